@@ -1,0 +1,6 @@
+"""The streaming pipeline from joint samples to estimates. It knows nothing of ROS."""
+
+from .errors import InputError
+from .sample import DriftEvent, Estimate, JointSample
+
+__all__ = ["DriftEvent", "Estimate", "InputError", "JointSample"]

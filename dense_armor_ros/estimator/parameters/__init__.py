@@ -1,0 +1,49 @@
+"""The one schema behind ROS declarations, `--set`, YAML files and the reference page."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..errors import InputError
+from .learners import LEARNERS
+from .node import NODE
+from .parameter import Parameter
+from .pipeline import PIPELINE
+
+__all__ = ["SCHEMA", "Parameter", "check_parameters", "flatten", "resolve_parameters"]
+
+SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *NODE, *LEARNERS)}
+
+
+def flatten(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested names as dotted ones."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def check_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The given parameters, dotted and typed. Raises `InputError` on a bad name or value."""
+    checked = {}
+    for name, value in flatten(values):
+        if name not in SCHEMA:
+            close = difflib.get_close_matches(name, SCHEMA, n=1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            raise InputError(f"unknown parameter {name!r}{hint}")
+        checked[name] = SCHEMA[name].check(value)
+    return checked
+
+
+def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Every parameter: the defaults, overridden by each layer in turn and checked together."""
+    values = {name: parameter.default for name, parameter in SCHEMA.items()}
+    for layer in layers:
+        values.update(check_parameters(layer))
+    on, off = values["decision.on_probability"], values["decision.off_probability"]
+    if off > on:
+        raise InputError(
+            f"decision.off_probability ({off:g}) must not exceed decision.on_probability ({on:g})"
+        )
+    return values

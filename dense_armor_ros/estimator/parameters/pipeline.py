@@ -1,0 +1,75 @@
+"""Parameters of the estimator's stages."""
+
+from .parameter import Parameter
+
+PIPELINE = (
+    Parameter(
+        "joints",
+        (),
+        "Joints to use. Empty: those of the model, else those with effort at the start.",
+        item=str,
+        read_only=True,
+    ),
+    Parameter(
+        "stale_after_s", 0.5, "Input that stops or freezes for this long is no_data.", 0.01, 60.0
+    ),
+    Parameter(
+        "features.type",
+        "residual",
+        "residual learns the free-motion effort; external takes effort as external torque; "
+        "raw gives efforts to the classifier as they come.",
+        choices=("residual", "external", "raw"),
+        read_only=True,
+    ),
+    Parameter(
+        "contact.threshold",
+        8.0,
+        "Residual that counts as contact, in noise units. Lower is more sensitive.",
+        0.1,
+        1000.0,
+    ),
+    Parameter(
+        "contact.effort_limits",
+        (),
+        "Ceilings on the effort itself, one per joint in the order of joints, that alarm in "
+        "every status. 0 leaves a joint unlimited.",
+        0.0,
+        item=float,
+    ),
+    Parameter(
+        "collision.threshold",
+        8.0,
+        "Sudden rise of the residual that counts as an impact, in noise units. "
+        "Lower is more sensitive.",
+        0.1,
+        1000.0,
+    ),
+    Parameter(
+        "classifier.type",
+        "softmax",
+        "Learner that is taught the labels.",
+        choices=("softmax", "naive_bayes", "knn", "lvq"),
+        read_only=True,
+    ),
+    Parameter("calibration.enabled", False, "Calibrate the probabilities on the labels."),
+    Parameter(
+        "decision.filter",
+        "hysteresis",
+        "How probabilities become a steady label.",
+        choices=("hysteresis", "markov", "none"),
+    ),
+    Parameter(
+        "decision.on_probability", 0.5, "Hysteresis: probability of a touch that alarms.", 0.0, 1.0
+    ),
+    Parameter(
+        "decision.off_probability",
+        0.1,
+        "Hysteresis: probability of a touch below which the alarm ends.",
+        0.0,
+        1.0,
+    ),
+    Parameter("decision.latch_collision", False, "Hold collision until ~/clear_collision."),
+    Parameter("learning.enabled", True, "False freezes all learning and automatic saving."),
+    Parameter("drift.wrapper", False, "Replace the classifier when its loss on labels rises."),
+    Parameter("drift.adapt", True, "Replace a stale dynamics model. False only raises the alarm."),
+)

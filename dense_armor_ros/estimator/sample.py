@@ -1,0 +1,68 @@
+"""What goes into the estimator and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Values = Sequence[float] | Array
+
+
+@dataclass(frozen=True, slots=True)
+class JointSample:
+    """One `JointState` message or CSV row, as the driver gave it.
+
+    `time` is the stamp in seconds, and `receipt_time` stands in when stamps are unusable.
+    `payload` names what the robot now holds: `None` means no change, and "" means nothing named.
+    """
+
+    time: float
+    names: Sequence[str]
+    effort: Values
+    position: Values | None = None
+    velocity: Values | None = None
+    receipt_time: float | None = None
+    payload: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DriftEvent:
+    """A drift alarm, or with `swapped` the model swap that ends one."""
+
+    cause: str
+    """`loss`, `dynamics` or `novelty`."""
+    joints: tuple[str, ...] = ()
+    swapped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """The answer to one sample. Per-joint arrays follow `StateEstimator.joints`."""
+
+    time: float
+    """Seconds on the input's clock: the stamp, or the receipt time when stamps are unusable."""
+    label: str
+    probabilities: dict[str, float]
+    """In the order of `StateEstimator.classes`; uniform while the label is `unknown`."""
+    status: str
+    drift: str | None = None
+    """The cause of a drift alarm raised at this sample."""
+    residual: Array | None = None
+    """Effort that free motion does not explain, in effort units."""
+    novelty: float = 0.0
+    """Distance to the nearest familiar motion; above 1 is unfamiliar."""
+    prototype: int = -1
+    """Index of that nearest familiar motion in the codebook, or -1."""
+    alarm_level: Array | None = None
+    """The residual at which each joint alone would now alarm, in effort units."""
+    contact_score: float = 0.0
+    """What the label-free rule compares with `contact.threshold`."""
+    collision_score: float = 0.0
+    """What the label-free rule compares with `collision.threshold`."""
+    events: tuple[DriftEvent, ...] = ()
+    reason: str = ""
+    """Why the label is `unknown`, and what to do about it."""
+    ignored: bool = False
+    """The message was not ours, or only a part: this repeats the previous answer."""
