@@ -1,0 +1,21 @@
+"""The sub-commands of `dense-armor-ros`.
+
+Each is a module with a docstring (its help), `add_arguments(parser)` and `run(args) -> int`.
+Only the chosen one is imported, so the node starts without the offline libraries and the offline
+commands need no ROS.
+"""
+
+SUMMARIES = {
+    "demo": "train and evaluate on the shipped recording, without ROS",
+    "inspect": "show a recording's joints, rate and gaps, and whether it is usable",
+    "train": "learn a model from recordings",
+    "evaluate": "replay recordings through the estimator and score it",
+    "tune": "set thresholds and smoothing from recordings",
+    "codebook": "learn a codebook of the motion and show its clusters",
+    "teach": "label the live stream from the keyboard",
+    "node": "run the state_estimator node",
+    "play": "publish a recording on joint_states",
+}
+
+USE_ROS = ("teach", "node", "play")
+"""These get `--ros-args` and all that follows it, unparsed, as `args.ros_args`."""

@@ -1,0 +1,1 @@
+"""Training, scoring, tuning and reports on recordings. Nothing here needs ROS."""

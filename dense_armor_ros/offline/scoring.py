@@ -1,0 +1,207 @@
+"""Scores of estimated labels against true ones, gathered one sample at a time."""
+
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, is_alarm
+
+MARGIN_S = 0.3
+"""How far from an event an alarm may be and still belong to it."""
+GAP_S = 1.0
+"""A longer step between samples is time that was not observed."""
+SMALLEST_PROBABILITY = 1e-15
+# Seconds since 1970 round to 0.2 microseconds, which must not decide a case on the margin.
+_REACH_S = MARGIN_S + 1e-6
+
+
+@dataclass(slots=True)
+class Run:
+    """An unbroken run of touch labels, from the time of its first sample to that of its last."""
+
+    start: float
+    end: float
+    labels: list[str]
+    """Each label in it, in order of appearance."""
+    during_free: bool = False
+    """Some sample of it is truly `free`. An alarm on unlabelled samples cannot be called false."""
+
+
+class Scorer:
+    """Tallies one recording. Memory grows with the events and alarms, not with the samples."""
+
+    def __init__(self) -> None:
+        self.events: list[Run] = []
+        self.alarms: list[Run] = []
+        self.samples: Counter[tuple[str | None, str, str]] = Counter()
+        """By true label, estimated label and status."""
+        self.loss = 0.0
+        self.loss_samples = 0
+        self.elapsed = 0.0
+        """Time of the last sample, in seconds from the first. It never runs backwards."""
+        self._seconds: defaultdict[tuple[str | None, str, str], float] = defaultdict(float)
+        self._last: tuple[str | None, str, str] | None = None
+        self._origin = 0.0
+        self._period = 0.0
+        self._in_event = False
+        self._in_alarm = False
+
+    def add(
+        self,
+        time: float,
+        truth: str | None,
+        label: str,
+        status: str = OK,
+        probabilities: Mapping[str, float] | None = None,
+    ) -> None:
+        """Count the next sample. `truth` is `None` where it is unlabelled."""
+        self._advance(time)
+        self._last = (truth, label, status)
+        self.samples[self._last] += 1
+        if truth is not None and truth != FREE:
+            self._extend(self.events, self._in_event, truth)
+        self._in_event = truth is not None and truth != FREE
+        alarm = is_alarm(label)
+        if alarm:
+            self._extend(self.alarms, self._in_alarm, label).during_free |= truth == FREE
+        self._in_alarm = alarm
+        if truth is not None and probabilities is not None and status != NO_DATA:
+            self.loss -= math.log(max(probabilities.get(truth, 0.0), SMALLEST_PROBABILITY))
+            self.loss_samples += 1
+
+    def _advance(self, time: float) -> None:
+        if self._last is None:
+            self._origin = time
+            return
+        step = time - self._origin - self.elapsed
+        if step < -GAP_S:
+            step = self._period
+            self._origin = time - self.elapsed - step
+        if step > 0.0:
+            if step <= GAP_S:
+                self._period = step
+            self._seconds[self._last] += self._period
+            self.elapsed = time - self._origin
+
+    def _extend(self, runs: list[Run], running: bool, label: str) -> Run:
+        if not running:
+            runs.append(Run(self.elapsed, self.elapsed, []))
+        run = runs[-1]
+        run.end = self.elapsed
+        if label not in run.labels:
+            run.labels.append(label)
+        return run
+
+    def seconds(self) -> dict[tuple[str | None, str, str], float]:
+        """Observed time, keyed like `samples`. A sample lasts until the next, or one period."""
+        seconds = dict(self._seconds)
+        if self._last is not None:
+            seconds[self._last] = seconds.get(self._last, 0.0) + self._period
+        return seconds
+
+    def delays(self) -> list[float | None]:
+        """For each event, seconds from its start to its first alarm; `None` if it was missed."""
+        ends = [alarm.end for alarm in self.alarms]
+        delays: list[float | None] = []
+        for event in self.events:
+            first = bisect_left(ends, event.start)
+            found = first < len(ends) and self.alarms[first].start <= event.end + _REACH_S
+            delays.append(max(self.alarms[first].start - event.start, 0.0) if found else None)
+        return delays
+
+    def false_alarms(self) -> list[Run]:
+        """The alarms that touch no event widened by the margin."""
+        ends = [event.end for event in self.events]
+        false = []
+        for alarm in self.alarms:
+            first = bisect_left(ends, alarm.start - _REACH_S)
+            touches = first < len(ends) and self.events[first].start <= alarm.end + _REACH_S
+            if alarm.during_free and not touches:
+                false.append(alarm)
+        return false
+
+
+def summarise(scorers: Iterable[Scorer]) -> dict[str, Any]:
+    """The pooled scores of some recordings, ready for JSON. An undefined score is `None`."""
+    scorers = list(scorers)
+    samples: Counter[tuple[str | None, str, str]] = Counter()
+    for scorer in scorers:
+        samples.update(scorer.samples)
+    labels: Counter[str] = Counter()
+    statuses: Counter[str] = Counter()
+    confusion: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (truth, label, status), count in samples.items():
+        labels[label] += count
+        statuses[status] += count
+        if truth is not None and status != NO_DATA:
+            confusion[truth][label] += count
+    return {
+        "samples": samples.total(),
+        "labelled_samples": sum(n for (truth, _, _), n in samples.items() if truth is not None),
+        "no_data_samples": statuses[NO_DATA],
+        "duration_s": sum(sum(scorer.seconds().values()) for scorer in scorers),
+        "alarms": sum(len(scorer.alarms) for scorer in scorers),
+        "labels": dict(labels),
+        "statuses": dict(statuses),
+        **_event_scores([delay for scorer in scorers for delay in scorer.delays()]),
+        **_free_time_scores(scorers),
+        **_sample_scores(confusion),
+        "log_loss": _ratio(sum(s.loss for s in scorers), sum(s.loss_samples for s in scorers)),
+    }
+
+
+def _event_scores(delays: Sequence[float | None]) -> dict[str, Any]:
+    found = [1000.0 * delay for delay in delays if delay is not None]
+    scores: dict[str, Any] = {"events": len(delays), "events_detected": len(found)}
+    for name, percent in (("median", 50), ("p95", 95), ("max", 100)):
+        scores[f"{name}_delay_ms"] = (
+            round(float(np.percentile(found, percent)), 3) if found else None
+        )
+    return scores
+
+
+def _free_time_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
+    free = [
+        (label, seconds)
+        for scorer in scorers
+        for (truth, label, _), seconds in scorer.seconds().items()
+        if truth == FREE
+    ]
+    total = sum(seconds for _, seconds in free)
+    count = sum(len(scorer.false_alarms()) for scorer in scorers)
+    return {
+        "false_alarms": count,
+        "free_minutes": total / 60.0,
+        "false_alarms_per_min": _ratio(count, total / 60.0),
+        # The exact one-sided bound on a Poisson rate: 3 / minutes when none was seen.
+        "false_alarms_per_min_upper95": _ratio(float(gammaincinv(count + 1, 0.95)), total / 60.0),
+        "false_alarm_share": _ratio(sum(s for label, s in free if is_alarm(label)), total),
+        "unknown_share": _ratio(sum(s for label, s in free if label == UNKNOWN), total),
+    }
+
+
+def _sample_scores(confusion: Mapping[str, Counter[str]]) -> dict[str, Any]:
+    free = confusion.get(FREE, Counter())
+    touch = sum((row for truth, row in confusion.items() if truth != FREE), Counter[str]())
+    free_recall = _ratio(free[FREE], free.total())
+    touch_recall = _ratio(sum(n for label, n in touch.items() if is_alarm(label)), touch.total())
+    right = sum(row[truth] for truth, row in confusion.items())
+    return {
+        "balanced_accuracy": None
+        if free_recall is None or touch_recall is None
+        else (free_recall + touch_recall) / 2.0,
+        "free_recall": free_recall,
+        "touch_recall": touch_recall,
+        "accuracy": _ratio(right, free.total() + touch.total()),
+        "confusion": {truth: dict(row) for truth, row in confusion.items()},
+    }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole > 0 else None
