@@ -1,0 +1,42 @@
+"""A simulated recording: what a driver would publish, and the truth beside it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dense_armor_ros.estimator.sample import Array, JointSample
+
+from .physics import JOINTS
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that really happened. A touch lasts while its force is at least 1 N."""
+
+    kind: str
+    """`push`, `impact`, `clamp`, `drag`, `pick` or `place`."""
+    start: float
+    end: float
+    force_n: float
+    """The peak force, or the weight now held."""
+    link: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One row per published sample. Iterating gives `(JointSample, label)`."""
+
+    time: Array
+    position: Array
+    velocity: Array
+    effort: Array
+    labels: list[str]
+    payloads: list[str | None]
+    events: list[Event]
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __iter__(self) -> Iterator[tuple[JointSample, str]]:
+        for row, time in enumerate(self.time.tolist()):
+            values = self.effort[row], self.position[row], self.velocity[row]
+            yield JointSample(time, JOINTS, *values, payload=self.payloads[row]), self.labels[row]
