@@ -1,0 +1,184 @@
+"""The one gate between drivers and everything that learns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+
+from ..errors import InputError
+from ..sample import JointSample
+from .assembly import Assembly
+from .choice import Survey, check_joint_count
+from .clock import Clock, moment
+from .motion import Motion
+from .reading import Reading, Skip, Unusable
+from .values import (
+    MAX_MOTION,
+    Columns,
+    check_numbers,
+    check_range,
+    check_some_effort,
+    columns_of,
+    listing,
+)
+
+# Slow sensors repeat a value for a few samples, however long those take.
+_NORMAL_REPEATS = 5
+# One or two joints may be a gripper with unusual names, so an arm may still replace them.
+_SMALLEST_ARM = 3
+
+
+class Intake:
+    """Checks each sample and answers with a `Reading` or a `Skip`.
+
+    Without `joints`, the first usable message gives a provisional choice, which may be revised
+    until `settled`. Set `needs_motion` to skip samples that have no positions.
+    """
+
+    def __init__(self, joints: Sequence[str] = (), stale_after_s: float = 0.5) -> None:
+        check_joint_count(len(joints))
+        if len(set(joints)) < len(joints) or not all(joints):
+            raise InputError(f"joints must be distinct and not empty: {listing(joints)}")
+        self.stale_after_s = stale_after_s
+        self.needs_motion = False
+        self.accepted = 0
+        self.ignored = 0
+        self.skipped: Counter[str] = Counter()
+        """Faults by cause. Ignored messages are not among them."""
+        self.reasons: dict[str, str] = {}
+        """The latest message for each cause, ignored ones too."""
+        self._survey = None if joints else Survey()
+        self._watch(tuple(joints))
+        self._rejoined = False
+
+    @property
+    def settled(self) -> bool:
+        """Whether the choice of joints is made."""
+        return self._survey is None or self._survey.settled
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """Our joints that the stream has not named for `stale_after_s`."""
+        return self._assembly.missing
+
+    @property
+    def rate_hz(self) -> float:
+        """The recent rate of readings, or 0 before there is one."""
+        return self._clock.rate_hz
+
+    @property
+    def on_receipt_time(self) -> bool:
+        """Whether the stamps are unusable, and receipt times stand in."""
+        return self._clock.on_receipt
+
+    def new_stretch(self) -> None:
+        """Let the next sample start a new stretch of time."""
+        self._clock.new_stretch()
+        self._assembly.new_stretch()
+        self._motion = Motion(self.joints)
+        self._last: Columns | None = None
+        self._repeats = 0
+        self._repeated_s = 0.0
+        self._was_frozen = False
+
+    def accept(self, sample: JointSample) -> Reading | Skip:
+        """Never raises on bad data, except `InputError` for more than `MAX_JOINTS` joints."""
+        try:
+            return self._read(sample)
+        except Unusable as refusal:
+            return self._skip(sample, refusal)
+        except (TypeError, OverflowError):
+            message = "a sample holds something other than names and numbers; fix its source"
+            return self._skip(sample, Unusable("malformed", message))
+
+    def _read(self, sample: JointSample) -> Reading:
+        names = tuple(sample.names)
+        if self._survey is not None and (not self._survey.settled or self._outgrown(names)):
+            self._choose(self._survey, sample, names)
+        sample, columns = self._assembly.gather(sample, names, self.stale_after_s)
+        effort, position, velocity = columns
+
+        lapsed = False
+        if not (hypot(*effort, *position, *velocity) <= MAX_MOTION and any(effort)):
+            check_range(self.joints, columns)
+            check_some_effort(effort)
+            check_numbers(self.joints, "effort", effort)
+            waited_s = self._clock.peek(sample.time, sample.receipt_time) - self._clock.time
+            lapsed = abs(waited_s) > max(self.stale_after_s, 3 * self._clock.period_s)
+        moves = self._motion.is_given(position, velocity, lapsed)
+        if self.needs_motion and not moves:
+            raise Unusable(
+                "no_position",
+                "positions are missing, NaN or all zero; use a topic that has them, or set "
+                "features.type to external (the effort is external torque) or raw",
+            )
+
+        dt, restart = self._clock.tick(sample.time, sample.receipt_time, self.stale_after_s)
+        restart |= self._check_alive(columns, dt)
+        if moves:
+            angles, speeds, restart = self._motion.read(position, velocity, dt, restart)
+        else:
+            angles, speeds, restart = None, None, self._motion.lose() or restart
+        rejoined, self._rejoined = self._rejoined, False
+        self.accepted += 1
+        efforts = np.array(effort, dtype=float)
+        return Reading(self._clock.time, dt, restart, efforts, angles, speeds, rejoined)
+
+    def _outgrown(self, names: tuple[str, ...]) -> bool:
+        return len(self.joints) < _SMALLEST_ARM <= len(names) and self.joints[0] not in names
+
+    def _choose(self, survey: Survey, sample: JointSample, names: tuple[str, ...]) -> None:
+        try:
+            columns = columns_of(sample, len(names))
+            survey.observe(names, columns, moment(sample.time, sample.receipt_time))
+        except Unusable:
+            # With joints chosen, the later stages know whether this message is ours at all.
+            if not self.joints:
+                raise
+        if survey.joints != self.joints:
+            self._watch(survey.joints)
+
+    def _watch(self, joints: tuple[str, ...]) -> None:
+        self.joints = joints
+        self._assembly = Assembly(joints)
+        self._clock = Clock()
+        self._rejoined = True
+        self.new_stretch()
+
+    def _check_alive(self, columns: Columns, dt: float) -> bool:
+        """Refuse values that have frozen. Returns whether they have just come back to life."""
+        last = self._last
+        if last is None or columns[0] != last[0] or not _same_motion(columns, last):
+            thawed, self._was_frozen = self._was_frozen, False
+            self._last, self._repeats, self._repeated_s = columns, 0, 0.0
+            return thawed
+        self._repeats += 1
+        self._repeated_s += dt
+        if self._repeats > _NORMAL_REPEATS and self._repeated_s > self.stale_after_s:
+            self._was_frozen = True
+            raise Unusable(
+                "frozen",
+                f"every value has been the same for over {self.stale_after_s:g} s; check that "
+                "the driver is alive, and that the topic is not joint_state_publisher's copy",
+            )
+        return False
+
+    def _skip(self, sample: JointSample, refusal: Unusable) -> Skip:
+        if refusal.ignored:
+            self.ignored += 1
+        else:
+            self.skipped[refusal.cause] += 1
+        self.reasons[refusal.cause] = refusal.message
+        time = self._clock.time
+        if refusal.cause not in ("time", "malformed"):
+            time = self._clock.peek(sample.time, sample.receipt_time)
+        return Skip(time, refusal.cause, refusal.message, refusal.ignored)
+
+
+def _same_motion(columns: Columns, last: Columns) -> bool:
+    """Equality in which an unfilled field's NaN equals itself."""
+    new, old = columns[1] + columns[2], last[1] + last[2]
+    return len(new) == len(old) and all(
+        a == b or (a != a and b != b) for a, b in zip(new, old, strict=True)
+    )

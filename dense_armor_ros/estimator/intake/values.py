@@ -1,0 +1,90 @@
+"""Checks on the names and numbers of one message."""
+
+from collections.abc import Sequence
+from math import hypot, isnan
+from typing import Any
+
+from ..sample import JointSample
+from .reading import Unusable
+
+# Wide enough for milliamperes, degrees and wheels that keep turning; uninitialised memory is
+# nearly always beyond them.
+MAX_EFFORT = 1e8
+MAX_MOTION = 1e6
+
+Columns = tuple[list[float], list[float], list[float]]
+"""Effort, position and velocity, per joint. The last two may be empty."""
+
+_NEEDS_EFFORT = "make the driver publish torque or current, or use the topic that has it"
+
+
+def columns_of(sample: JointSample, count: int) -> Columns:
+    """The sample's arrays as lists, which beat NumPy at this size. `count` joints are named."""
+    columns = _listed(sample.effort), _listed(sample.position), _listed(sample.velocity)
+    if not columns[0]:
+        raise Unusable("no_effort", f"the effort array is empty; {_NEEDS_EFFORT}")
+    for field, values in zip(("effort", "position", "velocity"), columns, strict=True):
+        if values and len(values) != count:
+            raise Unusable(
+                "length",
+                f"a message names {count} joints but has {len(values)} {field} values; "
+                "fix the publisher",
+            )
+    return columns
+
+
+def _listed(values: Any) -> list[float]:
+    if values is None:
+        return []
+    return values.tolist() if hasattr(values, "tolist") else list(values)
+
+
+def check_names(names: Sequence[str]) -> None:
+    """Refuse names that cannot identify joints."""
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise Unusable("names", "a message has missing or empty joint names; fix the publisher")
+    if len(set(names)) < len(names):
+        twice = next(name for i, name in enumerate(names) if name in names[:i])
+        raise Unusable("names", f"a message names joint {twice!r} twice; fix the publisher")
+
+
+def check_range(names: Sequence[str], columns: Columns) -> None:
+    """Refuse values that no robot gives. NaN passes: it is how drivers say "not measured"."""
+    fields = ("effort", MAX_EFFORT), ("position", MAX_MOTION), ("velocity", MAX_MOTION)
+    for (field, limit), values in zip(fields, columns, strict=True):
+        if hypot(*values) <= limit:
+            continue
+        for name, value in zip(names, values, strict=True):
+            if abs(value) > limit:
+                raise Unusable(
+                    "absurd",
+                    f"the {field} of {name} is {value:.3g}, beyond the limit of {limit:.0e}; "
+                    "check the driver for uninitialised values",
+                )
+
+
+def check_some_effort(effort: list[float]) -> None:
+    """Refuse efforts of which none is a measurement."""
+    if all(map(isnan, effort)):
+        raise Unusable("nan_effort", f"every effort is NaN; {_NEEDS_EFFORT}")
+    if not any(value for value in effort if not isnan(value)):
+        raise Unusable(
+            "zero_effort", f"every effort is exactly zero; switch the servos on, or {_NEEDS_EFFORT}"
+        )
+
+
+def check_numbers(names: Sequence[str], field: str, values: Sequence[float]) -> None:
+    """Refuse NaN."""
+    for name, value in zip(names, values, strict=True):
+        if isnan(value):
+            raise Unusable(
+                "nan",
+                f"the {field} of {name} is NaN; if that lasts, leave it out with the "
+                "joints parameter",
+            )
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
+    """Names for a message, shortened when there are many."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more
