@@ -3,6 +3,7 @@
 from collections import deque
 from numbers import Real
 from statistics import median_low
+from typing import Any
 
 from .reading import Unusable
 
