@@ -10,7 +10,7 @@ from dense_armor_ros.estimator.sample import Array
 
 from .physics import HANDOVER_S, TICK_S, Trace, force_profile, simulate
 from .run import Event, Run
-from .script import Script
+from .script import Script, Touch
 
 SENSING = ("torque", "current")
 """Torque sensors after the gears, in N·m, or motor currents, in A."""
@@ -48,21 +48,17 @@ def record(script: Script, rate_hz: float = 100.0, sensing: str = "torque") -> R
 
     labels, events = np.full(len(ticks), FREE, dtype=object), []
     for touch in script.touches:
-        first, force = force_profile(touch)
-        start, end = first + np.flatnonzero(force >= TOUCH_N)[[0, -1]]
+        event = _touch_event(touch)
         # An impact that falls between two samples still labels the next one.
-        begin = np.searchsorted(ticks, start)
-        labels[begin : max(begin + 1, np.searchsorted(ticks, end, "right"))] = touch.label
-        span = round(float(start) * TICK_S, 6), round(float(end) * TICK_S, 6)
-        events.append(Event(touch.kind, *span, float(force.max()), touch.link))
+        first = np.searchsorted(time, event.start)
+        labels[first : max(first + 1, np.searchsorted(time, event.end, "right"))] = touch.label
+        events.append(event)
 
     named = any(grip.name is not None for grip in script.grips)
     payloads = np.full(len(ticks), "" if named else None, dtype=object)
     for grip in script.grips:
-        kind = "pick" if grip.mass_kg else "place"
-        events.append(
-            Event(kind, grip.time, grip.time + HANDOVER_S, 9.81 * grip.mass_kg, "payload")
-        )
+        kind, end = "pick" if grip.mass_kg else "place", grip.time + HANDOVER_S
+        events.append(Event(kind, grip.time, end, 9.81 * grip.mass_kg, "payload", (end, end)))
         if grip.name is not None:
             payloads[time >= grip.time + grip.name_lag_s] = grip.name
 
@@ -91,6 +87,13 @@ def add_noise(run: Run, rng: np.random.Generator, sensing: str = "torque") -> Ru
         velocity=_quantised(velocity, VELOCITY_STEP),
         effort=_quantised(effort, EFFORT_STEP[sensing]),
     )
+
+
+def _touch_event(touch: Touch) -> Event:
+    first, force = force_profile(touch)
+    start, end = ((first + np.flatnonzero(force >= TOUCH_N)[[0, -1]]) * TICK_S).round(6).tolist()
+    held = touch.start + touch.rise_s, touch.end - touch.fall_s
+    return Event(touch.kind, start, end, float(force.max()), touch.link, held)
 
 
 def _effort(trace: Trace, sensing: str) -> Array:

@@ -19,6 +19,8 @@ class Event:
     force_n: float
     """The peak force, or the weight now held."""
     link: str
+    held: tuple[float, float]
+    """From the end of the force's build-up to the start of its release."""
 
 
 @dataclass(frozen=True)
