@@ -10,7 +10,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_typestore
 
 from dense_armor_ros import demo_data
-from tools.simulation import Run
+from tools.simulation import JOINTS, Run
 from tools.simulation.driver import add_noise, record
 from tools.simulation.motion import Program
 from tools.simulation.scenarios import grip, work_with
@@ -55,11 +55,11 @@ def write_bag(run: Run, path: Path) -> None:
             (writer.add_connection(topic, STRING, typestore=store), values)
             for topic, values in (
                 (demo_data.LABEL_TOPIC, run.labels),
-                (demo_data.PAYLOAD_TOPIC, run.payloads),
+                (demo_data.PAYLOAD_TOPIC, [name or "" for name in run.payloads]),
             )
         ]
-        for row, (sample, _) in enumerate(run):
-            stamp_ns = START_NS + round(sample.time * 1e9)
+        for row, time in enumerate(run.time.tolist()):
+            stamp_ns = START_NS + round(time * 1e9)
             for connection, values in texts:
                 if row % REPEAT_SAMPLES == 0 or values[row] != values[row - 1]:
                     # Just ahead of its sample, as readers may order equal times either way.
@@ -68,7 +68,7 @@ def write_bag(run: Run, path: Path) -> None:
             stamp = types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, 10**9))
             header = types["std_msgs/msg/Header"](stamp, "")
             message = types[JOINT_STATE](
-                header, list(sample.names), sample.position, sample.velocity, sample.effort
+                header, list(JOINTS), run.position[row], run.velocity[row], run.effort[row]
             )
             writer.write(joints, stamp_ns, store.serialize_cdr(message, JOINT_STATE))
 

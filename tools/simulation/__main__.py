@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,15 +19,15 @@ def write_recording(run: Run, path: Path) -> None:
     """Write `path`, and the events to the same name ending in `.events.json`."""
     quantities = ("position", "velocity", "effort")
     header = ["time", *(f"{joint}/{quantity}" for quantity in quantities for joint in JOINTS)]
-    texts = {"label": run.labels, "payload": run.payloads}
+    texts: dict[str, Sequence[str | None]] = {"label": run.labels, "payload": run.payloads}
     if run.payloads[0] is None:
         del texts["payload"]
     numbers = np.column_stack([run.time, run.position, run.velocity, run.effort]).round(6)
     with replacing(path, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow([*header, *texts])
-        rows = zip(numbers.tolist(), *texts.values(), strict=True)
-        writer.writerows(values + words for values, *words in rows)
+        for row, values in enumerate(numbers.tolist()):
+            writer.writerow(values + [column[row] for column in texts.values()])
     with replacing(path.with_suffix(".events.json"), "w", encoding="utf-8") as file:
         json.dump([asdict(event) for event in run.events], file, indent=1)
 
