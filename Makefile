@@ -1,0 +1,47 @@
+# Each target sets up what it needs, in .venv. A sourced ROS 2 is used when there is one.
+PYTHON ?= python3
+
+ENV := .venv/env.sh
+RUN := . $(ENV) &&
+OLDEST := .venv/oldest
+BENCHMARKS := $(filter-out soak _%,$(basename $(notdir $(wildcard tools/bench/*.py))))
+
+.PHONY: demo test test-oldest lint docs bench soak setup
+
+demo: $(ENV)
+	$(RUN) python -m tools.demo
+
+test: $(ENV)
+	$(RUN) python -m pytest $(ARGS)
+
+# The tests that need no ROS, on the Python, NumPy and SciPy that Humble ships.
+test-oldest: $(OLDEST)/ready
+	env -u PYTHONPATH $(OLDEST)/bin/python -m pytest $(ARGS)
+
+lint: $(ENV)
+	$(RUN) ruff check . && ruff format --check . && mypy
+
+# Rewrites config/default.yaml and docs/reference.md from the parameter schema.
+docs: $(ENV)
+	$(RUN) python -m tools.reference
+
+bench: $(ENV) .venv/sim
+	$(RUN) for name in $(BENCHMARKS); do python -m tools.bench.$$name || failed=1; done; \
+		exit $${failed:-0}
+
+soak: $(ENV) .venv/sim
+	$(RUN) python -m tools.bench.soak $(ARGS)
+
+setup: $(ENV)
+
+$(ENV): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
+		$(wildcard msg/* resource/*) $(wildcard launch/*.py config/presets/*)
+	$(PYTHON) tools/set_up.py
+
+.venv/sim: setup.cfg | $(ENV)
+	.venv/bin/uv pip install -q -p .venv -e '.[sim]'
+	touch $@
+
+$(OLDEST)/ready: setup.cfg | $(ENV)
+	$(PYTHON) tools/set_up.py --oldest $(OLDEST)
+	touch $@

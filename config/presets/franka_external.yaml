@@ -1,0 +1,8 @@
+# Franka Research 3 with franka_ros2, on the robot's own estimate of external torque.
+# No dynamics are learned, so the load set in the robot must be right.
+/**:
+  ros__parameters:
+    input.topic: franka_robot_state_broadcaster/external_joint_torques
+    features.type: external
+    # Another robot_type or an arm_prefix changes these names.
+    joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
