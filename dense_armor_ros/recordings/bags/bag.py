@@ -1,0 +1,148 @@
+"""A bag as a recording: its joint topic, with the labels and payloads published beside it."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import nan
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from rosbags.typesys import Stores, get_typestore
+
+from ...estimator.errors import InputError
+from ...estimator.sample import JointSample
+from ..labelling import LabelReader
+from ..recording import Labelled, Recording, Topic, warn_once
+from ..topics import joint_topic, named_topic
+from .storage import Storage
+
+_JOINT_STATE = "sensor_msgs/msg/JointState"
+_STRING = "std_msgs/msg/String"
+
+_Decoder = Callable[[bytes, str], Any]
+
+
+@dataclass(frozen=True)
+class _Timeline:
+    """A text that holds from each time until the next."""
+
+    times_ns: list[int]
+    texts: list[str | None]
+
+    def at(self, time_ns: int) -> str | None:
+        i = bisect_right(self.times_ns, time_ns)
+        return self.texts[i - 1] if i else None
+
+
+def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels: bool) -> Recording:
+    """Choose the topics, and read the labels and payloads; joint states stream later."""
+    warnings: list[str] = []
+    storage = Storage(path, warnings)
+    counts = Counter(message[:2] for message in storage.messages(()))
+    topics = tuple(Topic(name, _ros2_name(kind), n) for (name, kind), n in sorted(counts.items()))
+    choices = [t.name for t in topics if t.type == _JOINT_STATE]
+    if not choices:
+        found = ", ".join(f"{t.name} ({t.type})" for t in topics[:20]) or "no messages"
+        damage = ", and is cut off or damaged" if warnings else ""
+        raise InputError(f"{path}: no sensor_msgs/JointState topic; the bag has {found}{damage}")
+    joints = joint_topic(path, topic, choices, warnings)
+
+    strings = [t.name for t in topics if t.type == _STRING]
+    label_topic = _label_topic(path, label_topic, strings, warnings) if own_labels else None
+    payload_topic = _payload_topic(path, joints, strings, warnings)
+    decode = _decoder(storage)
+    changes = _changes(path, storage, decode, {t for t in (label_topic, payload_topic) if t})
+    reader = LabelReader()
+    labels = _timeline(changes.get(label_topic), lambda t: reader.read(t, f"{path}: {label_topic}"))
+    payloads = _timeline(changes.get(payload_topic), str.strip)
+
+    def read() -> Iterator[Labelled]:
+        for name, _, receipt_ns, data in storage.messages({joints}):
+            if name != joints:
+                continue
+            receipt = receipt_ns / 10**9
+            state = decode(data, _JOINT_STATE)
+            if state is None:
+                warn_once(warnings, f"{path}: {joints} has messages that cannot be decoded")
+                yield JointSample(nan, (), (), receipt_time=receipt), None
+                continue
+            stamp = state.header.stamp
+            sample = JointSample(
+                (stamp.sec * 10**9 + stamp.nanosec) / 10**9,
+                state.name,
+                state.effort,
+                state.position if len(state.position) else None,
+                state.velocity if len(state.velocity) else None,
+                receipt,
+                payloads.at(receipt_ns),
+            )
+            yield sample, labels.at(receipt_ns)
+
+    count = sum(t.count for t in topics if t.name == joints)
+    return Recording(path, read, joints, count, bool(reader.classes), warnings, topics)
+
+
+def _ros2_name(kind: str) -> str:
+    return kind.replace("/", "/msg/") if kind.count("/") == 1 else kind
+
+
+def _decoder(storage: Storage) -> _Decoder:
+    """Both types are the same in every distribution, so the bag's definitions are not needed."""
+    store = get_typestore(Stores.ROS1_NOETIC if storage.is_ros1 else Stores.ROS2_HUMBLE)
+    deserialize = store.deserialize_ros1 if storage.is_ros1 else store.deserialize_cdr
+
+    def decode(data: bytes, kind: str) -> Any:
+        try:
+            return deserialize(storage.inflate(data), kind)
+        except Exception:  # The generated decoders fail in whatever way the bytes lead to.
+            return None
+
+    return decode
+
+
+def _label_topic(
+    path: Path, wanted: str | None, strings: list[str], warnings: list[str]
+) -> str | None:
+    if wanted is not None:
+        return named_topic(path, wanted, strings, "std_msgs/String")
+    # Not just any */label: the node's own output is one, and would always agree with it.
+    obvious = [name for name in strings if name.strip("/") in ("label", "labels")]
+    if len(obvious) != 1:
+        return None
+    warnings.append(f"{path}: taking the true labels from {obvious[0]}")
+    return obvious[0]
+
+
+def _payload_topic(path: Path, joints: str, strings: list[str], warnings: list[str]) -> str | None:
+    choices = [name for name in strings if name.rpartition("/")[2] == "payload"]
+    namespace = joints.rpartition("/")[0] + "/"
+    ours = choices if len(choices) == 1 else [n for n in choices if n.startswith(namespace)]
+    if len(ours) == 1:
+        return ours[0]
+    if choices:
+        warnings.append(f"{path}: using no payload; it could be any of {', '.join(choices)}")
+    return None
+
+
+def _changes(
+    path: Path, storage: Storage, decode: _Decoder, topics: set[str]
+) -> dict[str | None, list[tuple[int, str]]]:
+    """Only changes are kept, since a label may be repeated with every sample."""
+    changes: dict[str | None, list[tuple[int, str]]] = {name: [] for name in topics}
+    for name, _, receipt_ns, data in storage.messages(topics) if topics else ():
+        if name in topics:
+            message = decode(data, _STRING)
+            if message is None:
+                raise InputError(f"{path}: {name}: a message cannot be decoded")
+            if not changes[name] or changes[name][-1][1] != message.data:
+                changes[name].append((receipt_ns, message.data))
+    return changes
+
+
+def _timeline(
+    changes: list[tuple[int, str]] | None, clean: Callable[[str], str | None]
+) -> _Timeline:
+    ordered = sorted(changes or (), key=itemgetter(0))
+    return _Timeline([time for time, _ in ordered], [clean(text) for _, text in ordered])

@@ -1,0 +1,43 @@
+"""Walks a rosbag2 SQLite file of any schema version."""
+
+import shutil
+import sqlite3
+from collections.abc import Container, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from .stream import Message
+
+MAGIC = b"SQLite format 3\x00"
+
+
+def has_log(path: Path) -> bool:
+    """Whether a crash left the last messages in a write-ahead log beside the file."""
+    log = Path(f"{path}-wal")
+    return log.is_file() and log.stat().st_size > 0
+
+
+def with_log_applied(path: Path, scratch: Path) -> Path:
+    """A copy in `scratch` that includes the write-ahead log."""
+    # SQLite writes when it applies the log, and the user's files must stay as they are.
+    copy = Path(shutil.copyfile(path, scratch / path.name))
+    shutil.copyfile(f"{path}-wal", f"{copy}-wal")
+    with closing(sqlite3.connect(copy)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return copy
+
+
+def walk(path: Path, wanted: Container[str]) -> Iterator[Message]:
+    """Every message in the order of the file, until its end or the first damage."""
+    address = f"{path.resolve().as_uri()}?immutable=1"
+    with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
+        # Without this, SQLite refuses all of a file that is shorter than its header says.
+        database.execute("PRAGMA writable_schema = ON")
+        rows = database.execute("SELECT id, name, type FROM topics")
+        topics = {key: (str(name), str(kind)) for key, name, kind in rows}
+        keys = ",".join(str(int(key)) for key, (name, _) in topics.items() if name in wanted)
+        for key, time, data in database.execute(
+            f"SELECT topic_id, timestamp, CASE WHEN topic_id IN ({keys}) THEN data ELSE x'' END "
+            "FROM messages ORDER BY id"
+        ):
+            yield Message(*topics[key], int(time), data)

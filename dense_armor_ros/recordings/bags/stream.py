@@ -1,0 +1,63 @@
+"""What the walkers of the three containers share."""
+
+import bz2
+import io
+import sys
+from collections.abc import Callable, Container, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import lz4.frame
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+__all__ = ["Message", "Walker", "decompressed", "read_exactly", "skip", "zstd"]
+
+# No record that we read whole comes near this; a damaged length field usually exceeds it.
+_MAX_RECORD_BYTES = 1 << 30
+
+
+class Message(NamedTuple):
+    """One message of any topic. `data` is empty unless its topic was asked for."""
+
+    topic: str
+    type: str
+    receipt_ns: int
+    data: bytes
+
+
+Walker = Callable[[Path, Container[str]], Iterator[Message]]
+
+
+def read_exactly(stream: IO[bytes], size: int) -> bytes:
+    """Raises `EOFError` where the file is cut off."""
+    if not 0 <= size <= _MAX_RECORD_BYTES:
+        raise ValueError(f"a record claims {size} bytes")
+    data = stream.read(size)
+    if len(data) < size:
+        raise EOFError("it ends inside a record")
+    return data
+
+
+def skip(stream: IO[bytes], size: int) -> None:
+    """Pass over bytes without holding them in memory."""
+    if size < 0:
+        raise ValueError(f"a record claims {size} bytes")
+    stream.seek(size, io.SEEK_CUR)
+
+
+def decompressed(file: IO[bytes], size: int, compression: str) -> IO[bytes]:
+    """The content of a compressed chunk, of which the end may be missing."""
+    if compression not in _OPENERS:
+        raise ValueError(f"unknown compression {compression!r}")
+    return _OPENERS[compression](io.BytesIO(file.read(min(size, _MAX_RECORD_BYTES))))
+
+
+_OPENERS: dict[str, Callable[[IO[bytes]], IO[bytes]]] = {
+    "zstd": zstd.open,
+    "lz4": lz4.frame.open,
+    "bz2": bz2.open,
+}

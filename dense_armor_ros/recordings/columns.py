@@ -1,0 +1,98 @@
+"""What each column of a CSV recording means, in our format and in PlotJuggler's export."""
+
+import re
+from dataclasses import dataclass
+
+from ..estimator.errors import InputError
+from .table import Table, check_seconds, split_unit
+from .topics import joint_topic
+
+EXPECTED = "a time column and <joint>/effort columns"
+
+_PLOTJUGGLER_TIME = "__time"
+_JOINT_COLUMN = re.compile(r"(.+?)\s*/\s*(effort|position|velocity)", re.IGNORECASE)
+_STAMP_COLUMN = re.compile(r"(.+)/header/stamp(/sec)?", re.IGNORECASE)
+_USUAL_TOPIC = re.compile(r"(.*joint_states?)/.+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Column indices. A joint without a position or velocity column has `None` there."""
+
+    topic: str | None
+    """Set for PlotJuggler's export, in which a row holds only what one message held."""
+    joints: tuple[str, ...]
+    time: int
+    stamp: tuple[int, ...]
+    """The header stamp of an export: no column, seconds, or seconds and nanoseconds."""
+    effort: tuple[int, ...]
+    position: tuple[int | None, ...]
+    velocity: tuple[int | None, ...]
+    label: int | None
+    payload: int | None
+
+
+def is_header(cells: list[str]) -> bool:
+    """Whether a row names a joint's field; a title row may well contain "time"."""
+    matches = (_JOINT_COLUMN.fullmatch(split_unit(cell)[0]) for cell in cells)
+    return len(cells) > 1 and any(m and not re.search("[,;\t|]|/.* ", m[1]) for m in matches)
+
+
+def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Columns:
+    """Interpret the header. `topic` chooses among those of a PlotJuggler export."""
+    place = f"{table.path}: line {table.header_line}"
+    titles = [split_unit(cell)[0] for cell in table.header]
+    index: dict[str, int] = {}
+    owners: list[str] = []
+    for column, title in enumerate(titles):
+        key = title.lower()
+        match = _JOINT_COLUMN.fullmatch(title)
+        if match:
+            key = f"{match[1]}/{match[2]}".lower()
+            if match[2].lower() == "effort":
+                owners.append(match[1])
+        if key in index and (match or key in ("time", "label", "payload")):
+            raise InputError(f"{place}: column {title!r} appears twice")
+        index[key] = column
+
+    time = index.get("time", index.get(_PLOTJUGGLER_TIME))
+    if time is None:
+        raise InputError(f"{place}: no 'time' column; the first is {table.header[0]!r}")
+    check_seconds(table, time)
+    if not owners:
+        raise InputError(f"{place}: no <joint>/effort column; efforts are required")
+
+    prefix = ""
+    if _PLOTJUGGLER_TIME in index:
+        stamped = [m[1] for m in map(_STAMP_COLUMN.fullmatch, titles) if m]
+        topics = {owner: _topic_of(owner, stamped) for owner in owners}
+        topic = joint_topic(table.path, topic, list(dict.fromkeys(topics.values())), warnings)
+        owners = [owner for owner in owners if topics[owner] == topic]
+        prefix = f"{topic}/" if topic else ""
+    stamp = f"{prefix.lower()}header/stamp"
+    stamps = [stamp] if stamp in index else [f"{stamp}/sec", f"{stamp}/nanosec"]
+
+    def field(name: str) -> tuple[int | None, ...]:
+        found = tuple(index.get(f"{owner.lower()}/{name}") for owner in owners)
+        return found if any(column is not None for column in found) else ()
+
+    return Columns(
+        topic=topic if prefix else None,
+        joints=tuple(owner[len(prefix) :] for owner in owners),
+        time=time,
+        stamp=tuple(index[key] for key in stamps) if set(stamps) <= set(index) else (),
+        effort=tuple(index[f"{owner.lower()}/effort"] for owner in owners),
+        position=field("position"),
+        velocity=field("velocity"),
+        label=index.get("label", index.get("labels")),
+        payload=index.get("payload"),
+    )
+
+
+def _topic_of(owner: str, stamped: list[str]) -> str:
+    """The topic in `<topic>/<joint>`, where both may contain slashes."""
+    known = [topic for topic in stamped if owner.lower().startswith(f"{topic.lower()}/")]
+    if known:
+        return max(known, key=len)
+    usual = _USUAL_TOPIC.fullmatch(owner)
+    return usual[1] if usual else owner.rpartition("/")[0]

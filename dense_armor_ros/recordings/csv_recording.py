@@ -1,0 +1,176 @@
+"""CSV recordings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from math import isnan, nan
+from operator import itemgetter
+from pathlib import Path
+
+from ..estimator.errors import InputError
+from ..estimator.intake.clock import MAX_TIME_S
+from ..estimator.sample import JointSample
+from .columns import EXPECTED, Columns, is_header, read_columns
+from .labelling import LabelReader
+from .recording import Labelled, Recording, warn_once
+from .table import Table, decimal_mark, find_table, parse_number
+
+_PROBED_ROWS = 100
+_MAX_ROW_WARNINGS = 3
+# A stray point must fail to parse: among decimal commas it may be a thousands separator.
+_DECIMAL_COMMA = str.maketrans(",.", ".?")
+
+
+def open_csv(path: Path, topic: str | None, own_labels: bool) -> Recording:
+    """Check the header and the first rows now; the rest is checked as it is read."""
+    warnings: list[str] = []
+    table = find_table(path, is_header, EXPECTED)
+    columns = read_columns(table, topic, warnings)
+    if not own_labels:
+        columns = replace(columns, label=None)
+    rows = _Rows(table, columns, warnings)
+    rows.probe()
+    labelled = columns.label is not None and any(label for _, label in rows.read())
+    return Recording(path, rows.read, columns.topic, None, labelled, warnings)
+
+
+class _Rows:
+    """Turns rows into samples. A malformed row becomes one that the intake will skip."""
+
+    def __init__(self, table: Table, columns: Columns, warnings: list[str]) -> None:
+        self._table, self._columns, self._warnings = table, columns, warnings
+        wanted = [columns.time, *columns.effort, *columns.position, *columns.velocity]
+        wanted += columns.stamp
+        # An absent column is read from one extra cell, past the end of the row.
+        self._numeric = [len(table.header) if i is None else i for i in wanted]
+        self._pick = itemgetter(*self._numeric)
+        self._mark = "."
+
+    def probe(self) -> None:
+        """Learn the decimal mark, and refuse a file whose first rows are all wrong."""
+        path, width = self._table.path, len(self._table.header)
+        filled = (item for item in self._table.rows(self._warnings) if any(map(str.strip, item[1])))
+        head = list(islice(filled, _PROBED_ROWS))
+        if not head:
+            raise InputError(f"{path}: no rows below the header")
+        self._mark = decimal_mark(
+            row[i] for _, row in head for i in self._numeric if i < min(len(row), width)
+        )
+        times, faults = [], []
+        for line, row in head:
+            try:
+                times.append(self._parse(row)[0])
+            except ValueError as error:
+                faults.append(f"{path}: line {line}: {error}")
+        if not times:
+            raise InputError(faults[0])
+        if not any(abs(time) < MAX_TIME_S for time in times):
+            raise InputError(
+                f"{path}: line {head[0][0]}: the time {times[0]:.6g} is not in seconds; "
+                "convert the time column"
+            )
+
+    def read(self) -> Iterator[Labelled]:
+        columns, pick, width = self._columns, self._pick, len(self._table.header)
+        joints, commas = columns.joints, self._mark == ","
+        position_at = 1 + len(joints)
+        velocity_at = position_at + len(columns.position)
+        stamp_at = velocity_at + len(columns.velocity)
+        labels, faults = LabelReader(), 0
+        last_text, label = "", None
+        for line, row in self._table.rows(self._warnings):
+            try:
+                if len(row) != width:
+                    raise ValueError
+                cells = pick([*row, "nan"])
+                if commas:
+                    cells = "\n".join(cells).translate(_DECIMAL_COMMA).split("\n")
+                values = list(map(float, cells))
+            except ValueError:
+                try:
+                    values = self._parse(row)
+                except ValueError as error:
+                    if self._has_numbers(row):
+                        faults += 1
+                        self._warn(line, error, faults)
+                        yield JointSample(self._time(row), joints, [nan] * len(joints)), None
+                    continue
+                if all(map(isnan, values)):
+                    continue
+                row += [""] * (width - len(row))
+
+            if columns.label is not None and row[columns.label] != last_text:
+                last_text = row[columns.label]
+                label = labels.read(last_text, f"{self._table.path}: line {line}")
+            sample: JointSample | None = JointSample(
+                values[0],
+                joints,
+                values[1:position_at],
+                values[position_at:velocity_at] or None,
+                values[velocity_at:stamp_at] or None,
+                None,
+                None if columns.payload is None else row[columns.payload].strip(),
+            )
+            if columns.topic is not None and sample is not None:
+                sample = _as_message(sample, values[stamp_at:])
+            if sample is not None:
+                yield sample, label
+        if faults > _MAX_ROW_WARNINGS:
+            warn_once(self._warnings, f"{self._table.path}: {faults} malformed rows in all")
+
+    def _parse(self, row: list[str]) -> list[float]:
+        """The slow and forgiving way. Raises `ValueError` saying what is wrong."""
+        header = self._table.header
+        needed = 1 + max(i for i in self._numeric if i < len(header))
+        if len(row) < needed or any(map(str.strip, row[len(header) :])):
+            raise ValueError(f"{len(row)} cells, but the header has {len(header)}")
+        values = []
+        for i in self._numeric:
+            try:
+                values.append(parse_number(row[i], self._mark) if i < len(header) else nan)
+            except ValueError:
+                raise ValueError(f"{header[i]} is {row[i][:40]!r}, not a number") from None
+        return values
+
+    def _has_numbers(self, row: list[str]) -> bool:
+        """False for a blank row, a comment, a row of units or a repeated header."""
+        if not row or row[0].startswith("#"):
+            return False
+        return any(not isnan(self._number(cell)) for cell in row)
+
+    def _time(self, row: list[str]) -> float:
+        return self._number(row[self._columns.time]) if self._columns.time < len(row) else nan
+
+    def _number(self, cell: str) -> float:
+        try:
+            return parse_number(cell, self._mark)
+        except ValueError:
+            return nan
+
+    def _warn(self, line: int, error: ValueError, faults: int) -> None:
+        if faults <= _MAX_ROW_WARNINGS:
+            warn_once(self._warnings, f"{self._table.path}: line {line}: {error}; row skipped")
+
+
+def _as_message(row: JointSample, stamp: list[float]) -> JointSample | None:
+    """The message behind a PlotJuggler row, which is blank wherever the message had nothing."""
+    fields = [field for field in (row.effort, row.position, row.velocity) if field is not None]
+    present = [i for i, cells in enumerate(zip(*fields, strict=True)) if not all(map(isnan, cells))]
+    if not present:
+        return None
+
+    def only_present(field: Sequence[float]) -> list[float]:
+        return [field[i] for i in present]
+
+    time = row.time
+    if stamp and not isnan(sum(stamp)):
+        time = stamp[0] + sum(stamp[1:]) / 1e9
+    return JointSample(
+        time,
+        [row.names[i] for i in present],
+        only_present(list(row.effort)),
+        None if row.position is None else only_present(list(row.position)),
+        None if row.velocity is None else only_present(list(row.velocity)),
+        row.time,
+        row.payload,
+    )

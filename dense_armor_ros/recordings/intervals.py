@@ -1,0 +1,131 @@
+"""Labels from a file of `start,end,label` rows, in seconds from the recording's first sample."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import inf, isnan
+from pathlib import Path
+
+from ..estimator.errors import InputError
+from ..estimator.intake.clock import plausible
+from ..estimator.labels import FREE
+from .labelling import LabelReader
+from .recording import Labelled, Recording, warn_once
+from .table import check_seconds, decimal_mark, find_table, parse_number, split_unit
+
+_TITLES = ("start", "end", "label")
+# Times since 1970 are only this exact as floats, and a sample on a boundary must not slip.
+_ROUNDING_S = 1e-6
+
+
+@dataclass(frozen=True)
+class Interval:
+    """From `start` up to, but not including, `end`."""
+
+    start: float
+    end: float
+    label: str | None
+    line: int
+
+
+def label_with_intervals(recording: Recording, path: Path) -> Recording:
+    """Time outside the intervals is `free`, or unlabelled if the file lists `free` itself."""
+    intervals = read_intervals(path, recording.warnings)
+    starts = [interval.start for interval in intervals]
+    outside = None if any(interval.label == FREE for interval in intervals) else FREE
+
+    def read() -> Iterator[Labelled]:
+        origin, duration_s = None, 0.0
+        for sample, _ in recording:
+            # A bag's own clock is the one that viewers show, and is sound when stamps are not.
+            time = sample.time if sample.receipt_time is None else sample.receipt_time
+            if not plausible(time):
+                yield sample, None
+                continue
+            origin = time if origin is None else origin
+            elapsed_s = time - origin + _ROUNDING_S
+            duration_s = max(duration_s, elapsed_s)
+            i = bisect_right(starts, elapsed_s) - 1
+            yield sample, intervals[i].label if i >= 0 and elapsed_s < intervals[i].end else outside
+        late = [interval for interval in intervals if interval.start > duration_s]
+        if late:
+            message = (
+                f"{path}: line {late[0].line}: starts at {late[0].start:g} s, but {recording.path} "
+                f"lasts {duration_s:.1f} s; times count in seconds from the recording's start"
+            )
+            if len(late) == len(intervals):
+                raise InputError(message)
+            warn_once(recording.warnings, message)
+
+    return replace(recording, read=read, labelled=True)
+
+
+def read_intervals(path: Path, warnings: list[str]) -> list[Interval]:
+    """In order of time, with overlaps of one label merged and those of two refused."""
+    table = find_table(path, _is_first_row, "start, end and label")
+    titles = _titles(table.header)
+    if set(_TITLES) <= set(titles):
+        start, end, label = map(titles.index, _TITLES)
+        check_seconds(table, start)
+        check_seconds(table, end)
+    else:
+        start, end, label = range(3)
+        table = replace(table, header_line=table.header_line - 1)
+    rows = [
+        (line, row)
+        for line, row in table.rows(warnings)
+        if any(map(str.strip, row)) and not row[0].startswith("#")
+    ]
+    for line, row in rows:
+        if len(row) <= max(start, end, label) or any(map(str.strip, row[len(titles) :])):
+            raise InputError(f"{path}: line {line}: {len(row)} cells instead of {len(titles)}")
+    mark = decimal_mark(row[i] for _, row in rows for i in (start, end))
+    labels = LabelReader()
+    intervals = []
+    for line, row in rows:
+        place = f"{path}: line {line}"
+        begins, ends = (_seconds(row[i], mark, place) for i in (start, end))
+        if ends <= begins:
+            raise InputError(f"{place}: the end, {ends:g}, is not after the start, {begins:g}")
+        intervals.append(Interval(begins, ends, labels.read(row[label], place), line))
+    return _merged(sorted(intervals, key=lambda interval: interval.start), path)
+
+
+def _titles(cells: list[str]) -> list[str]:
+    return [split_unit(cell.strip())[0].lower() for cell in cells]
+
+
+def _is_first_row(cells: list[str]) -> bool:
+    """The header, or in a file without one the first interval."""
+    if set(_TITLES) <= set(_titles(cells)):
+        return True
+    try:
+        times = [parse_number(cell, decimal_mark(cells[:2])) for cell in cells[:2]]
+    except ValueError:
+        return False
+    return len(cells) == 3 and not any(map(isnan, times)) and ";" not in cells[2]
+
+
+def _seconds(cell: str, mark: str, place: str) -> float:
+    try:
+        value = parse_number(cell, mark)
+    except ValueError:
+        value = -inf
+    if not value >= 0.0:
+        raise InputError(f"{place}: {cell[:40]!r} is not a number of seconds from the start")
+    return value
+
+
+def _merged(intervals: list[Interval], path: Path) -> list[Interval]:
+    merged: list[Interval] = []
+    for interval in intervals:
+        if not merged or interval.start >= merged[-1].end:
+            merged.append(interval)
+        elif interval.label == merged[-1].label:
+            merged[-1] = replace(merged[-1], end=max(merged[-1].end, interval.end))
+        else:
+            raise InputError(
+                f"{path}: line {interval.line}: overlaps line {merged[-1].line}, "
+                "which has another label"
+            )
+    return merged

@@ -1,0 +1,115 @@
+"""Rows and numbers of CSV files as people export them."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from math import nan
+from pathlib import Path
+from typing import IO
+
+from ..estimator.errors import InputError
+from .recording import warn_once
+
+NOT_AVAILABLE = frozenset(("", "nan", "na", "n/a", "#n/a", "null"))
+
+_SEPARATORS = ",;\t| "
+_MAX_TITLE_ROWS = 100
+_MAX_HEADER_CHARACTERS = 1_000_000
+_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_DIGIT_GROUP = {".": re.compile(r"[, '](?=\d{3}.*\.)"), ",": re.compile(r"[. '](?=\d{3}.*,)")}
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file whose header has been found."""
+
+    path: Path
+    separator: str
+    header: list[str]
+    header_line: int
+
+    def rows(self, warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
+        """Each row below the header, with its line number."""
+        line = self.header_line
+        with _text(self.path) as file:
+            below = islice(file, self.header_line, None)
+            reader = csv.reader(below, delimiter=self.separator, skipinitialspace=True)
+            try:
+                for row in reader:
+                    line += 1
+                    if self.header_line + reader.line_num != line:
+                        raise csv.Error("a quotation mark is not closed on its line")
+                    yield line, row
+            except csv.Error as error:
+                raise InputError(f"{self.path}: line {line}: {error}") from error
+            except EOFError:
+                warn_once(warnings, f"{self.path}: cut off after line {line}; using what is there")
+
+
+def find_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Table:
+    """Look past title rows for the first line that some separator makes a header."""
+    first = ""
+    with _text(path) as file:
+        for number in range(1, _MAX_TITLE_ROWS + 1):
+            line = file.readline(_MAX_HEADER_CHARACTERS).strip("\r\n")
+            first = first or line.strip()
+            for separator in _SEPARATORS:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                header = [cell.lstrip("#").strip() for cell in cells]
+                if separator == " " and line.startswith("# "):
+                    del header[0]
+                if is_header(header):
+                    return Table(path, separator, header, number)
+    if not first:
+        raise InputError(f"{path}: the file is empty")
+    raise InputError(f"{path}: no header row with {expected}; the file starts with {first[:80]!r}")
+
+
+@contextmanager
+def _text(path: Path) -> Iterator[IO[str]]:
+    opener: Callable[..., IO[str]] = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as CSV in UTF-8") from error
+    except (OSError, EOFError, zlib.error, csv.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot read: {cause}") from error
+
+
+def split_unit(title: str) -> tuple[str, str]:
+    """`"time (s)"` as `("time", "s")`. The unit is empty where there is none."""
+    match = _UNIT.search(title)
+    return (title[: match.start()], match[1].strip().lower()) if match else (title, "")
+
+
+def check_seconds(table: Table, column: int) -> None:
+    """Refuse a column whose title gives another unit of time."""
+    title = table.header[column]
+    if split_unit(title)[1] not in ("", "s", "sec", "secs", "second", "seconds"):
+        raise InputError(
+            f"{table.path}: line {table.header_line}: column {title!r} must be in seconds"
+        )
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """The mark that most of these numbers have last."""
+    votes = sum((c.rfind(",") > c.rfind(".")) - (c.rfind(".") > c.rfind(",")) for c in cells)
+    return "," if votes > 0 else "."
+
+
+def parse_number(cell: str, mark: str) -> float:
+    """NaN for a blank. Raises `ValueError` for text, and for the other decimal mark."""
+    text = " ".join(cell.split()).replace("\N{MINUS SIGN}", "-")
+    if text.lower() in NOT_AVAILABLE:
+        return nan
+    text = _DIGIT_GROUP[mark].sub("", text)
+    if mark == "," and "." in text:
+        raise ValueError(cell)
+    return float(text.replace(mark, "."))
