@@ -57,6 +57,8 @@ class Estimate:
     """Index of that nearest familiar motion in the codebook, or -1."""
     alarm_level: Array | None = None
     """The residual at which each joint alone would now alarm, in effort units."""
+    effort: Array | None = None
+    """The effort that the estimate was made from."""
     contact_score: float = 0.0
     """What the label-free rule compares with `contact.threshold`."""
     collision_score: float = 0.0
