@@ -102,7 +102,7 @@ class _Rows:
             if columns.label is not None and row[columns.label] != last_text:
                 last_text = row[columns.label]
                 label = labels.read(last_text, f"{self._table.path}: line {line}")
-            sample: JointSample | None = JointSample(
+            sample = JointSample(
                 values[0],
                 joints,
                 values[1:position_at],
@@ -111,10 +111,10 @@ class _Rows:
                 None,
                 None if columns.payload is None else row[columns.payload].strip(),
             )
-            if columns.topic is not None and sample is not None:
-                sample = _as_message(sample, values[stamp_at:])
-            if sample is not None:
+            if columns.topic is None:
                 yield sample, label
+            elif message := _as_message(sample, values[stamp_at:]):
+                yield message, label
         if faults > _MAX_ROW_WARNINGS:
             warn_once(self._warnings, f"{self._table.path}: {faults} malformed rows in all")
 

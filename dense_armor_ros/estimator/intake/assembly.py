@@ -73,6 +73,13 @@ class Assembly:
 
     def _lay_out(self, names: tuple[str, ...]) -> _Layout:
         places = {name: i for i, name in enumerate(names)}
+        # A spreadsheet may have changed the letter case of a recording's header.
+        folded = {str(name).lower(): i for name, i in places.items() if name not in self.joints}
+        places.update(
+            (joint, folded[joint.lower()])
+            for joint in self.joints
+            if joint not in places and joint.lower() in folded
+        )
         targets = tuple(i for i, joint in enumerate(self.joints) if joint in places)
         if targets or not any(names):
             check_names(names)

@@ -1,18 +1,20 @@
 """A steady clock from stamps that jitter, repeat, freeze, jump or are garbage."""
 
 from collections import deque
-from numbers import Real
 from statistics import median_low
 from typing import Any
+
+import numpy as np
 
 from .reading import Unusable
 
 MAX_TIME_S = 1e10
 """Later than any ROS stamp can be."""
+GAP_PERIODS = 3
 
 _ASSUMED_PERIOD_S = 0.01
+_NUMBERS = (float, int, np.floating, np.integer)
 _WINDOW = 16
-_GAP_PERIODS = 3
 _WILD_JUMP_S = 86_400.0
 _REPEATS_BEFORE_RECEIPT = 3
 # Long enough that a simulator's coarse clock does not flip the source at every tick.
@@ -21,7 +23,7 @@ _ADVANCES_BEFORE_STAMPS = 50
 
 def plausible(time: Any) -> bool:
     """Whether this can be a time in seconds. False for NaN."""
-    return isinstance(time, Real) and bool(abs(time) < MAX_TIME_S)
+    return isinstance(time, _NUMBERS) and -MAX_TIME_S < time < MAX_TIME_S
 
 
 def moment(stamp: float, receipt: float | None) -> float | None:
@@ -79,11 +81,11 @@ class Clock:
         self._doubted = None
         period = self.period_s
         if step <= 0.0:
-            if step < -min(_GAP_PERIODS * period, gap_s):
+            if step < -min(GAP_PERIODS * period, gap_s):
                 return self._restart(given, period)
             return self._repeat(gap_s)
 
-        is_gap = step > gap_s and step > _GAP_PERIODS * period
+        is_gap = step > gap_s and step > GAP_PERIODS * period
         self._note_step(step / (self._repeats + 1), is_gap)
         if is_gap:
             return self._restart(given, period)

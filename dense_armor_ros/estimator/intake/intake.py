@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..sample import JointSample
 from .assembly import Assembly
 from .choice import Survey, check_joint_count
-from .clock import Clock, moment
+from .clock import GAP_PERIODS, Clock, moment
 from .motion import Motion
 from .reading import Reading, Skip, Unusable
 from .values import (
@@ -68,6 +68,11 @@ class Intake:
         return self._clock.rate_hz
 
     @property
+    def gap_s(self) -> float:
+        """The step beyond which a reading is a restart."""
+        return max(self.stale_after_s, GAP_PERIODS * self._clock.period_s)
+
+    @property
     def on_receipt_time(self) -> bool:
         """Whether the stamps are unusable, and receipt times stand in."""
         return self._clock.on_receipt
@@ -105,7 +110,7 @@ class Intake:
             check_some_effort(effort)
             check_numbers(self.joints, "effort", effort)
             waited_s = self._clock.peek(sample.time, sample.receipt_time) - self._clock.time
-            lapsed = abs(waited_s) > max(self.stale_after_s, 3 * self._clock.period_s)
+            lapsed = abs(waited_s) > self.gap_s
         moves = self._motion.is_given(position, velocity, lapsed)
         if self.needs_motion and not moves:
             raise Unusable(
