@@ -11,6 +11,7 @@ from .quantile import quantile
 
 _NO_EDGE = -1
 _FIT_STEPS_PER_PROTOTYPE = 200
+_RESTART_AT = 0.6
 _THRESHOLD_EVERY = 25
 
 
@@ -108,7 +109,11 @@ class NeuralGas(Learner):
             self.prototypes = np.vstack([self.prototypes, vector])
 
     def fit(self, X: ArrayLike) -> "NeuralGas":
-        """Start afresh, and run the whole schedule over the rows of `X` in random order."""
+        """Start afresh, and run the whole schedule over the rows of `X` in random order.
+
+        The wide early reach strands some prototypes between clusters, where they would waste
+        codes and hide anomalies. Part-way, those nearest to no row restart at random rows.
+        """
         rows = read_rows(X, len(self.feature_names or ()))
         require(len(rows) > 0, "there must be at least one sample")
         self.n_features = rows.shape[1]
@@ -121,10 +126,11 @@ class NeuralGas(Learner):
                 break
         self.prototypes = rows[list(starts.values())]
         steps = max(self.decay_steps, _FIT_STEPS_PER_PROTOTYPE * len(starts))
-        passes = math.ceil(steps / len(rows))
-        for _ in range(passes):
-            for row in random.permutation(len(rows)):
-                self._adapt(rows[row], self._steps / (passes * len(rows)))
+        order = np.concatenate([random.permutation(len(rows)) for _ in range(0, steps, len(rows))])
+        for step, row in enumerate(order):
+            if step == int(_RESTART_AT * len(order)):
+                self._restart_unused(rows, order[::-1])
+            self._adapt(rows[row], step / len(order))
         return self
 
     def nearest(self, x: Sample) -> tuple[int, float]:
@@ -165,6 +171,13 @@ class NeuralGas(Learner):
                 numbers[frontier] = number
                 frontier = np.flatnonzero(linked[frontier].any(axis=0) & (numbers < 0))
         return numbers
+
+    def _restart_unused(self, rows: Array, shuffled: NDArray[np.intp]) -> None:
+        unused = np.ones(len(self.prototypes), dtype=bool)
+        unused[nearest_rows(rows, self.prototypes)] = False
+        for index, row in zip(np.flatnonzero(unused), shuffled, strict=False):
+            self.prototypes[index] = rows[row]
+            self.edge_ages[index] = self.edge_ages[:, index] = _NO_EDGE
 
     def _adapt(self, vector: Array, progress: float) -> None:
         reach_start = self.reach_start or self.n_prototypes / 2
