@@ -43,7 +43,7 @@ def _as_text(found: Inspection) -> str:
 
 
 def _summary(found: Inspection) -> str:
-    facts = {
+    facts: dict[str, object] = {
         "recording": found.path,
         "topic": found.topic,
         "samples": f"{found.samples:,}, of which {found.usable_samples:,} usable",

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..estimator import InputError
 from ..estimator.intake import MAX_JOINTS, Intake, Reading
+from ..estimator.intake.choice import is_gripper
 from ..estimator.labels import FREE
 from ..recordings.recording import Labelled, Recording, Topic
 
@@ -112,6 +113,8 @@ def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Insp
     reason = "" if tally else why_unusable(intake)
     if tally and tally.steps and np.array_equal(tally.low, tally.high):
         reason = "no effort ever changes; make the driver publish measured torque or current"
+    if tally and all(map(is_gripper, intake.joints)):
+        reason = "only a gripper has efforts; to watch it, name its joints in the joints parameter"
     joints = intake.joints or tuple(named)
     rate_hz = tally.steps / tally.duration_s if tally and tally.duration_s else None
     ranges = zip(tally.low.tolist(), tally.high.tolist(), strict=True) if tally else ()

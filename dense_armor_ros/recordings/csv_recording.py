@@ -13,11 +13,11 @@ from ..estimator.sample import JointSample
 from .columns import EXPECTED, Columns, is_header, read_columns
 from .labelling import LabelReader
 from .recording import Labelled, Recording, warn_once
-from .table import Table, decimal_mark, find_table, parse_number
+from .table import Table, decimal_mark, find_table, is_remark, parse_number
 
 _PROBED_ROWS = 100
 _MAX_ROW_WARNINGS = 3
-# A stray point must fail to parse: among decimal commas it may be a thousands separator.
+# A stray point must take the slow way: among decimal commas it may be a thousands separator.
 _DECIMAL_COMMA = str.maketrans(",.", ".?")
 
 
@@ -49,7 +49,7 @@ class _Rows:
     def probe(self) -> None:
         """Learn the decimal mark, and refuse a file whose first rows are all wrong."""
         path, width = self._table.path, len(self._table.header)
-        filled = (item for item in self._table.rows(self._warnings) if any(map(str.strip, item[1])))
+        filled = (item for item in self._table.rows(self._warnings) if not is_remark(item[1]))
         head = list(islice(filled, _PROBED_ROWS))
         if not head:
             raise InputError(f"{path}: no rows below the header")
@@ -128,15 +128,13 @@ class _Rows:
         for i in self._numeric:
             try:
                 values.append(parse_number(row[i], self._mark) if i < len(header) else nan)
-            except ValueError:
-                raise ValueError(f"{header[i]} is {row[i][:40]!r}, not a number") from None
+            except ValueError as error:
+                raise ValueError(f"{header[i]}: {error}") from None
         return values
 
     def _has_numbers(self, row: list[str]) -> bool:
         """False for a blank row, a comment, a row of units or a repeated header."""
-        if not row or row[0].startswith("#"):
-            return False
-        return any(not isnan(self._number(cell)) for cell in row)
+        return not is_remark(row) and any(not isnan(self._number(cell)) for cell in row)
 
     def _time(self, row: list[str]) -> float:
         return self._number(row[self._columns.time]) if self._columns.time < len(row) else nan

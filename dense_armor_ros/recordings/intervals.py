@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import inf, isnan
+from math import isnan
 from pathlib import Path
 
 from ..estimator.errors import InputError
@@ -11,7 +11,7 @@ from ..estimator.intake.clock import plausible
 from ..estimator.labels import FREE
 from .labelling import LabelReader
 from .recording import Labelled, Recording, warn_once
-from .table import check_seconds, decimal_mark, find_table, parse_number, split_unit
+from .table import check_seconds, decimal_mark, find_table, is_remark, parse_number, split_unit
 
 _TITLES = ("start", "end", "label")
 # Times since 1970 are only this exact as floats, and a sample on a boundary must not slip.
@@ -31,6 +31,8 @@ class Interval:
 def label_with_intervals(recording: Recording, path: Path) -> Recording:
     """Time outside the intervals is `free`, or unlabelled if the file lists `free` itself."""
     intervals = read_intervals(path, recording.warnings)
+    if not intervals:
+        recording.warnings.append(f"{path}: no intervals, so all of the recording counts as free")
     starts = [interval.start for interval in intervals]
     outside = None if any(interval.label == FREE for interval in intervals) else FREE
 
@@ -71,11 +73,7 @@ def read_intervals(path: Path, warnings: list[str]) -> list[Interval]:
     else:
         start, end, label = range(3)
         table = replace(table, header_line=table.header_line - 1)
-    rows = [
-        (line, row)
-        for line, row in table.rows(warnings)
-        if any(map(str.strip, row)) and not row[0].startswith("#")
-    ]
+    rows = [(line, row) for line, row in table.rows(warnings) if not is_remark(row)]
     for line, row in rows:
         if len(row) <= max(start, end, label) or any(map(str.strip, row[len(titles) :])):
             raise InputError(f"{path}: line {line}: {len(row)} cells instead of {len(titles)}")
@@ -100,7 +98,7 @@ def _is_first_row(cells: list[str]) -> bool:
     if set(_TITLES) <= set(_titles(cells)):
         return True
     try:
-        times = [parse_number(cell, decimal_mark(cells[:2])) for cell in cells[:2]]
+        times = [parse_number(cell, "," if "," in cell else ".") for cell in cells[:2]]
     except ValueError:
         return False
     return len(cells) == 3 and not any(map(isnan, times)) and ";" not in cells[2]
@@ -109,8 +107,8 @@ def _is_first_row(cells: list[str]) -> bool:
 def _seconds(cell: str, mark: str, place: str) -> float:
     try:
         value = parse_number(cell, mark)
-    except ValueError:
-        value = -inf
+    except ValueError as error:
+        raise InputError(f"{place}: {error}; give seconds from the start") from error
     if not value >= 0.0:
         raise InputError(f"{place}: {cell[:40]!r} is not a number of seconds from the start")
     return value

@@ -21,6 +21,8 @@ _SEPARATORS = ",;\t| "
 _MAX_TITLE_ROWS = 100
 _MAX_HEADER_CHARACTERS = 1_000_000
 _UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DIGIT_GROUP = {".": re.compile(r"[, '](?=\d{3}.*\.)"), ",": re.compile(r"[. '](?=\d{3}.*,)")}
 
 
@@ -98,18 +100,29 @@ def check_seconds(table: Table, column: int) -> None:
         )
 
 
+def is_remark(row: list[str]) -> bool:
+    """Whether a row is blank or a comment. A spreadsheet's `#DIV/0!` is neither."""
+    if not any(map(str.strip, row)):
+        return True
+    return row[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(row[0])
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that most of these numbers have last."""
-    votes = sum((c.rfind(",") > c.rfind(".")) - (c.rfind(".") > c.rfind(",")) for c in cells)
+    """The mark that most of these numbers have last, leaving out those that could be either."""
+    clear = (cell for cell in cells if not _DECIMAL_OR_THOUSANDS.fullmatch(cell.strip()))
+    votes = sum((c.rfind(",") > c.rfind(".")) - (c.rfind(".") > c.rfind(",")) for c in clear)
     return "," if votes > 0 else "."
 
 
 def parse_number(cell: str, mark: str) -> float:
-    """NaN for a blank. Raises `ValueError` for text, and for the other decimal mark."""
+    """NaN for a blank. `mark` settles a number such as 1,234. Raises `ValueError` saying why."""
     text = " ".join(cell.split()).replace("\N{MINUS SIGN}", "-")
     if text.lower() in NOT_AVAILABLE:
         return nan
-    text = _DIGIT_GROUP[mark].sub("", text)
-    if mark == "," and "." in text:
-        raise ValueError(cell)
-    return float(text.replace(mark, "."))
+    if mark not in text and _DECIMAL_OR_THOUSANDS.fullmatch(text):
+        raise ValueError(f"{cell!r} is ambiguous among numbers whose decimal mark is {mark!r}")
+    own_mark = "," if text.rfind(",") > text.rfind(".") else "."
+    try:
+        return float(_DIGIT_GROUP[own_mark].sub("", text).replace(own_mark, "."))
+    except ValueError:
+        raise ValueError(f"{cell[:40]!r} is not a number") from None

@@ -15,6 +15,11 @@ _CLEAR_TRAVEL = 0.1
 _GRIPPER = re.compile("finger|grip|knuckle|mimic|jaw|claw|thumb|robotiq", re.IGNORECASE)
 
 
+def is_gripper(name: str) -> bool:
+    """Whether a joint's name says that it is no part of the arm."""
+    return bool(_GRIPPER.search(name))
+
+
 def check_joint_count(count: int) -> None:
     """Raise `InputError` beyond the limit."""
     if count > MAX_JOINTS:
@@ -58,7 +63,7 @@ class _Publisher:
                 continue
             joint = self.joints.get(name)
             if joint is None:
-                joint = _Joint(bool(_GRIPPER.search(name)), effort[i])
+                joint = _Joint(is_gripper(name), effort[i])
                 self.joints[name] = joint
                 self.joints = {known: self.joints[known] for known in names if known in self.joints}
             joint.measured += 1
@@ -92,6 +97,11 @@ class Survey:
         self.joints: tuple[str, ...] = ()
         self.settled = False
         self._publishers: dict[frozenset[str], _Publisher] = {}
+
+    @property
+    def found_arm(self) -> bool:
+        """Whether anything but a gripper has given efforts."""
+        return any(publisher.arm_joints for publisher in self._publishers.values())
 
     def observe(self, names: tuple[str, ...], columns: Columns, time: float | None) -> None:
         """Revise the choice. Raises `Unusable` for a message that says nothing about it."""

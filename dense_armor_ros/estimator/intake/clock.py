@@ -23,7 +23,7 @@ _ADVANCES_BEFORE_STAMPS = 50
 
 def plausible(time: Any) -> bool:
     """Whether this can be a time in seconds. False for NaN."""
-    return isinstance(time, _NUMBERS) and -MAX_TIME_S < time < MAX_TIME_S
+    return isinstance(time, _NUMBERS) and bool(-MAX_TIME_S < time < MAX_TIME_S)
 
 
 def moment(stamp: float, receipt: float | None) -> float | None:

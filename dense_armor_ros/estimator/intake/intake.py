@@ -138,8 +138,8 @@ class Intake:
             columns = columns_of(sample, len(names))
             survey.observe(names, columns, moment(sample.time, sample.receipt_time))
         except Unusable:
-            # With joints chosen, the later stages know whether this message is ours at all.
-            if not self.joints:
+            # Once there is an arm, the later stages know whether this message is ours at all.
+            if not survey.found_arm:
                 raise
         if survey.joints != self.joints:
             self._watch(survey.joints)

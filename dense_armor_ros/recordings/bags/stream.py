@@ -5,9 +5,9 @@ import io
 import sys
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-import lz4.frame
+import lz4.frame  # type: ignore[import-untyped]
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -56,7 +56,7 @@ def decompressed(file: IO[bytes], size: int, compression: str) -> IO[bytes]:
     return _OPENERS[compression](io.BytesIO(file.read(min(size, _MAX_RECORD_BYTES))))
 
 
-_OPENERS: dict[str, Callable[[IO[bytes]], IO[bytes]]] = {
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     "zstd": zstd.open,
     "lz4": lz4.frame.open,
     "bz2": bz2.open,
