@@ -2,5 +2,6 @@
 
 from .errors import InputError
 from .sample import DriftEvent, Estimate, JointSample
+from .state_estimator import StateEstimator
 
-__all__ = ["DriftEvent", "Estimate", "InputError", "JointSample"]
+__all__ = ["DriftEvent", "Estimate", "InputError", "JointSample", "StateEstimator"]

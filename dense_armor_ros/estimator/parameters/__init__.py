@@ -10,7 +10,7 @@ from .node import NODE
 from .parameter import Parameter
 from .pipeline import PIPELINE
 
-__all__ = ["SCHEMA", "Parameter", "check_parameters", "flatten", "resolve_parameters"]
+__all__ = ["SCHEMA", "Parameter", "check_parameters", "flatten", "override", "resolve_parameters"]
 
 SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *NODE, *LEARNERS)}
 
@@ -46,4 +46,23 @@ def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(
             f"decision.off_probability ({off:g}) must not exceed decision.on_probability ({on:g})"
         )
+    return values
+
+
+def override(
+    saved: Mapping[str, Any], changes: Mapping[str, Any], joints: tuple[str, ...]
+) -> dict[str, Any]:
+    """A model's parameters under the user's. Raises `InputError` where that would discard it."""
+    before, values = resolve_parameters(saved), resolve_parameters(saved, changes)
+    if joints and values["joints"] and set(values["joints"]) != set(joints):
+        raise InputError(
+            f"the model has the joints {', '.join(joints)}, not {', '.join(values['joints'])}"
+        )
+    for parameter in (*PIPELINE, *LEARNERS):
+        name = parameter.name
+        if joints and parameter.read_only and name != "joints" and values[name] != before[name]:
+            raise InputError(
+                f"the model was learned with {name} = {before[name]}, not {values[name]}; "
+                "drop that setting or train again"
+            )
     return values

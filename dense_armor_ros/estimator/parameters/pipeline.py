@@ -22,6 +22,13 @@ PIPELINE = (
         read_only=True,
     ),
     Parameter(
+        "features.angle_unit",
+        "auto",
+        "Unit of positions. auto takes degrees if half of the joints pass 7 while warming up.",
+        choices=("auto", "radians", "degrees"),
+        read_only=True,
+    ),
+    Parameter(
         "contact.threshold",
         8.0,
         "Residual that counts as contact, in noise units. Lower is more sensitive.",
@@ -32,7 +39,7 @@ PIPELINE = (
         "contact.effort_limits",
         (),
         "Ceilings on the effort itself, one per joint in the order of joints, that alarm in "
-        "every status. 0 leaves a joint unlimited.",
+        "every status. 0 leaves a joint unlimited, and a single value holds for all.",
         0.0,
         item=float,
     ),
@@ -70,6 +77,22 @@ PIPELINE = (
     ),
     Parameter("decision.latch_collision", False, "Hold collision until ~/clear_collision."),
     Parameter("learning.enabled", True, "False freezes all learning and automatic saving."),
+    Parameter("learning.warm_up_s", 60.0, "Motion to see before labels are given.", 1.0, 3600.0),
+    Parameter(
+        "learning.history_s",
+        30.0,
+        "How long after a touch it can still be labelled.",
+        1.0,
+        300.0,
+        read_only=True,
+    ),
+    Parameter(
+        "drift.novelty_after_s",
+        3.0,
+        "Unfamiliar motion that lasts this long raises a novelty alarm.",
+        0.1,
+        3600.0,
+    ),
     Parameter("drift.wrapper", False, "Replace the classifier when its loss on labels rises."),
     Parameter("drift.adapt", True, "Replace a stale dynamics model. False only raises the alarm."),
 )

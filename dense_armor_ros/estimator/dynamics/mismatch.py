@@ -1,0 +1,64 @@
+"""Notices efforts in another unit, or of the other sign, than the model was learned with."""
+
+import numpy as np
+
+from ...learners.state import Stateful
+from .bands import Bands
+from ..sample import Array
+from .signals import EFFORT, Signals
+
+_GROSS = 5.0
+_ABSURD = 50.0
+_CLEAR = 8.0
+_CONFIRM_S = 0.3
+_START_S = 2.0
+_ADVICE = "restore the driver's setting, or learn a new model (~/reset)"
+
+
+class MismatchWatch(Stateful):
+    """A touch or a payload adds to some efforts. A new unit or sign multiplies all of them."""
+
+    def __init__(self) -> None:
+        self.cause = ""
+        self._against_s = 0.0
+
+    def step(
+        self, signals: Signals, bands: Bands, scale: Array, usual: Array, elapsed_s: float
+    ) -> None:
+        """Weigh one moment. `cause` is set once the evidence has lasted, until the model fits."""
+        fits = bands.contact_score < _CLEAR
+        cause = ""
+        if not fits or self._against_s or signals.age_s < _START_S:
+            effort = signals.smooth[EFFORT]
+            cause = _diagnose(effort, effort - bands.values[0], scale, usual)
+        if cause:
+            self._against_s = min(self._against_s + elapsed_s, _CONFIRM_S)
+        elif not self.cause or (fits and (signals.moving or bands.contact_score < _CLEAR / 2)):
+            self._against_s = max(self._against_s - 0.2 * elapsed_s, 0.0)
+        if self._against_s == _CONFIRM_S and not self.cause:
+            self.cause = f"{cause}; {_ADVICE}"
+        elif self._against_s == 0.0:
+            self.cause = ""
+
+
+def _diagnose(effort: Array, predicted: Array, scale: Array, usual: Array) -> str:
+    expected = np.abs(predicted)
+    relative = np.sort(np.abs(effort) / (usual + expected + 1e-12))
+    if relative[len(relative) // 2] > _ABSURD:
+        return _other_unit(relative[len(relative) // 2])
+    if relative[-1] < 0.25 / _ABSURD and len(effort) > 2 and (expected > 0.1 * usual).any():
+        return _other_unit(relative[-1])
+    telling = expected > _CLEAR * scale
+    if telling.sum() < min(2, len(effort)):
+        return ""
+    ratios = effort[telling] / predicted[telling]
+    if (np.abs(ratios + 1.0) < 0.3).all():
+        return "the efforts have the opposite sign to those the model learned"
+    low, high = np.abs(ratios).min(), np.abs(ratios).max()
+    if (low > _GROSS or high < 1 / _GROSS) and high < 3 * low:
+        return _other_unit((low * high) ** 0.5)
+    return ""
+
+
+def _other_unit(factor: float) -> str:
+    return f"the efforts are about {factor:.2g} times those the model learned, as in another unit"

@@ -1,0 +1,137 @@
+"""The terms that each joint's effort is a weighted sum of.
+
+A rigid arm's torques are sums of `a·b·cos(k·q + φ)`, where `k` holds small whole numbers and `a·b`
+is 1 for gravity, an acceleration for inertia, or two velocities for Coriolis forces. Which `k`
+matter depends on the order and twist of the links, which `/joint_states` does not give, so they
+are chosen from the data.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...learners.state import Stateful
+from ..sample import Array
+from .memory import Singles
+from .signals import ACCELERATION, DIRECTION, ONE, POSITION, SLIDING, SPEED, VELOCITY
+
+Indices = NDArray[np.intp]
+
+# The slots that every joint has, as two of its own signals. The last two also carry its load.
+_OWN = (
+    (ONE, ONE),
+    (VELOCITY, ONE),
+    (VELOCITY, SPEED),
+    (SLIDING, ONE),
+    (DIRECTION, ONE),
+    (ACCELERATION, ONE),
+    (SLIDING, ONE),
+    (DIRECTION, ONE),
+)
+FIXED = len(_OWN)
+SLOTS = FIXED + 20
+FRICTION = slice(1, 5)
+DIRECTION_SLOT = 4
+LOADED = slice(6, 8)
+
+
+class Terms(Stateful):
+    """Per joint and slot: two signals, the multiples `k`, and weights for cosine and sine."""
+
+    def __init__(self, joints: int) -> None:
+        own = np.arange(joints)[:, None]
+        self.factors = np.zeros((2, joints, SLOTS), np.intp) + ONE * joints + own
+        self.factors[:, :, :FIXED] = np.array(_OWN).T[:, None, :] * joints + own
+        self.multiples = np.zeros((joints, SLOTS, joints), np.int8)
+        self.used = np.zeros((joints, SLOTS), bool)
+        self.used[:, 0] = True
+        self.weights = np.zeros((joints, 2, SLOTS))
+        self._multiples = np.zeros((joints * SLOTS, joints))
+        self._shifts = np.zeros((joints, SLOTS))
+        self._amplitudes = np.zeros((joints, 3, SLOTS))
+
+    def predict(self, table: Array) -> tuple[Array, Array]:
+        """The free-motion effort of each joint, and the size of its gravity load."""
+        values = np.cos(self._phases(table) + self._shifts)
+        first, second = table.take(self.factors)
+        values *= first
+        values *= second
+        plain, gravity, loaded = np.matmul(self._amplitudes, values[:, :, None]).T[0]
+        load = np.abs(gravity)
+        return plain + load * loaded, load
+
+    def values(self, table: Array, load: Array) -> Array:
+        """What the weights multiply, shape (joints, 2 * SLOTS)."""
+        phases = self._phases(table)
+        first, second = table.take(self.factors)
+        size = first * second
+        size[:, LOADED] *= load[:, None]
+        return np.concatenate([size * np.cos(phases), size * np.sin(phases)], axis=1)
+
+    def is_gravity(self, joint: int) -> NDArray[np.bool_]:
+        """Which slots depend on the pose alone."""
+        return np.asarray(self.factors[0, joint] // len(self.used) == ONE)
+
+    def assign(self, joint: int, weights: Array) -> None:
+        """Set a joint's weights, shape (2, SLOTS)."""
+        self.weights[joint] = weights
+        self._shifts[joint] = -np.arctan2(weights[1], weights[0])
+        size = np.hypot(weights[0], weights[1])
+        amplitudes = self._amplitudes[joint]
+        amplitudes[0], amplitudes[1] = size, size * self.is_gravity(joint)
+        amplitudes[2, LOADED], amplitudes[0, LOADED] = size[LOADED], 0.0
+
+    def place(self, joint: int, slot: int, factors: Indices, multiples: Any) -> None:
+        """Put a new term in a slot, with no weight yet."""
+        self.factors[:, joint, slot] = factors
+        self.multiples[joint, slot] = self._multiples[joint * SLOTS + slot] = multiples
+        self.used[joint, slot] = True
+        self.weights[joint, :, slot] = 0.0
+        self.assign(joint, self.weights[joint])
+
+    def propose(
+        self, joint: int, movers: Indices, count: int, gravity_only: bool, seed: int
+    ) -> tuple[Indices, Any]:
+        """Factors and multiples of random terms: new seeds, and present terms with one change."""
+        joints = len(self.used)
+        random = np.random.default_rng(seed)
+        present = np.flatnonzero(self.used[joint, FIXED:]) + FIXED
+        parents = np.concatenate([[0, 0], present, present[self.is_gravity(joint)[present]]])
+        parents = parents[random.integers(len(parents), size=count)]
+        factors = self.factors[:, joint, parents]
+        multiples = self.multiples[joint, parents]
+        changed, first, second = movers[random.integers(len(movers), size=(3, count))]
+        kind, step = random.random(count), random.integers(-1, 2, size=(2, count))
+        rows = np.arange(count)
+        multiples[rows, changed] += np.where(step[0] == 0, 1, step[0])
+        multiples[rows, first] += step[1] * (kind > 0.7)
+        if not gravity_only:
+            inertial, coriolis = kind < 0.22, kind < 0.1
+            factors[0, inertial] = ACCELERATION * joints + np.where(step[1], first, joint)[inertial]
+            factors[1, inertial] = ONE * joints + joint
+            factors[:, coriolis] = VELOCITY * joints + np.stack([first, second])[:, coriolis]
+            multiples[inertial & (step[0] == 0)] = 0
+        gravity = factors[0] // joints == ONE
+        # Gravity torque is the slope of the potential energy, so its terms turn with this joint.
+        multiples[gravity & (multiples[:, joint] == 0), joint] = 1
+        keep = np.abs(multiples).max(axis=1) <= 2 - gravity
+        if gravity_only:
+            keep &= gravity
+        return factors[:, keep], multiples[keep]
+
+    def _phases(self, table: Array) -> Array:
+        return np.dot(self._multiples, table[POSITION]).reshape(self.used.shape)
+
+
+def evaluate(tables: Singles, factors: Indices, multiples: Any) -> Singles:
+    """Terms over many tables, shape (2, terms, tables): the cosine and the sine parts."""
+    rows, joints = np.divmod(factors, tables.shape[1])
+    size = tables[rows[0], joints[0]]
+    size *= tables[rows[1], joints[1]]
+    phases = multiples.astype(np.float32) @ tables[POSITION]
+    values = np.empty((2, *size.shape), np.float32)
+    np.cos(phases, out=values[0])
+    np.sin(phases, out=values[1])
+    values *= size
+    return values

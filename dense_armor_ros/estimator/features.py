@@ -1,0 +1,225 @@
+"""From readings to evidence of a touch: the residual of a model that keeps learning."""
+
+from collections.abc import Mapping
+from math import exp
+from typing import Any
+
+import numpy as np
+
+from ..learners.state import Stateful
+from .dynamics.bands import Bands
+from .classifiers import build_codebook
+from .dynamics.admission import Admission
+from .dynamics.angles import Angles
+from .dynamics.change import Candidate, ChangeWatch
+from .dynamics.familiarity import Familiarity
+from .dynamics.mismatch import MismatchWatch
+from .dynamics.model import FreeMotionModel
+from .dynamics.payloads import Payloads
+from .dynamics.signals import FAST, LOAD, Signals
+from .dynamics.uncertainty import extra_variance, passing_variance
+from .intake import Reading
+from .labels import ADAPTING, FREE, NO_DATA, OK, UNFAMILIAR, WARMING_UP
+from .sample import Array, DriftEvent
+
+Parameters = Mapping[str, Any]
+
+_TICK_S = 0.045
+_CHORE_GAP_S = 0.009
+_HANDOVER_S = 0.1
+# Doubt of this many times the noise's variance, on any joint, is no longer familiar ground.
+_UNFAMILIAR = 6.0
+# A model's error changes slowly, so little of it reaches the fast band.
+_DOUBT_IN_BANDS = np.array([[0.8], [0.25]])
+
+
+class ResidualFeatures(Stateful):
+    """The stage behind `features.type: residual` and `external`.
+
+    `observe` runs the filters on every sample, and the slower checks about 20 times a second.
+    `learn` feeds the model and gives it one short chore at most.
+    """
+
+    def __init__(self, joints: tuple[str, ...], parameters: Parameters) -> None:
+        self.joints = joints
+        self.angles = Angles(parameters["features.angle_unit"])
+        self._begin(parameters)
+
+    def _begin(self, parameters: Parameters) -> None:
+        count = len(self.joints)
+        self.signals = Signals(count)
+        self.bands = Bands(count)
+        self.payloads = Payloads(count, constant=parameters["features.type"] == "external")
+        self.admission = Admission(count, parameters["learning.history_s"])
+        self.familiarity = Familiarity(count, build_codebook(parameters))
+        self.change = ChangeWatch(count)
+        self.mismatch = MismatchWatch()
+        self.candidate: Candidate | None = None
+        self.status = WARMING_UP
+        self.scale = np.ones((2, count))
+        self._noise = np.ones((2, count))
+        self._doubt = np.zeros((2, count))
+        self._handover = np.zeros(count)
+        self._since_tick_s = 0.0
+        self._tick_s = 0.0
+        self._chore_due = 0.0
+
+    @property
+    def reason(self) -> str:
+        """Why no label can be given, while the status is `no_data` or `warming_up`."""
+        return (
+            self.mismatch.cause
+            or self.payloads.problem
+            or "still learning the arm; keep it moving through its task, or standing, untouched"
+        )
+
+    def read(self, reading: Reading, parameters: Parameters) -> bool:
+        """Bring `signals` up to this reading. Returns whether they had to start again."""
+        position, velocity, restart = reading.position, reading.velocity, reading.restart
+        if position is not None and velocity is not None:
+            if self.angles.turn_out_degrees(position):
+                self._begin(parameters)
+                restart = True
+            if self.angles.factor != 1.0:
+                position, velocity = position * self.angles.factor, velocity * self.angles.factor
+        if restart:
+            self.signals.restart(reading.effort, position, velocity)
+            self.admission.break_off()
+        else:
+            self.signals.advance(reading.effort, position, velocity, reading.dt)
+        self._since_tick_s += reading.dt
+        self._tick_s = 0.0
+        if restart or self._since_tick_s >= _TICK_S:
+            self._tick_s, self._since_tick_s = self._since_tick_s, 0.0
+            self.signals.track_travel(self._tick_s)
+        return restart
+
+    def observe(
+        self, reading: Reading, payload: str | None, clock: float, parameters: Parameters
+    ) -> list[DriftEvent]:
+        """Measure this reading, and watch for lasting changes."""
+        self.measure(reading, payload, clock, parameters)
+        if self._tick_s and self.status != WARMING_UP:
+            return self._watch(self.payloads.model, clock, parameters)
+        return []
+
+    def measure(
+        self, reading: Reading, payload: str | None, clock: float, parameters: Parameters
+    ) -> None:
+        """Bring `bands`, `scale` and `status` up to this reading."""
+        restart = self.read(reading, parameters)
+        signals, payloads = self.signals, self.payloads
+        switched = False
+        if payload is not None and (payload != payloads.name or payloads.problem):
+            switched = self._switch(payload, clock, parameters)
+        model = payloads.model
+        predicted, signals.now[LOAD] = model.terms.predict(signals.now)
+        residual = reading.effort - predicted
+        noise = model.noise.predict(signals.now)
+        if restart:
+            signals.smooth[LOAD], self._noise = signals.now[LOAD], noise
+            self.bands.restart(residual)
+        if self._tick_s or switched:
+            self._judge_confidence(model, noise, restart)
+        # An impact jolts the joints, so its band is judged by the noise of the sample before.
+        self._noise[0] = noise[0]
+        np.hypot(self._noise, self._doubt, out=self.scale)
+        self._noise = noise
+        self.bands.step(residual, self.scale, reading.dt)
+        signals.smooth[FAST] = self.bands.values[1]
+
+    def learn(self, clock: float, alarmed: bool, label: str | None, parameters: Parameters) -> None:
+        """Learn from the sample just observed. A label overrules the alarm."""
+        if self.status == NO_DATA or self.payloads.problem:
+            self.admission.note_touch(clock)
+            return
+        signals, model, admission = self.signals, self.payloads.model, self.admission
+        if self.change.raised or (alarmed if label is None else label != FREE):
+            admission.note_touch(clock)
+        if self._tick_s:
+            model.warm_up.advance(signals, self._tick_s, parameters["learning.warm_up_s"])
+            eager = self.status in (WARMING_UP, UNFAMILIAR)
+            admission.offer(signals, clock, vouched=label == FREE, eager=eager)
+            table = admission.release(model, clock)
+            if table is not None:
+                model.sample_s += 0.01 * (signals.sample_s - model.sample_s)
+                self.familiarity.memory.add(table, 1.0, False, clock)
+            if table is not None or eager:
+                self.familiarity.rehearse()
+        if clock >= self._chore_due:
+            busy = model if self.candidate is None else self.candidate.model
+            if busy.owed_chores >= 1.0:
+                self._chore_due = clock + _CHORE_GAP_S
+                busy.work()
+
+    def relabel(self, start: float, end: float, label: str) -> None:
+        """Apply a late label to this stretch of the estimator's clock."""
+        self.admission.relabel(self.payloads.model, start, end, free=label == FREE)
+
+    def _switch(self, name: str, clock: float, parameters: Parameters) -> bool:
+        before = self.payloads.model
+        self.payloads.select(name, parameters["learning.enabled"])
+        after, table = self.payloads.model, self.signals.now
+        if after is not before:
+            # The name never changes at the very moment that the weight does.
+            self._handover = np.abs(after.terms.predict(table)[0] - before.terms.predict(table)[0])
+            self.admission.break_off()
+            self.admission.note_touch(clock)
+            self.candidate = None
+            self.change.reconsider()
+        return True
+
+    def _judge_confidence(self, model: FreeMotionModel, noise: Array, restart: bool) -> None:
+        signals, familiarity = self.signals, self.familiarity
+        if self.payloads.problem or not (model.fitted and model.warm_up.trusts(signals)):
+            self.status = WARMING_UP
+            return
+        self.angles.open = False
+        familiarity.look(signals.smooth)
+        variance = extra_variance(model, signals, familiarity.excess)
+        unfamiliar = familiarity.novelty > 1.0 or (variance > _UNFAMILIAR * noise[0] ** 2).any()
+        variance += passing_variance(model, signals, noise[0], self._handover, restart)
+        self._handover *= exp(-self._tick_s / _HANDOVER_S)
+        np.multiply(np.sqrt(variance), _DOUBT_IN_BANDS, out=self._doubt)
+        if self.mismatch.cause:
+            self.status = NO_DATA
+        elif self.candidate is not None:
+            self.status = ADAPTING
+        else:
+            self.status = UNFAMILIAR if unfamiliar else OK
+
+    def _watch(
+        self, model: FreeMotionModel, clock: float, parameters: Parameters
+    ) -> list[DriftEvent]:
+        signals, bands, change, elapsed_s = self.signals, self.bands, self.change, self._tick_s
+        self.mismatch.step(signals, bands, self.scale[0], model.effort_size, elapsed_s)
+        if self.mismatch.cause:
+            self.status, self.candidate = NO_DATA, None
+            change.reconsider()
+            return []
+        events = []
+        unfamiliar = self.familiarity.novelty > 1.0 or self.status == UNFAMILIAR
+        if self.familiarity.lasts(unfamiliar, elapsed_s, parameters["drift.novelty_after_s"]):
+            events.append(DriftEvent("novelty"))
+        if change.step(signals, bands.values[0], bands.z[0], elapsed_s):
+            events.insert(0, DriftEvent("dynamics", self._suspects()))
+        if not (change.raised and parameters["drift.adapt"] and parameters["learning.enabled"]):
+            self.candidate = None
+        elif self.candidate is None or self.candidate.hopeless:
+            self.candidate, self.status = Candidate(model), ADAPTING
+        elif signals.moving and not change.dragged:
+            if self.candidate.step(signals, bands.values[0], self._noise[0], clock, elapsed_s):
+                events.append(DriftEvent("dynamics", self._suspects(), swapped=True))
+                self._swap(self.candidate.model)
+        return events
+
+    def _swap(self, model: FreeMotionModel) -> None:
+        model.warm_up.done = True
+        self.payloads.models[self.payloads.name] = model
+        self.candidate = None
+        self.change.reconsider()
+        self.admission.break_off()
+        self.bands.restart(model.residual(self.signals.smooth))
+
+    def _suspects(self) -> tuple[str, ...]:
+        return tuple(self.joints[i] for i in self.change.suspects)

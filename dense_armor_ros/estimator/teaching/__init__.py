@@ -1,0 +1,1 @@
+"""Labels: what they are attached to, what is taught from them, and what that adds to the rule."""

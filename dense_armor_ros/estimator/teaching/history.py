@@ -1,0 +1,47 @@
+"""The recent evidence, kept so that a label can arrive after the fact."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..sample import Array
+
+_CAPACITY = 6000
+
+
+class History:
+    """A ring of evidence vectors, each with its time on the input's clock and on ours.
+
+    Evidence is not `known` while there is no model to take it from.
+    """
+
+    def __init__(self, width: int, span_s: float) -> None:
+        self.evidence = np.zeros((_CAPACITY, width))
+        self.clocks = np.zeros(_CAPACITY)
+        self.known = np.zeros(_CAPACITY, bool)
+        self._times = np.full(_CAPACITY, np.inf)
+        self._span_s = span_s
+        self._count = 0
+        self._latest = -np.inf
+
+    def add(self, time: float, clock: float, evidence: Array, known: bool) -> None:
+        """Keep a sample, unless they come too fast for the ring to cover the span."""
+        if clock - self._latest < 0.999 * self._span_s / _CAPACITY:
+            return
+        slot = self._count % _CAPACITY
+        if time < self._times[slot - 1] < np.inf:
+            # The input's clock went back, so its old times would now be ambiguous.
+            self.clear()
+        self.evidence[slot], self.clocks[slot], self._times[slot] = evidence, clock, time
+        self.known[slot] = known
+        self._count += 1
+        self._latest = clock
+
+    def clear(self) -> None:
+        """Put every kept sample out of reach."""
+        self._times[:] = np.inf
+
+    def between(self, start: float, end: float) -> NDArray[np.intp]:
+        """The slots of the samples in this interval of the input's clock, oldest first."""
+        slots = np.flatnonzero((self._times >= start) & (self._times <= end))
+        slots = slots[self.clocks[slots] >= self._latest - self._span_s]
+        return slots[self.clocks[slots].argsort()]
