@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..estimator.errors import InputError
-from .table import Table, check_seconds, split_unit
+from .table import Table, check_seconds, find_table, split_unit
 from .topics import joint_topic
 
-EXPECTED = "a time column and <joint>/effort columns"
-
 _PLOTJUGGLER_TIME = "__time"
-_JOINT_COLUMN = re.compile(r"(.+?)\s*/\s*(effort|position|velocity)", re.IGNORECASE)
+_JOINT_COLUMN = re.compile(r"(.*\S)\s*/\s*(effort|position|velocity)", re.IGNORECASE)
 _STAMP_COLUMN = re.compile(r"(.+)/header/stamp(/sec)?", re.IGNORECASE)
 _USUAL_TOPIC = re.compile(r"(.*joint_states?)/.+", re.IGNORECASE)
 
@@ -32,10 +31,22 @@ class Columns:
     payload: int | None
 
 
-def is_header(cells: list[str]) -> bool:
-    """Whether a row names a joint's field; a title row may well contain "time"."""
-    matches = (_JOINT_COLUMN.fullmatch(split_unit(cell)[0]) for cell in cells)
-    return len(cells) > 1 and any(m and not re.search("[,;\t|]|/.* ", m[1]) for m in matches)
+def find_header(path: Path) -> Table:
+    """The first row with a time and a joint's field; a title row may well mention either."""
+    expected = "a time column and <joint>/effort columns"
+    try:
+        return find_table(path, lambda row: _has_time(row) and _has_joint(row), expected)
+    except InputError:
+        # Half a header lets `read_columns` say which half is missing.
+        return find_table(path, lambda row: len(row) > 1 and _has_joint(row), expected)
+
+
+def _has_time(row: list[str]) -> bool:
+    return any(split_unit(cell)[0].lower() in ("time", _PLOTJUGGLER_TIME) for cell in row)
+
+
+def _has_joint(row: list[str]) -> bool:
+    return any(_JOINT_COLUMN.fullmatch(split_unit(cell)[0]) for cell in row)
 
 
 def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Columns:

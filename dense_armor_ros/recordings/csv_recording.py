@@ -10,10 +10,10 @@ from pathlib import Path
 from ..estimator.errors import InputError
 from ..estimator.intake.clock import MAX_TIME_S
 from ..estimator.sample import JointSample
-from .columns import EXPECTED, Columns, is_header, read_columns
+from .columns import Columns, find_header, read_columns
 from .labelling import LabelReader
 from .recording import Labelled, Recording, warn_once
-from .table import Table, decimal_mark, find_table, is_remark, parse_number
+from .table import Table, decimal_mark, is_remark, parse_number
 
 _PROBED_ROWS = 100
 _MAX_ROW_WARNINGS = 3
@@ -24,7 +24,7 @@ _DECIMAL_COMMA = str.maketrans(",.", ".?")
 def open_csv(path: Path, topic: str | None, own_labels: bool) -> Recording:
     """Check the header and the first rows now; the rest is checked as it is read."""
     warnings: list[str] = []
-    table = find_table(path, is_header, EXPECTED)
+    table = find_header(path)
     columns = read_columns(table, topic, warnings)
     if not own_labels:
         columns = replace(columns, label=None)

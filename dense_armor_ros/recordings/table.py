@@ -20,7 +20,7 @@ NOT_AVAILABLE = frozenset(("", "nan", "na", "n/a", "#n/a", "null"))
 _SEPARATORS = ",;\t| "
 _MAX_TITLE_ROWS = 100
 _MAX_HEADER_CHARACTERS = 1_000_000
-_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DIGIT_GROUP = {".": re.compile(r"[, '](?=\d{3}.*\.)"), ",": re.compile(r"[. '](?=\d{3}.*,)")}
@@ -88,7 +88,7 @@ def _text(path: Path) -> Iterator[IO[str]]:
 def split_unit(title: str) -> tuple[str, str]:
     """`"time (s)"` as `("time", "s")`. The unit is empty where there is none."""
     match = _UNIT.search(title)
-    return (title[: match.start()], match[1].strip().lower()) if match else (title, "")
+    return (title[: match.start()].rstrip(), match[1].strip().lower()) if match else (title, "")
 
 
 def check_seconds(table: Table, column: int) -> None:

@@ -46,7 +46,10 @@ def skip(stream: IO[bytes], size: int) -> None:
     """Pass over bytes without holding them in memory."""
     if size < 0:
         raise ValueError(f"a record claims {size} bytes")
-    stream.seek(size, io.SEEK_CUR)
+    if size:
+        # Seeking alone would not notice the end of the file.
+        stream.seek(size - 1, io.SEEK_CUR)
+        read_exactly(stream, 1)
 
 
 def decompressed(file: IO[bytes], size: int, compression: str) -> IO[bytes]:
