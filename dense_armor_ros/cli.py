@@ -49,6 +49,7 @@ def _run(argv: list[str]) -> int:
     try:
         command = import_module(f"{__package__}.commands.{name}")
         parsers[name].description = command.__doc__
+        parsers[name].formatter_class = argparse.RawDescriptionHelpFormatter
         command.add_arguments(parsers[name])
         args = parsers[name].parse_args(argv[1:own], argparse.Namespace(ros_args=argv[own:]))
         return command.run(args)

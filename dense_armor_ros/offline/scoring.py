@@ -16,9 +16,12 @@ MARGIN_S = 0.3
 """How far from an event an alarm may be and still belong to it."""
 GAP_S = 1.0
 """A longer step between samples is time that was not observed."""
+CLOCK_CHANGE_S = 3600.0
+"""A longer step is a wrong stamp or another clock, and no time passed."""
 SMALLEST_PROBABILITY = 1e-15
-# Seconds since 1970 round to 0.2 microseconds, which must not decide a case on the margin.
-_REACH_S = MARGIN_S + 1e-6
+ROUNDING_S = 1e-6
+"""Seconds since 1970 round to 0.2 microseconds, which must not decide a case on the margin."""
+REACH_S = MARGIN_S + ROUNDING_S
 
 
 @dataclass(slots=True)
@@ -80,7 +83,7 @@ class Scorer:
             self._origin = time
             return
         step = time - self._origin - self.elapsed
-        if step < -GAP_S:
+        if not -GAP_S <= step <= CLOCK_CHANGE_S:
             step = self._period
             self._origin = time - self.elapsed - step
         if step > 0.0:
@@ -111,7 +114,7 @@ class Scorer:
         delays: list[float | None] = []
         for event in self.events:
             first = bisect_left(ends, event.start)
-            found = first < len(ends) and self.alarms[first].start <= event.end + _REACH_S
+            found = first < len(ends) and self.alarms[first].start <= event.end + REACH_S
             delays.append(max(self.alarms[first].start - event.start, 0.0) if found else None)
         return delays
 
@@ -120,8 +123,8 @@ class Scorer:
         ends = [event.end for event in self.events]
         false = []
         for alarm in self.alarms:
-            first = bisect_left(ends, alarm.start - _REACH_S)
-            touches = first < len(ends) and self.events[first].start <= alarm.end + _REACH_S
+            first = bisect_left(ends, alarm.start - REACH_S)
+            touches = first < len(ends) and self.events[first].start <= alarm.end + REACH_S
             if alarm.during_free and not touches:
                 false.append(alarm)
         return false

@@ -1,0 +1,122 @@
+"""Options that the offline commands share, and the checks made before any long work."""
+
+import argparse
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..estimator.errors import InputError
+from ..estimator.parameters.files import parse_assignment, read_parameter_file
+from ..recordings import Recording, open_recording
+
+
+def add_recording_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("recordings", nargs="+", metavar="REC", help="a bag or a CSV file")
+    parser.add_argument("--topic", help="the JointState topic, when a bag has several")
+    parser.add_argument("--label-topic", metavar="TOPIC", help="a std_msgs/String topic of labels")
+    parser.add_argument(
+        "--labels",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a CSV of start,end,label in seconds from the start; one per recording, in order",
+    )
+
+
+def add_parameter_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--params",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the node's YAML parameter file; of several, the later wins",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="one parameter, overriding --params; repeatable",
+    )
+
+
+def number_between(low: float, high: float = math.inf) -> Callable[[str], float]:
+    """An argparse type for a finite number in a closed range."""
+
+    def number(text: str) -> float:
+        value = float(text)
+        if not (math.isfinite(value) and low <= value <= high):
+            wanted = f"from {low:g} to {high:g}" if math.isfinite(high) else f"{low:g} or more"
+            raise argparse.ArgumentTypeError(f"must be {wanted}, not {text}")
+        return value
+
+    return number
+
+
+def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
+    """Only the parameters that the user gave, so that a model's own apply to the rest."""
+    overrides: dict[str, Any] = {}
+    for path in args.params:
+        overrides.update(read_parameter_file(path))
+    overrides.update(parse_assignment(assignment) for assignment in args.set)
+    return overrides
+
+
+def open_recordings(args: argparse.Namespace) -> list[Recording]:
+    if args.labels and len(args.labels) != len(args.recordings):
+        raise InputError(
+            f"{len(args.labels)} --labels for {len(args.recordings)} recordings: times in a labels "
+            "file count from its recording's start, so give one for each, in the same order"
+        )
+    labels = args.labels or [None] * len(args.recordings)
+    return [
+        open_recording(path, topic=args.topic, label_topic=args.label_topic, labels=intervals)
+        for path, intervals in zip(args.recordings, labels, strict=True)
+    ]
+
+
+def input_paths(args: argparse.Namespace) -> list[str]:
+    return [*args.recordings, *args.labels, *args.params]
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Sequence[str | None] = ()) -> None:
+    """Raise `InputError` if an output cannot be written, or would replace an input or another."""
+    sources = [Path(path).expanduser().resolve() for path in inputs if path]
+    # A bag is its whole folder, also when it is named by its metadata file.
+    sources = [path.parent if path.name == "metadata.yaml" else path for path in sources]
+    targets: list[Path] = []
+    for output in outputs:
+        if output is None:
+            continue
+        try:
+            target = Path(output).expanduser().resolve()
+            if target in targets:
+                raise InputError(f"{output}: named for two outputs")
+            if output.endswith("/") or (target.exists() and not target.is_file()):
+                raise InputError(f"{output}: cannot write: it is not a regular file")
+            if target.exists() and any(_belongs_to(target, source) for source in sources):
+                raise InputError(f"{output}: is an input of this command; choose another output")
+            tempfile.TemporaryFile(dir=target.parent).close()
+        except OSError as error:
+            raise InputError(f"{output}: cannot write: {error.strerror}") from error
+        targets.append(target)
+
+
+def _belongs_to(target: Path, source: Path) -> bool:
+    if source.is_dir():
+        return target.parent == source and target.suffix in (".yaml", ".db3", ".mcap", ".zstd")
+    return source.exists() and target.samefile(source)
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in dict.fromkeys(messages):
+        print(f"warning: {message}", file=sys.stderr)
+
+
+def require_matplotlib() -> None:
+    if find_spec("matplotlib") is None:
+        raise InputError("the report needs matplotlib: pip install matplotlib")

@@ -1,0 +1,46 @@
+"""Learn a model from recordings. Labels are used where there are any.
+
+Two to five minutes of varied motion are enough; touches in them do no harm.
+"""
+
+import argparse
+
+from ..estimator import InputError
+from ..estimator.parameters import resolve_parameters
+from ..offline.preflight import check_usable
+from ..offline.progress import progress
+from ..offline.tables import printable
+from ..offline.training import train
+from ..offline.wording import counted
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_recording_options(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the .npz to write")
+    parser.add_argument("--no-labels", action="store_true", help="ignore the labels")
+    options.add_parameter_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    overrides = options.parameter_overrides(args)
+    parameters = resolve_parameters(overrides)
+    options.check_outputs([args.output], options.input_paths(args))
+    recordings = options.open_recordings(args)
+    check_usable(recordings, parameters)
+    try:
+        estimator = train(recordings, overrides, use_labels=not args.no_labels, progress=progress)
+    except InputError as error:
+        if str(error).startswith(tuple(str(recording.path) for recording in recordings)):
+            raise
+        raise InputError(f"{', '.join(args.recordings)}: {error}") from error
+    estimator.save(args.output)
+    options.warn(warning for recording in recordings for warning in recording.warnings)
+    decider = "the label-free rule"
+    if estimator.taught:
+        decider = f"{parameters['classifier.type']}, taught the labels"
+    print(f"Wrote {printable(args.output)} from {counted(len(recordings), 'recording')}.")
+    print(f"Joints: {printable(', '.join(estimator.joints))}")
+    print(f"Classes: {printable(', '.join(estimator.classes))}")
+    print(f"Decides by: {decider}")
+    return 0

@@ -1,0 +1,81 @@
+"""Which setting to prefer. The best of many owes something to luck, so a change must be clear."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .scoring import Scorer, summarise
+
+MISS_S = 1.0
+"""A missed event counts as one detected this late."""
+CLEAR_GAIN_S = 0.003
+CLEAR_STANDARD_ERRORS = 2.0
+MORE_TIME_IN_ALARM = 0.02
+"""Alarms that never end are never false, so their share of free time is bounded too."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One setting on the held-out data. Each mapping is by kind of model."""
+
+    setting: Mapping[str, Any]
+    scores: Mapping[str, Mapping[str, Any]]
+    delays: Sequence[float]
+    """For each event, the mean over the kinds of model."""
+
+    @classmethod
+    def of(cls, setting: Mapping[str, Any], scorers: Mapping[str, Sequence[Scorer]]) -> "Trial":
+        delays = [
+            [MISS_S if d is None else min(d, MISS_S) for scorer in kind for d in scorer.delays()]
+            for kind in scorers.values()
+        ]
+        scores = {kind: summarise(parts) for kind, parts in scorers.items()}
+        return cls(setting, scores, np.mean(delays, axis=0).tolist())
+
+    def worst(self, score: str) -> float:
+        return max(scores[score] for scores in self.scores.values())
+
+    @property
+    def detected(self) -> int:
+        return sum(scores["events_detected"] for scores in self.scores.values())
+
+
+def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Trial]:
+    """The trials that should replace `current` for `goal` false alarms a minute, best first."""
+    most_share = current.worst("false_alarm_share") + MORE_TIME_IN_ALARM
+    trials = [trial for trial in trials if trial.worst("false_alarm_share") <= most_share]
+    if current.worst("false_alarms_per_min") > goal:
+        useful = [trial for trial in trials if trial.detected or not current.detected]
+        chosen = [trial for trial in useful if trial.worst("false_alarms_per_min") <= goal]
+    else:
+        chosen = [
+            trial
+            for trial in trials
+            if trial.worst("false_alarms_per_min_upper95") <= goal and _sooner(trial, current)
+        ]
+    return sorted(
+        chosen,
+        key=lambda trial: (
+            -trial.detected,
+            round(float(np.mean(trial.delays)), 3) if trial.delays else 0.0,
+            sum(value != current.setting[name] for name, value in trial.setting.items()),
+            trial.setting["contact.threshold"],
+        ),
+    )
+
+
+def _sooner(trial: Trial, current: Trial) -> bool:
+    """Clearly so event by event, and with no kind of model any worse."""
+    gains = np.subtract(current.delays, trial.delays)
+    if len(gains) < 2:
+        return False
+    for kind, before in current.scores.items():
+        after = trial.scores[kind]
+        if after["events_detected"] < before["events_detected"]:
+            return False
+        if before["events_detected"] and after["median_delay_ms"] > before["median_delay_ms"]:
+            return False
+    error = gains.std(ddof=1) / np.sqrt(len(gains))
+    return bool(gains.mean() >= max(CLEAR_GAIN_S, CLEAR_STANDARD_ERRORS * error))

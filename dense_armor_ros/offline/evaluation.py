@@ -1,0 +1,75 @@
+"""Recordings replayed in order through one estimator, with the baselines beside it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..estimator import Estimate, InputError, StateEstimator
+from ..recordings import Recording
+from .baselines import EffortLimits, fixed_threshold
+from .progress import progress
+from .replay import Replay, Teacher, replay
+from .scoring import Scorer, summarise
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    replays: Sequence[Replay]
+    parameters: Mapping[str, Any]
+    joints: tuple[str, ...]
+    baselines: Mapping[str, Sequence[Scorer]]
+    """By name, one scorer for each replay."""
+    limits: EffortLimits | None
+    warnings: Sequence[str]
+
+    def scores(self, index: int | None = None) -> dict[str, Any]:
+        """Those of one replay, or of all together."""
+        part = slice(None) if index is None else slice(index, index + 1)
+        replays = self.replays[part]
+        scores = summarise(one.scorer for one in replays)
+        scores["ignored_samples"] = sum(one.ignored for one in replays)
+        scores["drift_alarms"] = sum(
+            not event.swapped for one in replays for _, event in one.trace.drift
+        )
+        scores["baselines"] = {
+            name: summarise(scorers[part]) for name, scorers in self.baselines.items()
+        }
+        return scores
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "total": self.scores(),
+            "recordings": [
+                {"path": one.name, **self.scores(index)} for index, one in enumerate(self.replays)
+            ],
+            "joints": list(self.joints),
+            "fixed_threshold_limits": self.limits.by_joint() if self.limits else None,
+            "parameters": dict(self.parameters),
+            "warnings": list(self.warnings),
+        }
+
+
+def evaluate(
+    estimator: StateEstimator,
+    recordings: Sequence[Recording],
+    teacher: Teacher | None = None,
+    detailed: bool = False,
+    on_estimate: Callable[[Estimate], None] | None = None,
+) -> Evaluation:
+    """`detailed` keeps what a report needs. Raises `InputError` if the model does not fit."""
+    replays = []
+    for recording in recordings:
+        name = str(recording.path)
+        samples = progress(recording, f"replaying {recording.path.name}")
+        replays.append(replay(estimator, samples, name, teacher, detailed, on_estimate))
+        if estimator.mismatch:
+            raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
+    limits, baselines = None, {}
+    if fixed := fixed_threshold(replays):
+        limits, baselines["fixed_threshold"] = fixed
+    if teacher:
+        baselines["repeat_last_label"] = [one.repeated for one in replays if one.repeated]
+    warnings = [warning for recording in recordings for warning in recording.warnings]
+    return Evaluation(
+        replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings
+    )

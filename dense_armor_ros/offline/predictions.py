@@ -1,0 +1,52 @@
+"""The predictions file: one CSV row per input sample."""
+
+import csv
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from ..estimator import Estimate
+from ..estimator.atomic import replacing
+from .tables import printable
+
+
+@contextmanager
+def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]]:
+    """Give a function that takes each estimate. The file appears when the block ends well.
+
+    The header is known only once the last class has appeared, so rows wait in a temporary file.
+    A class has probability 0 in the rows before it was first taught.
+    """
+    classes: dict[str, None] = {}
+    with (
+        replacing(path, "w", encoding="utf-8", newline="") as file,
+        tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as waiting,
+    ):
+        rows = csv.writer(waiting)
+
+        def write(estimate: Estimate) -> None:
+            probabilities = estimate.probabilities
+            if not probabilities.keys() <= classes.keys():
+                classes.update(dict.fromkeys(probabilities))
+            rows.writerow(
+                [float(estimate.time), as_text(estimate.label), estimate.status, estimate.drift]
+                + [float(probabilities.get(name, 0.0)) for name in classes]
+            )
+
+        yield write
+        header = ["time", "label", "status", "drift", *(f"p_{printable(c)}" for c in classes)]
+        waiting.seek(0)
+        output = csv.writer(file, lineterminator="\n")
+        output.writerow(header)
+        output.writerows(row + ["0.0"] * (len(header) - len(row)) for row in csv.reader(waiting))
+
+
+@lru_cache(maxsize=256)
+def as_text(label: str) -> str:
+    """A label that a spreadsheet would run as a formula gets the apostrophe that marks text."""
+    label = printable(label)
+    formula = label.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{label}" if formula and not re.fullmatch(r"[+-][0-9.]+", label) else label

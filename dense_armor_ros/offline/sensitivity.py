@@ -1,0 +1,89 @@
+"""What other settings would have decided, worked out from a trace without another replay."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..estimator.decision import Decision
+from ..estimator.labels import CONTACT, FREE, UNKNOWN
+from ..estimator.rule import rule_probabilities
+from ..estimator.sample import Array
+from .scoring import Scorer, summarise
+from .trace import UNKNOWN_CODE, Trace
+
+THRESHOLD_FACTORS = (0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
+ON_PROBABILITIES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97)
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    parameter: str
+    current: float | None
+    scores: Mapping[float, Mapping[str, Any]]
+    """By the parameter's value, in rising order."""
+
+
+def decide_again(trace: Trace, touch: Array, parameters: Mapping[str, Any]) -> Scorer:
+    """Score the estimator's decision filter on these probabilities of a touch, one a row."""
+    decision, scorer, names = Decision(parameters), Scorer(), trace.names
+    done = 0
+    for rows in trace.blocks():
+        columns = [rows[field] for field in ("time", "truth", "label", "status")]
+        columns.append(touch[done : done + len(rows)])
+        done += len(rows)
+        for time, truth, was, status, p in zip(*(c.tolist() for c in columns), strict=True):
+            label = UNKNOWN
+            if was != UNKNOWN_CODE:
+                label, _ = decision.step({FREE: 1.0 - p, CONTACT: p}, parameters)
+            scorer.add(time, names[truth], label, names[status])
+    return scorer
+
+
+def sensitivity(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensitivity | None:
+    """Scores over the range of the sensitivity, or `None` if the estimator never answered.
+
+    A classifier may have changed along the way, so only the probabilities that it gave at the
+    time can be judged anew. The rule's can be worked out for any threshold.
+    """
+    taught = np.concatenate([(r := t.rows())["taught"][r["label"] != UNKNOWN_CODE] for t in traces])
+    if not len(taught):
+        return None
+    if taught.mean() < 0.5:
+        return _over_thresholds(traces, parameters)
+    on, off = parameters["decision.on_probability"], parameters["decision.off_probability"]
+    scores = {}
+    for value in sorted({on, *ON_PROBABILITIES}):
+        changed = {
+            **parameters,
+            "decision.filter": "hysteresis",
+            "decision.on_probability": value,
+            "decision.off_probability": min(off, value),
+        }
+        scores[value] = summarise(decide_again(t, t.rows()["touch"], changed) for t in traces)
+    in_use = on if parameters["decision.filter"] == "hysteresis" else None
+    return Sensitivity("decision.on_probability", in_use, scores)
+
+
+def _over_thresholds(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensitivity:
+    current, collision = parameters["contact.threshold"], parameters["collision.threshold"]
+    scores = {}
+    for factor in THRESHOLD_FACTORS:
+        value = current if factor == 1.0 else float(f"{current * factor:.3g}")
+        scores[value] = summarise(
+            decide_again(trace, _by_rule(trace, value, collision), parameters) for trace in traces
+        )
+    return Sensitivity("contact.threshold", current, scores)
+
+
+def _by_rule(trace: Trace, contact: float, collision: float) -> Array:
+    scores = (
+        pair
+        for rows in trace.blocks()
+        for pair in rows[["contact_score", "collision_score"]].tolist()
+    )
+    touch = (
+        1.0 - rule_probabilities(slow, fast, contact, collision)[FREE] for slow, fast in scores
+    )
+    return np.fromiter(touch, float)

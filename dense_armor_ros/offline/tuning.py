@@ -1,0 +1,153 @@
+"""Finds the thresholds and smoothing that detect soonest within a rate of false alarms.
+
+One replay of the held-out data records what the classifier was shown. Settings are tried on that,
+with the estimator's own probabilities and decision. A setting also changes what the estimator
+learns as it runs, which only a real replay shows, so one has the last word.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..estimator import Estimate, InputError, StateEstimator
+from ..estimator.labels import FREE, UNKNOWN
+from ..estimator.model_file import Snapshot
+from ..estimator.parameters import SCHEMA
+from ..estimator.sample import Array
+from ..estimator.teaching.evidence import evidence_of
+from ..recordings import Recording
+from .baselines import fixed_threshold
+from .choosing import Trial, better_than
+from .holdout import Stretch, split
+from .progress import progress
+from .replay import Replay, replay
+from .scoring import Scorer, summarise
+from .sensitivity import decide_again
+
+Parameters = Mapping[str, Any]
+
+THRESHOLDS = ("contact.threshold", "collision.threshold")
+SMOOTHING = ("decision.filter", "decision.on_probability", "decision.off_probability")
+_FACTORS = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.6, 2.0, 3.0, 5.0)
+_HYSTERESES = ((0.3, 0.03), (0.3, 0.1), (0.5, 0.03), (0.5, 0.1), (0.5, 0.3), (0.8, 0.1))
+_MOST_CONFIRMATIONS = 3
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`before` and `after` come from real replays. They are the same if nothing was changed."""
+
+    goal: float
+    method: str
+    before: Trial
+    after: Trial
+    fixed_threshold: Mapping[str, Any] | None
+
+
+@dataclass
+class _Test:
+    """One held-out stretch, replayed by a model that was trained without it."""
+
+    model: Snapshot
+    stretch: Stretch
+    _evidence: list[Array | None] = field(default_factory=list)
+    _touch: dict[tuple[float, ...], Array] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._estimator = StateEstimator.from_snapshot(self.model)
+        samples = progress(self.stretch, "testing")
+        self.recorded = replay(self._estimator, samples, self.stretch.path, on_estimate=self._keep)
+
+    def _keep(self, estimate: Estimate) -> None:
+        features = self._estimator.knowledge.features
+        if estimate.ignored:
+            return
+        if estimate.label == UNKNOWN or features is None:
+            self._evidence.append(None if estimate.label == UNKNOWN else estimate.effort)
+        else:
+            self._evidence.append(evidence_of(features.bands, features.signals.moving))
+
+    def predict(self, setting: Parameters) -> Scorer:
+        parameters = {**self._estimator.parameters, **setting}
+        key = tuple(setting[name] for name in THRESHOLDS)
+        if key not in self._touch:
+            beliefs = self._estimator.knowledge.teacher.probabilities
+            free = (
+                0.0 if e is None else beliefs(e, parameters).get(FREE, 0) for e in self._evidence
+            )
+            self._touch[key] = 1.0 - np.fromiter(free, float)
+        return decide_again(self.recorded.trace, self._touch[key], parameters)
+
+    def confirm(self, setting: Parameters) -> Replay:
+        estimator = StateEstimator.from_snapshot(self.model, setting)
+        return replay(estimator, progress(self.stretch, "confirming"), self.stretch.path)
+
+
+def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -> Tuning:
+    """Search from the complete `parameters`, for models trained with labels and without."""
+    # A latch would hold the first collision to the end, and hide every difference.
+    parameters = {**parameters, "decision.latch_collision": False}
+    parts = split(recordings)
+    if FREE not in parts.labels:
+        raise InputError(f"{recordings[0].path}: nothing is labelled free, so no alarm is false")
+    raw = parameters["features.type"] == "raw"
+    kinds = {"with labels": True} | ({} if raw else {"without labels": False})
+    tests: dict[str, list[_Test]] = {kind: [] for kind in kinds}
+    for fold in progress(parts.folds, "training", "folds"):
+        for kind, use_labels in kinds.items():
+            model = fold.train(parameters, use_labels).snapshot()
+            tests[kind] += [_Test(model, stretch) for stretch in fold.test]
+
+    current = {name: parameters[name] for name in (*THRESHOLDS, *SMOOTHING)}
+    before = Trial.of(current, {k: [t.recorded.scorer for t in ts] for k, ts in tests.items()})
+    if not before.worst("free_minutes") or before.worst("unknown_share") > 0.5:
+        raise InputError(
+            f"{recordings[0].path}: too little to tune on: the estimator answered unknown for most "
+            "of the free time; record a few minutes of varied motion"
+        )
+    after = before
+    for trial in _search(tests, before, goal, raw)[:_MOST_CONFIRMATIONS]:
+        scorers = {k: [t.confirm(trial.setting).scorer for t in ts] for k, ts in tests.items()}
+        if confirmed := better_than(before, [Trial.of(trial.setting, scorers)], goal):
+            after = confirmed[0]
+            break
+    fixed = fixed_threshold([test.recorded for test in tests["with labels"]])
+    return Tuning(goal, parts.method, before, after, summarise(fixed[1]) if fixed else None)
+
+
+def _search(
+    tests: Mapping[str, Sequence[_Test]], before: Trial, goal: float, raw: bool
+) -> list[Trial]:
+    """Thresholds first, then smoothing at the best threshold and its neighbours."""
+
+    def attempt(settings: Sequence[Parameters], description: str) -> list[Trial]:
+        return [
+            Trial.of(setting, {k: [t.predict(setting) for t in ts] for k, ts in tests.items()})
+            for setting in progress(settings, description, "settings")
+        ]
+
+    scaled = [_scaled(before.setting, factor) for factor in ((1.0,) if raw else _FACTORS)]
+    trials = attempt(scaled, "trying thresholds")
+    best = next(iter(better_than(before, trials, goal)), before)
+    middle = scaled.index(best.setting)
+    smoothings: list[Parameters] = [{"decision.filter": "markov"}]
+    smoothings += [dict(zip(SMOOTHING, ("hysteresis", *h), strict=True)) for h in _HYSTERESES]
+    settings = [{**s, **one} for s in scaled[max(middle - 1, 0) : middle + 2] for one in smoothings]
+    trials += attempt([s for s in settings if s not in scaled], "trying smoothing")
+    # Near twins would fail their confirmation alike, so each threshold gets one chance.
+    distinct: dict[float, Trial] = {}
+    for trial in better_than(before, trials, goal):
+        distinct.setdefault(trial.setting["contact.threshold"], trial)
+    return list(distinct.values())
+
+
+def _scaled(setting: Parameters, factor: float) -> Parameters:
+    """The collision threshold only rises with the other: a lower one would call pushes impacts."""
+    scaled = dict(setting)
+    for name, by in zip(THRESHOLDS, (factor, max(factor, 1.0)), strict=True):
+        if by != 1.0:
+            limits = SCHEMA[name].minimum, SCHEMA[name].maximum
+            scaled[name] = float(f"{np.clip(setting[name] * by, *limits):.3g}")
+    return scaled

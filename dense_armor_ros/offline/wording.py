@@ -1,0 +1,179 @@
+"""Scores as tables and sentences, the same in the terminal and in the report."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..estimator.labels import ADAPTING, FREE, NO_DATA, UNFAMILIAR, UNKNOWN, WARMING_UP, is_alarm
+from .evaluation import Evaluation
+from .tables import Table
+
+Scores = Mapping[str, Any]
+
+BASELINES = {
+    "fixed_threshold": (
+        "Fixed threshold",
+        "a lower and an upper limit on each joint's effort, set with hindsight to the tightest "
+        "that give no false alarm on these recordings.",
+    ),
+    "repeat_last_label": (
+        "Repeat last label",
+        "answers with the last true label that the estimator had been given, and ignores the "
+        "robot. It scores well when labels are instant, so judge --learn against it.",
+    ),
+}
+_STATUSES = {
+    WARMING_UP: "it was still warming up and answered unknown",
+    UNFAMILIAR: "the motion was unfamiliar, so the answers are less certain",
+    ADAPTING: "it was adapting after a drift alarm",
+    NO_DATA: "there was no usable data",
+}
+BRIEF_HEADER = ("Events detected", "Median delay", "False alarms / min", "Balanced accuracy")
+
+
+def figure(value: float | None, form: str, unit: str = "") -> str:
+    return "-" if value is None else f"{value:{form}}{unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def setting(value: Any) -> str:
+    """A parameter's value as it would be typed."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(setting, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def alarm_share(scores: Scores) -> float:
+    return sum(n for label, n in scores["labels"].items() if is_alarm(label)) / scores["samples"]
+
+
+def brief(scores: Scores) -> list[str]:
+    """The cells under `BRIEF_HEADER`."""
+    return [
+        f"{scores['events_detected']} / {scores['events']}",
+        figure(scores["median_delay_ms"], ".0f", " ms"),
+        figure(scores["false_alarms_per_min"], ".2f"),
+        figure(scores["balanced_accuracy"], ".3f"),
+    ]
+
+
+def brief_table(title: str, rows: Iterable[tuple[str, Scores]]) -> Table:
+    return Table((title, *BRIEF_HEADER), [(name, *brief(scores)) for name, scores in rows])
+
+
+def score_table(scores: Scores) -> Table:
+    """Every score, with a column for each baseline."""
+    columns = [scores, *scores["baselines"].values()]
+    rows = [["Events detected", *(brief(column)[0] for column in columns)]]
+    for title, key, form, unit in (
+        ("Median delay", "median_delay_ms", ".0f", " ms"),
+        ("95th percentile delay", "p95_delay_ms", ".0f", " ms"),
+        ("Longest delay", "max_delay_ms", ".0f", " ms"),
+        ("False alarms", "false_alarms", "d", ""),
+        ("Minutes of free time observed", "free_minutes", ".1f", ""),
+        ("False alarms / min", "false_alarms_per_min", ".2f", ""),
+        ("False alarms / min, 95% upper bound", "false_alarms_per_min_upper95", ".2f", ""),
+        ("Free time in alarm", "false_alarm_share", ".1%", ""),
+        ("Free time unknown", "unknown_share", ".1%", ""),
+        ("Balanced accuracy", "balanced_accuracy", ".3f", ""),
+        ("Accuracy", "accuracy", ".3f", ""),
+        ("Log loss", "log_loss", ".3f", ""),
+    ):
+        rows.append([title, *(figure(column[key], form, unit) for column in columns)])
+    return Table(["", "Estimator", *(BASELINES[name][0] for name in scores["baselines"])], rows)
+
+
+def recordings_table(evaluation: Evaluation) -> Table:
+    rows = []
+    for index, replay in enumerate(evaluation.replays):
+        name, one = replay.name, evaluation.scores(index)
+        rows.append([name, duration(one["duration_s"]), str(one["alarms"]), *brief(one)])
+        for key, baseline in one["baselines"].items() if one["labelled_samples"] else ():
+            title = f"  {BASELINES[key][0].lower()}"
+            rows.append([title, "", str(baseline["alarms"]), *brief(baseline)])
+    return Table(("Recording", "Length", "Alarms", *BRIEF_HEADER), rows)
+
+
+def labels_table(scores: Scores) -> Table:
+    """How often each label was given, which is all there is to count without true labels."""
+    counts = scores["labels"]
+    return Table(
+        ("Estimated", "Samples", "Share"),
+        [
+            (label, f"{counts[label]:,}", f"{counts[label] / scores['samples']:.1%}")
+            for label in in_order(counts)
+        ],
+    )
+
+
+def confusion_table(scores: Scores) -> Table:
+    confusion = scores["confusion"]
+    labels = in_order([*confusion, *(label for row in confusion.values() for label in row)])
+    return Table(
+        ["True \\ estimated", *labels],
+        [
+            [truth, *(f"{confusion[truth].get(label, 0):,}" for label in labels)]
+            for truth in in_order(confusion)
+        ],
+    )
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """Each once: `free`, `contact`, the other touches, `unknown`."""
+    return sorted(set(labels), key=lambda n: (n != FREE, n == UNKNOWN, n != "contact", n))
+
+
+def baseline_notes(scores: Scores) -> list[str]:
+    return [": ".join(BASELINES[name]) for name in scores["baselines"]]
+
+
+def summary(scores: Scores) -> list[str]:
+    """The result in plain words."""
+    if scores["labelled_samples"]:
+        sentences = [_detection(scores), *_false_alarms(scores)]
+    else:
+        sentences = [
+            f"The estimator raised {counted(scores['alarms'], 'alarm')} in "
+            f"{duration(scores['duration_s'])}, covering {alarm_share(scores):.1%} of the "
+            "samples. There are no true labels, so nothing is scored."
+        ]
+    for status, meaning in _STATUSES.items():
+        if count := scores["statuses"].get(status):
+            share = count / scores["samples"]
+            sentences.append(f"For {counted(count, 'sample')} ({share:.1%}) {meaning}.")
+    if scores["drift_alarms"]:
+        sentences.append(f"It raised {counted(scores['drift_alarms'], 'drift alarm')}.")
+    return sentences
+
+
+def _detection(scores: Scores) -> str:
+    if not scores["events"]:
+        return "The labels hold no event, so this says nothing about detection."
+    text = f"The estimator detected {scores['events_detected']:,} of "
+    text += counted(scores["events"], "event")
+    if scores["events_detected"]:
+        text += f", typically after {scores['median_delay_ms']:.0f} ms"
+        text += f" and at worst after {scores['max_delay_ms']:.0f} ms"
+    return text + "."
+
+
+def _false_alarms(scores: Scores) -> list[str]:
+    if scores["false_alarms_per_min"] is None:
+        return ["The labels hold no free time, so this says nothing about false alarms."]
+    sentences = [
+        f"It raised {counted(scores['false_alarms'], 'false alarm')} in "
+        f"{duration(60 * scores['free_minutes'])} of free time. The true rate may be as high as "
+        f"{scores['false_alarms_per_min_upper95']:.2f} a minute (95% upper bound)."
+    ]
+    if scores["false_alarm_share"] > 0.1:
+        sentences.append(
+            f"It was in alarm for {scores['false_alarm_share']:.0%} of the free time: a long "
+            "alarm that touches an event is not counted as false, but it stops the robot too."
+        )
+    return sentences
