@@ -59,7 +59,7 @@ class DriftAdaptiveClassifier(Classifier):
         smooth_window: int = 50,
         *,
         one_alarm_per_change: bool = False,
-        min_error_rise: float = 0.1,
+        min_error_rise: float = 0.08,
     ) -> None:
         require(min(window, smooth_window) >= 1, "window and smooth_window must be at least 1")
         require(0 <= min_error_rise <= 1, "min_error_rise must be between 0 and 1")

@@ -124,7 +124,7 @@ _DRIFT = (
         1000,
     ),
     Parameter("drift.one_alarm_per_change", True, "False passes on every alarm of the detector."),
-    Parameter("drift.min_error_rise", 0.1, "Least rise in the error rate that alarms.", 0.0, 1.0),
+    Parameter("drift.min_error_rise", 0.08, "Least rise in the error rate that alarms.", 0.0, 1.0),
     Parameter(
         "drift.reference",
         "adaptive",
