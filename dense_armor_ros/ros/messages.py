@@ -1,0 +1,47 @@
+"""Our own message types, where they were built, and stamps as seconds."""
+
+import importlib
+import math
+from typing import Any
+
+from builtin_interfaces.msg import Time
+
+from ..estimator.errors import InputError
+
+NANOSECONDS = 10**9
+
+OURS: Any
+"""The module with `StateEstimate`, `DriftAlarm` and `LabelInterval`; `None` after a pip install."""
+try:
+    OURS = importlib.import_module("dense_armor_ros.msg")
+except ImportError:
+    OURS = None
+
+
+def seconds(stamp: Time) -> float:
+    """Rounded once, as in the recording readers, so that live and offline times are equal."""
+    return (stamp.sec * NANOSECONDS + stamp.nanosec) / NANOSECONDS
+
+
+def fits_a_stamp(time: float) -> bool:
+    return abs(time) < 2**31 - 1
+
+
+def stamp_of(time: float) -> Time:
+    # In two parts, since a float cannot hold the nanoseconds since 1970.
+    whole = math.floor(time)
+    carry, nanosec = divmod(round((time - whole) * NANOSECONDS), NANOSECONDS)
+    return Time(sec=whole + carry, nanosec=nanosec)
+
+
+def check_topic(name: str) -> str:
+    """`name`, or `InputError` when ROS would not take it as a topic's name."""
+    from rclpy.exceptions import NameValidationException
+    from rclpy.expand_topic_name import expand_topic_name
+    from rclpy.validate_full_topic_name import validate_full_topic_name
+
+    try:
+        validate_full_topic_name(expand_topic_name(name, "node", "/"))
+    except (NameValidationException, ValueError, RuntimeError) as error:
+        raise InputError(f"{name!r} is not a ROS name: {str(error).splitlines()[0]}") from None
+    return name

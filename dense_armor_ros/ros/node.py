@@ -1,0 +1,261 @@
+"""The `state_estimator` node: a `StateEstimator` between topics."""
+
+import gc
+import os
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header, String
+
+from ..estimator import Estimate, InputError, JointSample, StateEstimator
+from ..estimator.labels import NO_DATA, OK, check_label
+from ..estimator.parameters import SCHEMA
+from ..estimator.parameters.files import NODE_NAME
+from ..estimator.parameters.node import NOT_RESTORED
+from . import diagnostics
+from .inbox import Arrival, Inbox
+from .log import ThrottledLog
+from .messages import NANOSECONDS, OURS, check_topic, seconds
+from .outputs import QUEUE, Outputs
+from .parameters import SchemaNode
+from .saving import Saver
+from .services import Services
+from .session import Session
+from .step_times import StepTimes
+from .store import ModelStore
+
+# Deeper than the inbox can be, so that samples are dropped where they are counted.
+_DDS_QUEUE = 5000
+
+
+class EstimatorNode(SchemaNode):
+    """Callbacks only queue the samples; `run` answers them and keeps the time."""
+
+    def __init__(self, ros_args: Sequence[str] = ()) -> None:
+        super().__init__(NODE_NAME)
+        self._log = ThrottledLog(self.get_logger())
+        for warning in self.unused_settings(ros_args):
+            self.get_logger().warning(warning)
+        self.store = ModelStore()
+        self.saver = Saver(self.store, self._log.warning)
+        self.estimator = self._first_estimator()
+        self.show(self.estimator.parameters)
+
+        self._inbox = Inbox()
+        self._steps = StepTimes()
+        self._outputs = Outputs(self)
+        self._triggers = Services(self)
+        self._diagnostics = diagnostics.Diagnostics(
+            self, self._log, self._inbox, self._steps, self.saver
+        )
+        self._topic = self._subscribe()
+        self._estimate: Estimate | None = None
+        self._answered_at = time.monotonic()
+        self._answered_receipt = 0.0
+        self._received_by_then = 0
+        self._next_beat = 0.0
+        self._next_report = self._answered_at + diagnostics.PERIOD_S
+        self.get_logger().info(f"listening on {self._topic}; this is not a safety-rated function")
+
+    def run(self, session: Session) -> None:
+        session.executor.add_node(self)
+        # A full collection of everything imported, or the saving thread keeping the interpreter
+        # for its usual 5 ms at a time, would each cost a sample its budget.
+        gc.freeze()
+        sys.setswitchinterval(0.0002)
+        while not session.stopping:
+            self._receive(session)
+            if self._inbox.waiting:
+                self._answer_next()
+            if time.monotonic() >= self._next_beat:
+                self._beat()
+        self._outputs.heartbeat(False)
+        self.saver.close(self.estimator)
+
+    def overrides(self) -> dict[str, Any]:
+        """The values that take the place of a model's own."""
+        return {name: SCHEMA[name].default for name in NOT_RESTORED} | self.given
+
+    def adopt(self, estimator: StateEstimator) -> None:
+        """Go on with a newly loaded model. Loading neither sets nor clears the latch."""
+        # Parameters may have been set while the file was read.
+        live = {name: value for name, value in self.given.items() if not SCHEMA[name].read_only}
+        estimator.set_parameters(live)
+        estimator.take_latch_from(self.estimator)
+        self.estimator = estimator
+        self.show(estimator.parameters)
+
+    def apply(self, changes: Mapping[str, Any]) -> None:
+        self.estimator.set_parameters(changes)
+        self.saver.unsaved = True
+
+    def _first_estimator(self) -> StateEstimator:
+        path = os.path.expanduser(self.given.get("model_path", ""))
+        if os.path.exists(path):
+            estimator = self.store.load(path, self.overrides()).result()
+            self.get_logger().info(f"loaded {path}")
+            return estimator
+        if path and not os.path.isdir(os.path.dirname(path) or "."):
+            self.get_logger().warning(f"the folder of {path} does not exist; make it, for saving")
+        self.get_logger().info(f"no model{' in ' if path else ''}{path}; learning from the start")
+        return StateEstimator(self.given)
+
+    def _subscribe(self) -> str:
+        parameters = self.estimator.parameters
+        qos = QoSProfile(depth=_DDS_QUEUE, reliability=ReliabilityPolicy.BEST_EFFORT)
+        if parameters["input.reliable"]:
+            qos.reliability = ReliabilityPolicy.RELIABLE
+        topic = check_topic(parameters["input.topic"])
+        self.create_subscription(JointState, topic, self._on_joint_state, qos)
+        self.create_subscription(String, "~/payload", self._on_payload, QUEUE)
+        self.create_subscription(String, "~/teach", self._on_teach, QUEUE)
+        if OURS:
+            self.create_subscription(
+                OURS.LabelInterval, "~/teach_interval", self._on_teach_interval, QUEUE
+            )
+        else:
+            self.get_logger().info(
+                "running without ~/state, ~/drift_alarm and ~/teach_interval, whose messages "
+                "only a colcon build makes"
+            )
+        return self.resolve_topic_name(topic)
+
+    def _on_joint_state(self, message: JointState) -> None:
+        size = self.estimator.parameters["input.queue_size"]
+        self._inbox.put(message, time.monotonic(), self._ros_time(), size)
+
+    def _on_payload(self, message: String) -> None:
+        self._inbox.payload = message.data.strip()
+
+    def _on_teach(self, message: String) -> None:
+        label = message.data.strip()
+        try:
+            check_label(label)
+        except InputError as error:
+            self._stop_teaching(error)
+        else:
+            until = time.monotonic() + self.estimator.parameters["teach.timeout_s"]
+            self._inbox.teach(label or None, until)
+
+    def _on_teach_interval(self, message: Any) -> None:
+        start, end, label = seconds(message.start), seconds(message.end), message.label.strip()
+        # The interval may end among samples that are still waiting.
+        while self._inbox.waiting:
+            self._answer_next()
+        try:
+            count = self.estimator.teach_interval(start, end, label)
+        except InputError as error:
+            self._log.warning(f"refused ~/teach_interval: {error}")
+            return
+        if count:
+            self.saver.unsaved = True
+            self._log.info(f"taught {count} past sample(s) as {label!r}")
+        else:
+            self._log.warning(
+                f"~/teach_interval from {start:.3f} to {end:.3f} s taught nothing; give times on "
+                "the input's clock within learning.history_s, with learning enabled"
+            )
+
+    def _stop_teaching(self, error: InputError) -> None:
+        self._inbox.teach(None)
+        self._log.warning(f"refused ~/teach: {error}")
+
+    def _receive(self, session: Session) -> None:
+        """Wait for work, then take in all that has arrived, so that a backlog shows at once."""
+        inbox = self._inbox
+        before = inbox.received
+        session.spin(0.0 if inbox.waiting else self._next_beat - time.monotonic())
+        for _ in range(_DDS_QUEUE):
+            if inbox.received == before:
+                break
+            before = inbox.received
+            session.spin(0.0)
+
+    def _answer_next(self) -> None:
+        started, parameters = time.monotonic(), self.estimator.parameters
+        arrival = self._inbox.take(started - parameters["input.max_wait_s"])
+        estimate = self._update(arrival)
+        if estimate.ignored:
+            return
+        self._answered_at, self._answered_receipt = arrival.at, arrival.receipt_time
+        self._received_by_then = self._inbox.received
+        self.saver.unsaved |= estimate.status != NO_DATA
+        self._publish(estimate, arrival.message.header)
+        self._steps.add(1000.0 * (time.monotonic() - started), parameters["budget_ms"])
+
+    def _update(self, arrival: Arrival) -> Estimate:
+        message = arrival.message
+        sample = JointSample(
+            seconds(message.header.stamp),
+            message.name,
+            message.effort,
+            message.position,
+            message.velocity,
+            arrival.receipt_time,
+            arrival.payload,
+        )
+        try:
+            return self.estimator.update(sample, arrival.label)
+        except InputError as error:
+            if arrival.label is None:
+                return self.estimator.no_data(str(error))
+            estimate = self._update(arrival._replace(label=None))
+            if estimate.reason != str(error):
+                self._stop_teaching(error)
+            return estimate
+
+    def _publish(self, estimate: Estimate, header: Header) -> None:
+        # A stop goes out before anything else; a go, only once no later sample is waiting.
+        clear = self.estimator.clear_to_move
+        if clear != self._outputs.clear and not (clear and self._inbox.waiting):
+            self._outputs.heartbeat(clear)
+        self._outputs.publish(estimate, header, self.estimator.joints)
+        before, self._estimate = self._estimate, estimate
+        # Faults are logged with the diagnostics, away from the samples.
+        if estimate.status != NO_DATA and (before is None or before.status != estimate.status):
+            reason = f": {estimate.reason}" if estimate.status != OK and estimate.reason else ""
+            self._log.info(f"status {estimate.status}{reason}")
+        for event in estimate.events:
+            where = f" in {', '.join(event.joints)}" if event.joints else ""
+            what = "replaced the model after" if event.swapped else "alarm:"
+            self._log.info(f"{what} {event.cause} drift{where}")
+
+    def _beat(self) -> None:
+        """All that is periodic. It runs on the steady clock, so a paused simulation is noticed."""
+        now, estimator = time.monotonic(), self.estimator
+        self._next_beat = now + 1.0 / estimator.parameters["heartbeat_hz"]
+        if self._input_has_stopped(now):
+            header = Header(stamp=self.get_clock().now().to_msg())
+            self._publish(estimator.no_data(self._why_no_input()), header)
+        caught_up = self._outputs.clear or not self._inbox.waiting
+        self._outputs.heartbeat(estimator.clear_to_move and caught_up)
+        self.saver.poll(estimator)
+        self._triggers.poll()
+        if now >= self._next_report and self._estimate is not None:
+            self._next_report = max(self._next_report + diagnostics.PERIOD_S, now)
+            self._diagnostics.publish(estimator, self._estimate, self._inbox.label(now))
+
+    def _input_has_stopped(self, now: float) -> bool:
+        silent_s = now - self._answered_at
+        if self._answered_receipt and self.get_parameter("use_sim_time").value:
+            silent_s = max(silent_s, self._ros_time() - self._answered_receipt)
+        return silent_s > self.estimator.parameters["stale_after_s"]
+
+    def _why_no_input(self) -> str:
+        if self._inbox.received > self._received_by_then:
+            missing = ", ".join(self.estimator.intake.missing or self.estimator.joints)
+            return (
+                f"messages on {self._topic} lack {missing}; check joints, the model and the topic"
+            )
+        if self.count_publishers(self._topic):
+            return (
+                f"{self._topic} has a publisher but no messages; check that the driver is running"
+            )
+        return f"nothing publishes {self._topic}; start the driver, or set input.topic"
+
+    def _ros_time(self) -> float:
+        return self.get_clock().now().nanoseconds / NANOSECONDS

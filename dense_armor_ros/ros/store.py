@@ -1,0 +1,81 @@
+"""The node's model file, read and written on a thread of its own."""
+
+import glob
+import hashlib
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..estimator import InputError, StateEstimator
+from ..estimator.model_file import write_model
+
+
+class ModelStore:
+    """Replaces only a file that it loaded or wrote itself, and that is still as it was.
+
+    So neither a damaged model nor one that was newly trained into place is ever lost.
+    """
+
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
+        self._known: dict[Path, bytes | None] = {}
+
+    def load(self, path: str, overrides: Mapping[str, Any]) -> "Future[StateEstimator]":
+        return self._worker.submit(self._load, _resolved(path), dict(overrides))
+
+    def save(self, path: str, estimator: StateEstimator) -> "Future[None]":
+        """Copy the state now and write it later. Raises `InputError` when it must not be saved."""
+        target = _resolved(path)
+        if estimator.mismatch:
+            raise InputError(f"not saving over {path}: {estimator.mismatch}")
+        return self._worker.submit(self._save, target, estimator.snapshot())
+
+    def close(self) -> None:
+        """Finish what is under way."""
+        self._worker.shutdown()
+
+    def _load(self, path: Path, overrides: Mapping[str, Any]) -> StateEstimator:
+        digest = _digest(path)
+        estimator = StateEstimator.load(path, overrides)
+        self._known[path] = digest
+        return estimator
+
+    def _save(self, path: Path, snapshot: Any) -> None:
+        digest = _digest(path)
+        if digest is not None and digest != self._known.get(path):
+            raise InputError(
+                f"not saving over {path}: this node neither loaded nor wrote what it now holds; "
+                "call ~/load to use it, move it away, or set another model_path"
+            )
+        _remove_leftovers(path)
+        write_model(snapshot, path)
+        self._known[path] = _digest(path)
+
+
+def _resolved(path: str) -> Path:
+    if not path:
+        raise InputError("model_path is empty; set it to the model's file")
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _digest(path: Path) -> bytes | None:
+    digest = hashlib.sha256()
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from error
+    return digest.digest()
+
+
+def _remove_leftovers(path: Path) -> None:
+    """A kill during a save leaves its unfinished file beside the model."""
+    with suppress(OSError):
+        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+            leftover.unlink()

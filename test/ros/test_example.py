@@ -1,0 +1,24 @@
+"""The example that stops a robot."""
+
+import sys
+
+from support.needs_ros import require_ros
+
+require_ros()
+
+from support.live import ros_args
+
+
+def test_the_example_stops_when_the_estimator_is_killed(lab, model, demo):
+    probe = lab.node({"model_path": model})
+    example = lab.process(sys.executable, "examples/stop_on_contact.py", *ros_args(probe.namespace))
+
+    def last_order():
+        return [line.split()[-1] for line in example.log.splitlines()][-1:]
+
+    probe.until(lambda: last_order() == ["stop"])
+    probe.send(demo[:50])
+    probe.until(lambda: last_order() == ["go"])
+    probe.process.popen.kill()
+    probe.until(lambda: last_order() == ["stop"])
+    assert probe.heard["clear_to_move"][-1].data, "the estimator's last word was that all is clear"

@@ -1,0 +1,74 @@
+"""Which part of the package may import what."""
+
+import ast
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+PACKAGE = CHECKOUT / "dense_armor_ros"
+
+MAY_IMPORT = {
+    "learners": set(),
+    "estimator": {"learners"},
+    "recordings": {"estimator"},
+    "offline": {"learners", "estimator", "recordings"},
+    "ros": {"estimator"},
+    "demo_data": set(),
+    "commands": {"learners", "estimator", "recordings", "offline", "ros", "demo_data"},
+    "cli": {"commands", "estimator"},
+    "__main__": {"cli"},
+    "__init__": set(),
+}
+ROS = {"rclpy", "builtin_interfaces", "rcl_interfaces", "std_srvs"}
+OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "tqdm"}
+
+
+def imports():
+    """The layer and file of each import in the package, and the dotted name that it imports."""
+    for path in sorted(PACKAGE.rglob("*.py")):
+        parts = path.relative_to(CHECKOUT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            names = []
+            if isinstance(node, ast.Import):
+                names = [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                written = "." * node.level + (node.module or "")
+                module = importlib.util.resolve_name(written, ".".join(parts[:-1]))
+                names = [f"{module}.{alias.name}" for alias in node.names]
+            yield from ((parts[1], path.name, name.split(".")) for name in names)
+
+
+def modules_loaded_by(statement):
+    script = f"{statement}; import sys; print(*sys.modules)"
+    return set(
+        subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT, text=True).split()
+    )
+
+
+def test_imports_point_up_the_layers_only():
+    ours = [(layer, file, name[1]) for layer, file, name in imports() if name[0] == PACKAGE.name]
+    assert ("estimator", "classifiers.py", "learners") in ours
+    assert [one for one in ours if one[2] not in {one[0], *MAY_IMPORT[one[0]]}] == []
+
+
+def test_only_the_ros_layer_imports_ros():
+    users = {layer for layer, _, name in imports() if name[0] in ROS or name[0].endswith("_msgs")}
+    assert users == {"ros"}
+
+
+def test_the_core_loads_neither_river_nor_ros_nor_an_offline_library():
+    loaded = modules_loaded_by("import dense_armor_ros.estimator, dense_armor_ros.learners")
+    assert "numpy" in loaded
+    assert not loaded & {"river", "mujoco", *ROS, *OFFLINE_LIBRARIES}
+
+
+def test_the_node_loads_no_offline_library():
+    pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+    modules = ("cli", "commands.node", "ros.node")
+    loaded = modules_loaded_by("import " + ", ".join(f"dense_armor_ros.{one}" for one in modules))
+    assert "rclpy" in loaded
+    assert not loaded & {"river", "dense_armor_ros.offline", *OFFLINE_LIBRARIES}

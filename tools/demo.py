@@ -1,0 +1,46 @@
+"""`make demo`: trains on the shipped recording and plays its test part into the live node."""
+
+import importlib.util
+import subprocess
+import sys
+import tempfile
+
+from dense_armor_ros.demo_data import LABEL_TOPIC, TEST, TRAIN
+from tools.isolation import isolate_ros
+
+COMMAND = (sys.executable, "-m", "dense_armor_ros")
+LABELS = ("--label-topic", LABEL_TOPIC)
+
+
+def play_into_node(model):
+    isolate_ros()
+    settings = ("-p", f"model_path:={model}", "-p", "save.automatic:=false")
+    with subprocess.Popen(
+        [*COMMAND, "node", "--ros-args", *settings, "--log-level", "error"]
+    ) as node:
+        try:
+            status = subprocess.call([*COMMAND, "play", TEST, *LABELS, "--watch", "--rate", "1.5"])
+        finally:
+            node.terminate()
+    return status or node.returncode
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        model = f"{folder}/model.npz"
+        print("Training on a simulated arm that is pushed and struck. Its labels are simulated.")
+        if status := subprocess.call([*COMMAND, "train", TRAIN, *LABELS, "-o", model]):
+            return status
+        if importlib.util.find_spec("rclpy") is None:
+            print("\nROS 2 is not available here, so the test part is replayed offline.\n")
+            return subprocess.call([*COMMAND, "evaluate", TEST, *LABELS, "--model", model])
+        print("\nPlaying the test part into the live node over DDS, at 1.5 times real time.\n")
+        return play_into_node(model)
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

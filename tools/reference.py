@@ -1,0 +1,194 @@
+"""`make docs`: writes config/default.yaml and docs/reference.md from the schema and messages."""
+
+import json
+import textwrap
+from itertools import groupby
+from pathlib import Path
+
+import yaml
+
+from dense_armor_ros.estimator.intake import MAX_JOINTS
+from dense_armor_ros.estimator.labels import MAX_CLASSES, MAX_LABEL_LENGTH
+from dense_armor_ros.estimator.parameters import SCHEMA
+from dense_armor_ros.estimator.parameters.node import NOT_RESTORED
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+KINDS = {bool: "bool", int: "integer", float: "number", str: "text"}
+
+INPUTS = {
+    "joint_states": (
+        "sensor_msgs/JointState",
+        "Best effort unless `input.reliable`, so any publisher matches. Remap it, or set "
+        "`input.topic`.",
+    ),
+    "~/payload": (
+        "std_msgs/String",
+        "Optional. The name of what the robot now holds, or empty. Repeat it now and then, so "
+        "that a restarted node hears it.",
+    ),
+    "~/teach": (
+        "std_msgs/String",
+        "The true label from now on. It ends when empty, or not repeated within `teach.timeout_s`.",
+    ),
+    "~/teach_interval": (
+        "dense_armor_ros/LabelInterval",
+        "The true label of something that already happened, within `learning.history_s`.",
+    ),
+}
+OUTPUTS = {
+    "~/label": ("std_msgs/String", "Every sample."),
+    "~/probabilities": (
+        "std_msgs/Float64MultiArray",
+        "Every sample. `layout.dim[0].label` is the class names joined by commas, in an order that "
+        "only grows at the end, until `~/reset` or `~/load`. Uniform while `unknown`.",
+    ),
+    "~/state": ("dense_armor_ros/StateEstimate", "Every sample, with the input's header."),
+    "~/clear_to_move": (
+        "std_msgs/Bool",
+        "At `heartbeat_hz` and on every change. True only while the label is `free`, the status "
+        "`ok` and nothing is latched.",
+    ),
+    "~/drift": (
+        "std_msgs/String",
+        "Per drift alarm: `loss`, `dynamics` or `novelty`. Transient local.",
+    ),
+    "~/drift_alarm": (
+        "dense_armor_ros/DriftAlarm",
+        "Per drift alarm and per model swap. Transient local.",
+    ),
+    "/diagnostics": (
+        "diagnostic_msgs/DiagnosticArray",
+        "At 1 Hz: status, input rate, skipped and dropped samples, and step times against "
+        "`budget_ms`. Counts and times are since the start.",
+    ),
+}
+SERVICES = {
+    "~/save": "Writes the model to `model_path`, and answers once it is on disk.",
+    "~/load": "Reads `model_path` again. Parameters that were set on the node still apply.",
+    "~/reset": "Forgets all that was learned, and keeps parameters, files and the latch. "
+    "Automatic saving pauses until `~/save` or `~/load`.",
+    "~/clear_collision": "Releases the latch of `decision.latch_collision`.",
+}
+
+YAML_HEAD = """\
+# Every parameter of state_estimator, at its default. `make docs` writes this from the schema.
+#
+# Copy it, and uncomment only what you change: a value set here overrides the one saved in a model.
+# The same file works for the offline commands, with --params.
+# ROS wants one type in a list: write [10.0, 2.5], not [10, 2.5].
+/**:
+  ros__parameters:
+    # Take time from /clock, for a simulator or a bag.
+    use_sim_time: false
+"""
+
+
+def groups():
+    """Parameters by the first part of their name. Those without a dot come first."""
+
+    def group(parameter):
+        return parameter.name.rpartition(".")[0].partition(".")[0]
+
+    order = list(dict.fromkeys(["", *map(group, SCHEMA.values())]))
+    return groupby(sorted(SCHEMA.values(), key=lambda one: order.index(group(one))), group)
+
+
+def typed(value):
+    if isinstance(value, float):  # YAML needs the dot in 1.0e-06.
+        return yaml.safe_dump(value).splitlines()[0]
+    return json.dumps(value)
+
+
+def allowed(parameter):
+    if parameter.choices:
+        return ", ".join(parameter.choices)
+    kind = f"list of {KINDS[parameter.item]}" if parameter.item else KINDS[type(parameter.default)]
+    low, high = parameter.minimum, parameter.maximum
+    if low is not None and high is not None:
+        return f"{kind}, {low:g} to {high:g}"
+    if low is not None:
+        return f"{kind}, at least {low:g}"
+    return kind if high is None else f"{kind}, at most {high:g}"
+
+
+def default_yaml():
+    lines = []
+    for _, parameters in groups():
+        for parameter in parameters:
+            fixed = "; read-only while running" if parameter.read_only else ""
+            comment = f"{parameter.description} ({allowed(parameter)}{fixed})"
+            lines += [
+                "",
+                *(f"    # {line}" for line in textwrap.wrap(comment, 94)),
+                f"    # {parameter.name}: {typed(parameter.default)}",
+            ]
+    return YAML_HEAD + "\n".join(lines) + "\n"
+
+
+def table(header, rows):
+    rows = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        f"| {' | '.join(cell.replace('|', '&#124;') for cell in row)} |" for row in rows
+    )
+
+
+def topics(listed):
+    rows = [(f"`{name}`", f"`{kind}`", note) for name, (kind, note) in listed.items()]
+    return table(("Topic", "Type", "Meaning"), rows)
+
+
+def parameter_tables():
+    for group, parameters in groups():
+        yield f"### {f'`{group}`' if group else 'General'}"
+        rows = [
+            (
+                f"`{one.name}`",
+                f"`{typed(one.default)}`",
+                allowed(one),
+                "no" if one.read_only else "yes",
+                one.description.replace("~", r"\~"),
+            )
+            for one in parameters
+        ]
+        yield table(("Name", "Default", "Values", "Live", "Meaning"), rows)
+
+
+def reference():
+    unrestored = ", ".join(f"`{name}`" for name in NOT_RESTORED)
+    parts = [
+        "# Node reference",
+        "<!-- `make docs` writes this page. Edit the schema or tools/reference.py. -->",
+        "The topics, services and parameters of `state_estimator`. "
+        "[On the robot](robot.md) shows them in use.",
+        "## Inputs",
+        topics(INPUTS),
+        "## Outputs",
+        "All are reliable with a short queue, so any subscriber matches. While input has stopped, "
+        "the per-sample topics repeat the `no_data` answer at `heartbeat_hz`. The three "
+        "`dense_armor_ros` types need the colcon build; after a pip install the node runs without "
+        "their topics.",
+        topics(OUTPUTS),
+        "## Services",
+        "Each is a `std_srvs/Trigger`. A refusal has its reason in `message`.",
+        table(("Service", "Does"), [(f"`{name}`", does) for name, does in SERVICES.items()]),
+        "## Limits",
+        f"{MAX_JOINTS} joints, {MAX_CLASSES} classes, and {MAX_LABEL_LENGTH} characters with no "
+        "comma in a label. A label beyond these is refused with a log message, and the sample is "
+        "answered untaught. More joints give `no_data` with the reason.",
+        "## Parameters",
+        "A live parameter can be changed with `ros2 param set`: it takes effect on the next sample "
+        "and keeps what was learned. The model's saved values apply to whatever you do not set, "
+        f"except {unrestored}.",
+        *parameter_tables(),
+        "## Messages",
+    ]
+    for path in sorted(CHECKOUT.glob("msg/*.msg")):
+        parts += [f"### `dense_armor_ros/{path.stem}`", f"```\n{path.read_text()}```"]
+    return "\n\n".join(parts) + "\n"
+
+
+GENERATED = {"config/default.yaml": default_yaml, "docs/reference.md": reference}
+
+if __name__ == "__main__":
+    for name, text in GENERATED.items():
+        (CHECKOUT / name).write_text(text(), encoding="utf-8")
