@@ -3,6 +3,7 @@
 import csv
 import gzip
 import shutil
+from functools import cache
 
 import numpy as np
 from rosbags import rosbag1, rosbag2
@@ -12,6 +13,7 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 STRING = "std_msgs/msg/String"
 FIELDS = ("position", "velocity", "effort")
 
+_typestore = cache(get_typestore)
 _SQLITE, _MCAP = rosbag2.StoragePlugin.SQLITE3, rosbag2.StoragePlugin.MCAP
 _MODE = rosbag2.CompressionMode
 _ROS2_FORMS = {
@@ -65,7 +67,7 @@ def write_bag(folder, messages, form="sqlite"):
         plugin, mode = _ROS2_FORMS[form]
         writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
         writer.set_compression(mode, rosbag2.CompressionFormat.ZSTD)
-    store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_JAZZY)
+    store = _typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_JAZZY)
     serialize = store.serialize_ros1 if is_ros1 else store.serialize_cdr
     connections = {}
     with writer:

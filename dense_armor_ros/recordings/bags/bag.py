@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from math import nan
 from operator import itemgetter
 from pathlib import Path
@@ -22,6 +23,9 @@ _JOINT_STATE = "sensor_msgs/msg/JointState"
 _STRING = "std_msgs/msg/String"
 
 _Decoder = Callable[[bytes, str], Any]
+
+# Building a store costs more than opening a small bag.
+_typestore = cache(get_typestore)
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ def _ros2_name(kind: str) -> str:
 
 def _decoder(storage: Storage) -> _Decoder:
     """Both types are the same in every distribution, so the bag's definitions are not needed."""
-    store = get_typestore(Stores.ROS1_NOETIC if storage.is_ros1 else Stores.ROS2_HUMBLE)
+    store = _typestore(Stores.ROS1_NOETIC if storage.is_ros1 else Stores.ROS2_HUMBLE)
     deserialize = store.deserialize_ros1 if storage.is_ros1 else store.deserialize_cdr
 
     def decode(data: bytes, kind: str) -> Any:
