@@ -43,7 +43,7 @@
 
     # Sudden rise of the residual that counts as an impact, in noise units. Lower is more sensitive.
     # (number, 0.1 to 1000)
-    # collision.threshold: 8.0
+    # collision.threshold: 25.0
 
     # Learner that is taught the labels. (softmax, naive_bayes, knn, lvq; read-only while running)
     # classifier.type: "softmax"
@@ -191,6 +191,9 @@
     # Train the metric on one sample in this many. (integer, 1 to 100000)
     # knn.update_every: 1
 
+    # Samples of two classes that the lego metric waits for. (integer, 1 to 100000)
+    # knn.target_samples: 100
+
     # Seed of the metric's random draws. (integer, 0 to 2.14748e+09; read-only while running)
     # knn.seed: 42
 
@@ -208,7 +211,7 @@
 
     # Plain distance, one learned metric, or one for each prototype. (euclidean, global, local;
     # read-only while running)
-    # lvq.metric: "global"
+    # lvq.metric: "local"
 
     # Learning rate of the prototypes. (number, 0 to 0.5)
     # lvq.learning_rate: 0.05

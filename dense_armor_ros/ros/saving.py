@@ -38,7 +38,11 @@ class Saver:
         """Note how the last save ended, and start the next when it is due."""
         if self._job and self._job.done():
             self._collect()
-        if not self._job and time.monotonic() - self._last >= estimator.parameters["save.period_s"]:
+        now = time.monotonic()
+        # Counted from the first change, so that input which does not fit is noticed before a save.
+        if not self.unsaved:
+            self._last = now
+        elif not self._job and now - self._last >= estimator.parameters["save.period_s"]:
             self._save_if_wanted(estimator)
 
     def close(self, estimator: StateEstimator) -> None:

@@ -96,16 +96,18 @@ def test_a_model_damaged_under_a_running_node_is_refused_and_kept(lab, model, de
 @pytest.mark.parametrize("change", ["names", "unit"])
 def test_a_model_of_another_robot_is_refused_and_kept(lab, model, demo, change):
     original = model.read_bytes()
-    probe = lab.node({"model_path": model, "stale_after_s": 0.5, "save.period_s": 0.01})
+    probe = lab.node({"model_path": model, "stale_after_s": 0.5})
     samples = [
         replace(one, names=[f"other_{name}" for name in one.names])
         if change == "names"
         else replace(one, effort=[1000 * effort for effort in one.effort])
-        for one in demo[:500]
+        for one in demo[:150]
     ]
     for sample in samples:
         probe.joints.publish(joint_state(sample))
-        probe.spin(0.002)
+        probe.executor.spin_once(timeout_sec=0.005)
+    probe.report(lambda report: {"names": "lack", "unit": "unit"}[change] in report["message"])
+    probe.set({"save.period_s": 0.01})
     assert "not saving over" in probe.call("save").message
     assert probe.next("label").data == "unknown"
     assert not any(beat.data for beat in probe.heard["clear_to_move"])
