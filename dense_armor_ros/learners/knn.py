@@ -12,7 +12,7 @@ from .metric import MetricLearner
 Slots = NDArray[np.intp]
 
 # All pairs of a full window would take far longer than a control period.
-_TARGET_SAMPLES = 32
+_MOST_TARGET_SAMPLES = 32
 
 
 class Neighbor(NamedTuple):
@@ -36,6 +36,8 @@ class MetricKNNClassifier(Classifier):
         learn_metric: False leaves the metric as it is.
         seed: Of the draws.
         update_every: Train the metric on one sample in this many.
+        target_samples: LEGO takes its targets once a class, and the rest together, have this many
+            samples. Targets from the first three can put `far` below `near` for good.
 
     >>> model = MetricKNNClassifier(None, n_neighbors=1)
     >>> model.learn_one({"elbow": 0.0, "wrist": 0.0}, "free")
@@ -54,10 +56,12 @@ class MetricKNNClassifier(Classifier):
         learn_metric: bool = True,
         seed: int = 42,
         update_every: int = 1,
+        *,
+        target_samples: int = 1,
     ) -> None:
         require(
-            min(n_neighbors, window_size, update_every) >= 1,
-            "n_neighbors, window_size and update_every must be at least 1",
+            min(n_neighbors, window_size, update_every, target_samples) >= 1,
+            "n_neighbors, window_size, update_every and target_samples must be at least 1",
         )
         super().__init__()
         self.metric_learner = metric_learner
@@ -66,6 +70,7 @@ class MetricKNNClassifier(Classifier):
         self.learn_metric = learn_metric
         self.seed = seed
         self.update_every = update_every
+        self.target_samples = target_samples
         self.targets: tuple[float, float] | None = None
         self._random = np.random.default_rng(seed)
         self._seen = 0
@@ -144,10 +149,11 @@ class MetricKNNClassifier(Classifier):
     def _measure_targets(self, code: int) -> tuple[float, float] | None:
         """LEGO's targets from evenly spread samples, or `None` until both kinds of pair exist."""
         same, other = self._split(code)
-        if not len(other):
+        # A small window could never hold as many as were asked for.
+        if min(len(same), len(other)) < min(self.target_samples, 1 + len(self._codes) // 4):
             return None
         slots = np.concatenate(
-            [part[:: 1 + len(part) // _TARGET_SAMPLES] for part in (same, other)]
+            [part[:: 1 + len(part) // _MOST_TARGET_SAMPLES] for part in (same, other)]
         )
         codes = self._codes[slots].tolist()
         if len(set(codes)) == len(codes):

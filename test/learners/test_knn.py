@@ -61,3 +61,12 @@ def test_lego_takes_its_targets_once_as_soon_as_both_kinds_of_pair_exist():
         targets.append(model.targets)
     far = np.percentile([9, 36, 9, 4, 25], 95)
     assert targets == [None] * 3 + [pytest.approx((1, far))] * 2
+
+
+@pytest.mark.parametrize("window_size, first", [(1000, 19), (8, 5)])
+def test_lego_can_wait_for_more_samples_but_no_more_than_the_window_allows(window_size, first):
+    model, waiting = MetricKNNClassifier(LEGO(), window_size=window_size, target_samples=10), 0
+    for step in range(30):
+        model.learn_one([step], step % 2)
+        waiting += model.targets is None
+    assert waiting == first

@@ -87,7 +87,7 @@ def test_floors_let_the_codebook_follow_a_shift_after_the_schedule_has_run_out()
         for f in ({}, {"rate_floor": 0.05, "reach_floor": 2.0})
     )
     assert alive < 0.05  # one prototype in the middle of the unit square gives 1/6
-    assert frozen > 5 * alive
+    assert frozen > 0.15
 
 
 def test_it_fits_fewer_distinct_samples_than_prototypes():

@@ -29,9 +29,16 @@ _KNN = (
     Parameter("knn.window_size", 1000, "Labelled samples kept.", 1, 100_000, read_only=True),
     Parameter("knn.learn_metric", True, "False leaves the metric as it is."),
     Parameter("knn.update_every", 1, "Train the metric on one sample in this many.", 1, 100_000),
+    Parameter(
+        "knn.target_samples",
+        30,
+        "Samples of two classes that the lego metric waits for.",
+        1,
+        100_000,
+    ),
     Parameter("knn.seed", 42, "Seed of the metric's random draws.", 0, _MAX_SEED, read_only=True),
     Parameter("oasis.C", 0.01, "Largest step of the oasis metric.", 0.0, 100.0),
-    Parameter("lego.eta", 0.1, "Learning rate of the lego metric.", 1e-9, 100.0),
+    Parameter("lego.eta", 0.001, "Learning rate of the lego metric.", 1e-9, 100.0),
     Parameter(
         "pola.b_init",
         1.0,
@@ -46,7 +53,7 @@ _LVQ = (
     Parameter("lvq.prototypes_per_class", 4, "Prototypes of each class.", 1, 256, read_only=True),
     Parameter(
         "lvq.metric",
-        "global",
+        "local",
         "Plain distance, one learned metric, or one for each prototype.",
         choices=("euclidean", "global", "local"),
         read_only=True,
