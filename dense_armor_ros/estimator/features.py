@@ -27,6 +27,8 @@ Parameters = Mapping[str, Any]
 _TICK_S = 0.045
 _CHORE_GAP_S = 0.009
 _HANDOVER_S = 0.1
+_FAINT = 12.0
+_BRIEF_S = 1.5
 # Doubt of this many times the noise's variance, on any joint, is no longer familiar ground.
 _UNFAMILIAR = 6.0
 # A model's error changes slowly, so little of it reaches the fast band.
@@ -63,6 +65,7 @@ class ResidualFeatures(Stateful):
         self._since_tick_s = 0.0
         self._tick_s = 0.0
         self._chore_due = 0.0
+        self._quiet_at = 0.0
 
     @property
     def reason(self) -> str:
@@ -134,11 +137,17 @@ class ResidualFeatures(Stateful):
             self.admission.note_touch(clock)
             return
         signals, model, admission = self.signals, self.payloads.model, self.admission
-        if self.change.raised or (alarmed if label is None else label != FREE):
+        if not alarmed:
+            self._quiet_at = clock
+        # A brief, faint alarm in motion may be the model's own error, which it could never mend
+        # if it did not see it. The fit still discounts what it cannot explain.
+        faint = self.bands.contact_score < _FAINT and clock - self._quiet_at < _BRIEF_S
+        touched = alarmed and not (faint and signals.moving)
+        if self.change.raised or (touched if label is None else label != FREE):
             admission.note_touch(clock)
         if self._tick_s:
             model.warm_up.advance(signals, self._tick_s, parameters["learning.warm_up_s"])
-            eager = self.status in (WARMING_UP, UNFAMILIAR)
+            eager = self.status != OK or model.inherited is not None
             admission.offer(signals, clock, vouched=label == FREE, eager=eager)
             table = admission.release(model, clock)
             if table is not None:
@@ -206,9 +215,13 @@ class ResidualFeatures(Stateful):
         if not (change.raised and parameters["drift.adapt"] and parameters["learning.enabled"]):
             self.candidate = None
         elif self.candidate is None or self.candidate.hopeless:
-            self.candidate, self.status = Candidate(model), ADAPTING
-        elif signals.moving and not change.dragged:
-            if self.candidate.step(signals, bands.values[0], self._noise[0], clock, elapsed_s):
+            self.candidate, self.status = Candidate(model, clock), ADAPTING
+        else:
+            self.candidate.study(self.admission, clock, wanted=not change.dragged)
+            on_trial = signals.moving and not change.dragged
+            if on_trial and self.candidate.wins(
+                signals.smooth, bands.values[0], self._noise[0], elapsed_s
+            ):
                 events.append(DriftEvent("dynamics", self._suspects(), swapped=True))
                 self._swap(self.candidate.model)
         return events

@@ -64,8 +64,16 @@ class Admission(Stateful):
         self._judged += 1
         if self._touched > self._clocks[slot] - MARGIN_S or self._worths[slot] == 0.0:
             return None
+        if model.fitted and self._worths[slot] == _WORTH_MOVING:
+            model.note_miss(self._tables[slot].astype(float))
         self._admit(slot, model)
         return np.asarray(self._tables[slot])
+
+    def lend(self, model: FreeMotionModel, start: float, end: float) -> None:
+        """Give another model the tables of motion from this stretch that were kept out."""
+        within = (self._clocks > start) & (self._clocks <= end)
+        for slot in np.flatnonzero(within & (self._worths == _WORTH_MOVING)):
+            model.remember(self._tables[slot], _WORTH_MOVING, False, self._clocks[slot])
 
     def relabel(self, model: FreeMotionModel, start: float, end: float, free: bool) -> None:
         """Apply a late label to this stretch of the clock."""

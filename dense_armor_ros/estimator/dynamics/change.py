@@ -4,11 +4,11 @@ import numpy as np
 
 from ...learners.state import Stateful
 from ..sample import Array
-from .admission import INTERVAL_S, worth_of
+from .admission import Admission
 from .model import FreeMotionModel
 from .signals import POSITION, VELOCITY, Signals
 
-_SUSPECT = 4.5
+_SUSPECT = 5.5
 _WINDOW_S = 4.0
 _LASTING_SHARE = 0.8
 _OVER_SHARE = 0.2
@@ -16,12 +16,12 @@ _TRAVEL_RAD = 0.3
 _DRAG_SHARE = 0.6
 _SLOW_BAND_S = 0.25
 
+_LAG_S = 1.0
 _STUDY_S = 5.0
-_TRIAL_WINDOW_S = 2.0
-_TRIAL_S = 3.0
+_TRIAL_S = 4.0
 _GIVE_UP_S = 40.0
-_BETTER = 0.6
-_GOOD_ENOUGH = 6.0
+_BETTER = 0.45
+_GOOD_ENOUGH = 2.0
 
 
 class ChangeWatch(Stateful):
@@ -84,11 +84,15 @@ class ChangeWatch(Stateful):
 
 
 class Candidate(Stateful):
-    """A background model on trial. It is scored on each moment before it learns from it."""
+    """A background model on trial.
 
-    def __init__(self, current: FreeMotionModel) -> None:
+    It learns each moment only a while after being scored on it. Without that lag, a flexible
+    model would seem to predict any slow residual, a long push included.
+    """
+
+    def __init__(self, current: FreeMotionModel, clock: float) -> None:
         self.model = current.fork(current.memory.capacity)
-        self._due = 0.0
+        self._learned_until = clock - _WINDOW_S
         self._trial_s = 0.0
         self._errors = np.zeros(2)
 
@@ -97,24 +101,30 @@ class Candidate(Stateful):
         """Whether it has had so long that a fresh start is the better bet."""
         return self.model.warm_up.motion_s > _GIVE_UP_S
 
-    def step(
-        self, signals: Signals, residual: Array, noise: Array, clock: float, elapsed_s: float
-    ) -> bool:
-        """Learn from a moment in motion. True once it predicts fresh ones better and well.
+    def study(self, admission: Admission, clock: float, wanted: bool) -> None:
+        """Learn the moments that are old enough, or pass them over."""
+        if wanted:
+            admission.lend(self.model, self._learned_until, clock - _LAG_S)
+        self._learned_until = clock - _LAG_S
+
+    def wins(self, table: Array, residual: Array, noise: Array, elapsed_s: float) -> bool:
+        """Score a moment in motion. True once it predicts clearly better than the old model.
 
         Both errors are in the old noise scale, so it cannot win by widening its own.
         """
-        model, table = self.model, signals.smooth
+        model = self.model
         model.warm_up.motion_s += elapsed_s
-        if model.warm_up.motion_s > _STUDY_S:
-            z = np.array([residual, model.residual(table)]) / noise
-            errors = 0.5 * np.log((z * z).sum(axis=1) * min(1.0, 6 / len(noise)) + 1.0)
-            self._trial_s += elapsed_s
-            self._errors += (errors - self._errors) * (
-                elapsed_s / min(self._trial_s, _TRIAL_WINDOW_S + elapsed_s)
-            )
-        if clock >= self._due:
-            self._due = clock + INTERVAL_S - 0.02
-            model.remember(table, worth_of(signals), False, clock)
+        if model.warm_up.motion_s < _STUDY_S:
+            return False
+        self._trial_s += elapsed_s
+        gain = elapsed_s / min(self._trial_s, _TRIAL_S + elapsed_s)
+        errors = np.array([residual, model.residual(table)])
+        model.miss += gain * (np.abs(errors[1]) - model.noise.predict(table)[0] - model.miss)
+        # The mean of logarithms, so that a push during the trial does not decide it. The joints
+        # that carry most count most; a wrist takes longer, and its `miss` covers it meanwhile.
+        weights = model.effort_size / model.effort_size.sum()
+        scores = 0.5 * np.log1p((errors / noise) ** 2) @ weights
+        self._errors += gain * (scores - self._errors)
         old, new = np.exp(self._errors)
-        return bool(self._trial_s > _TRIAL_S and new < min(_BETTER * old, _GOOD_ENOUGH))
+        good = new < _BETTER * old or new < min(_GOOD_ENOUGH, 0.85 * old)
+        return bool(self._trial_s > _TRIAL_S and good)

@@ -8,24 +8,20 @@ from ...learners.state import Stateful
 from ..sample import Array
 from .memory import Memory
 from .noise import NoiseScale
-from .regression import (
-    WORTH_ADDING,
-    WORTH_KEEPING,
-    design_of,
-    solve,
-    worth_of_candidates,
-    worth_of_slots,
-)
+from .regression import design_of, solve, worth_of_candidates, worth_of_slots
 from .signals import CLEAR_TRAVEL_RAD, EFFORT, FAST, LOAD, POSITION, SPEED
-from .terms import FIXED, FRICTION, LOADED, SLOTS, Terms, evaluate
+from .terms import FIXED, FRICTION, LOADED, SLOTS, Terms, evaluate, price
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
 CAPACITY = 2000
 
 _FEWEST_TABLES = 8
-_ROUNDS_PER_DOUBLING = 50.0
+_ROUNDS_PER_DOUBLING = 100.0
 _FEWEST_ROUNDS = 0.025
-_MOST_ROUNDS = 0.3
+_MOST_ROUNDS = 0.4
+# A share of a term's price. The gap to the full price keeps terms from flickering.
+_WORTH_KEEPING = 0.7
+_MISS_TABLES = 40
 _SEARCH_TABLES = 300
 _SEARCH_TERMS = 56
 _INHERITANCE_S = 180.0
@@ -49,6 +45,7 @@ class FreeMotionModel(Stateful):
         self.highest = np.full(joints, -1e9)
         self.fastest = np.zeros(joints)
         self.warm_up = WarmUp(NOISE_ONLY_S if constant else None)
+        self.miss = np.zeros(joints)
         self.sample_s = 0.01
         self.owed_chores = 0.0
         self.chores = 0
@@ -89,6 +86,12 @@ class FreeMotionModel(Stateful):
             self.owed_chores + rounds * self.chores_per_round, 2 * self.chores_per_round
         )
 
+    def note_miss(self, table: Array) -> None:
+        """Track by how much a table not yet learned is missed, beyond the noise scale."""
+        noise = self.noise.predict(table)[0]
+        error = np.minimum(np.abs(self.residual(table)), 4 * (noise + np.maximum(self.miss, 0)))
+        self.miss += (error - noise - self.miss) / _MISS_TABLES
+
     def residual(self, table: Array) -> Array:
         """The effort in this table that the model does not explain."""
         return table[EFFORT] - self.terms.predict(table)[0]
@@ -114,7 +117,7 @@ class FreeMotionModel(Stateful):
             self._fit_weights(joint, first_round)
         elif chore == 1:
             self._fit_noise(joint)
-        elif search and self.movers()[joint] and not self.constant:
+        elif search and self.terms.used[joint, FIXED - 1]:
             self._search(joint)
 
     def movers(self) -> np.ndarray:
@@ -145,12 +148,18 @@ class FreeMotionModel(Stateful):
             return np.zeros(2 * SLOTS), np.tile(spread, 2)
         mean = self.inherited[joint]
         own = np.hypot(*mean)
-        spread = np.where(self.terms.is_gravity(joint), 0.3 * own + 0.15 * size, 0.15 * own)
+        spread = np.where(
+            self.terms.is_gravity(joint), 0.3 * own + self._payload_size(joint), 0.15 * own
+        )
         spread[FRICTION] = 0.01 * own[FRICTION]
         spread[0] = size if self.constant or not self.movers()[joint] else 0.02 * size
         spread += 1e-4 * size
         spread[LOADED] = 1e-3
         return mean.ravel(), np.tile(spread, 2)
+
+    def _payload_size(self, joint: int) -> float:
+        """How much a payload may add to a term. It can dwarf all that a wrist has carried."""
+        return float(0.05 * self.effort_size[joint] + 0.03 * self.effort_size.max())
 
     def _fit_weights(self, joint: int, first_round: bool) -> None:
         terms, tables = self.terms, self.memory.tables
@@ -174,7 +183,7 @@ class FreeMotionModel(Stateful):
         self.covariance[joint] = 0.0
         self.covariance[joint, columns[:, None], columns] = covariance
         tables[LOAD, joint] = design.load
-        self._drop_weakest(joint, WORTH_KEEPING)
+        self._drop_weakest(joint, _WORTH_KEEPING)
 
     def _fit_noise(self, joint: int) -> None:
         tables = self.memory.tables
@@ -208,13 +217,14 @@ class FreeMotionModel(Stateful):
             evaluate(tables, factors, multiples),
             stride * self._precision(joint, every),
             self._prior(joint)[1][design.columns],
-            self.effort_size[joint] * (0.5 if self.inherited is None else 0.15),
+            0.5 * self.effort_size[joint] if self.inherited is None else self._payload_size(joint),
         )
+        worth /= price(factors, multiples)
         best = int(worth.argmax())
-        if worth[best] < WORTH_ADDING:
+        if worth[best] < 1.0:
             return
         if terms.used[joint].all():
-            self._drop_weakest(joint, worth[best] / 2)
+            self._drop_weakest(joint, worth[best] / 1.5)
         if not terms.used[joint].all():
             slot = FIXED + int(terms.used[joint, FIXED:].argmin())
             terms.place(joint, slot, factors[:, best], multiples[best])
@@ -225,6 +235,7 @@ class FreeMotionModel(Stateful):
         """Drop the term that explains least, and let the others take over its share."""
         terms, covariance = self.terms, self.covariance[joint]
         worth = worth_of_slots(terms.weights[joint], covariance)
+        worth /= price(terms.factors[:, joint, FIXED:], terms.multiples[joint, FIXED:])
         worth[~terms.used[joint, FIXED:] | (covariance.diagonal()[FIXED:SLOTS] == 0)] = np.inf
         if self.inherited is not None and not terms.used[joint].all():
             worth[self.inherited[joint, 0, FIXED:] != 0] = np.inf

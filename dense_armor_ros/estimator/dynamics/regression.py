@@ -9,10 +9,6 @@ from .memory import Singles
 from .signals import EFFORT
 from .terms import FIXED, LOADED, SLOTS, Indices, Terms, evaluate
 
-# A term's worth is the drop in chi-square that it brings. The gap keeps terms from flickering.
-WORTH_ADDING = 14.0
-WORTH_KEEPING = 9.0
-
 
 @dataclass(frozen=True)
 class Design:

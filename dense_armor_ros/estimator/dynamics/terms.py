@@ -93,28 +93,37 @@ class Terms(Stateful):
     def propose(
         self, joint: int, movers: Indices, count: int, gravity_only: bool, seed: int
     ) -> tuple[Indices, Any]:
-        """Factors and multiples of random terms: new seeds, and present terms with one change."""
+        """Factors and multiples of random terms: new seeds, and present terms with a change."""
         joints = len(self.used)
         random = np.random.default_rng(seed)
-        present = np.flatnonzero(self.used[joint, FIXED:]) + FIXED
-        parents = np.concatenate([[0, 0], present, present[self.is_gravity(joint)[present]]])
-        parents = parents[random.integers(len(parents), size=count)]
-        factors = self.factors[:, joint, parents]
-        multiples = self.multiples[joint, parents]
+        # All joints' gravity comes from one potential, so the others' terms are good guesses.
+        shared = np.flatnonzero(self.used & (self.factors[0] // joints == ONE))
+        own = np.flatnonzero(self.used[joint, FIXED - 1 :]) + FIXED - 1 + joint * SLOTS
+        kind, pick = random.random((2, count))
+        parents = np.where(
+            kind > (0.4 if gravity_only else 0.7),
+            shared[(pick * len(shared)).astype(int)],
+            own[(pick * len(own)).astype(int)],
+        )
+        factors = self.factors.reshape(2, -1)[:, parents]
+        factors[:, parents % SLOTS < FIXED] = ONE * joints
+        multiples = self.multiples.reshape(-1, joints)[parents]
         changed, first, second = movers[random.integers(len(movers), size=(3, count))]
-        kind, step = random.random(count), random.integers(-1, 2, size=(2, count))
-        rows = np.arange(count)
-        multiples[rows, changed] += np.where(step[0] == 0, 1, step[0])
-        multiples[rows, first] += step[1] * (kind > 0.7)
+        step = random.integers(-1, 2, size=(3, count))
+        multiples[np.arange(count), changed] += step[0]
         if not gravity_only:
-            inertial, coriolis = kind < 0.22, kind < 0.1
+            inertial, coriolis = kind < 0.35, kind < 0.15
             factors[0, inertial] = ACCELERATION * joints + np.where(step[1], first, joint)[inertial]
-            factors[1, inertial] = ONE * joints + joint
-            factors[:, coriolis] = VELOCITY * joints + np.stack([first, second])[:, coriolis]
-            multiples[inertial & (step[0] == 0)] = 0
+            factors[1, inertial] = ONE * joints
+            pairs = np.stack(
+                [first, np.where(step[1], np.where(step[1] > 0, joint, second), first)]
+            )
+            factors[:, coriolis] = VELOCITY * joints + pairs[:, coriolis]
+            multiples[inertial] *= np.array([1, 0, 2], np.int8)[step[2, inertial], None]
         gravity = factors[0] // joints == ONE
-        # Gravity torque is the slope of the potential energy, so its terms turn with this joint.
-        multiples[gravity & (multiples[:, joint] == 0), joint] = 1
+        # Gravity torque is the slope of the potential, so its terms turn with their own joint.
+        lacking = gravity & (multiples[:, joint] == 0)
+        multiples[lacking, joint] = np.where(pick * 1024 % 2 < 1, 1, -1)[lacking]
         keep = np.abs(multiples).max(axis=1) <= 2 - gravity
         if gravity_only:
             keep &= gravity
@@ -135,3 +144,11 @@ def evaluate(tables: Singles, factors: Indices, multiples: Any) -> Singles:
     np.sin(phases, out=values[1])
     values *= size
     return values
+
+
+def price(factors: Indices, multiples: Any) -> Array:
+    """The chi-square that terms must explain to be taken. There are more intricate ones to choose
+    from, so one of those is more likely to fit by chance."""
+    row = factors[0] // multiples.shape[1]
+    turning = np.count_nonzero(multiples, axis=1)
+    return np.where(row == ONE, 4.0 + 1.0 * turning, 5.0 + 3.0 * turning + 2.0 * (row == VELOCITY))

@@ -16,6 +16,9 @@ _TELLING_RANGE = np.array([[0.5], [0.15]])
 _CODEBOOK_GROWTH = 0.1
 _UNKNOWN_DIRECTION = 0.4
 _HANDOVER = 0.5
+_MISS = 1.5
+_YOUTH_S = 120.0
+_MOST_YOUTH = 2.0
 _UNAVERAGED = 0.7
 
 
@@ -47,12 +50,18 @@ def extra_variance(model: FreeMotionModel, signals: Signals, codebook_excess: fl
 def passing_variance(
     model: FreeMotionModel, signals: Signals, noise: Array, handover: Array, restart: bool
 ) -> Array:
-    """What else to add: for a payload changing hands, a fresh start, or a slower input."""
+    """What else to add: for youth, a payload changing hands, a fresh start, or a slower input."""
     friction = model.terms.weights[:, 0, DIRECTION_SLOT] * signals.direction_doubt
+    # A young model fits what it has seen better than what is to come.
+    youth = min(_YOUTH_S / (model.warm_up.motion_s + 1.0), _MOST_YOUTH) * model.warm_up.done
+    youth *= model.inherited is None and not model.constant
     # The low-pass has fewer samples to average when they come more slowly than the model's did.
     unaveraged = _UNAVERAGED * (
         restart + min(max(signals.sample_s / model.sample_s - 1.5, 0.0), 1.0)
     )
     return (
-        (_UNKNOWN_DIRECTION * friction) ** 2 + (_HANDOVER * handover) ** 2 + unaveraged * noise**2
+        (_MISS * np.maximum(model.miss - 0.2 * noise, 0.0)) ** 2
+        + (_UNKNOWN_DIRECTION * friction) ** 2
+        + (_HANDOVER * handover) ** 2
+        + (youth + unaveraged) * noise**2
     )

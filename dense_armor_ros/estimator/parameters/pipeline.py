@@ -45,7 +45,7 @@ PIPELINE = (
     ),
     Parameter(
         "collision.threshold",
-        8.0,
+        25.0,
         "Sudden rise of the residual that counts as an impact, in noise units. "
         "Lower is more sensitive.",
         0.1,
