@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from .commands import SUMMARIES, USE_ROS
@@ -52,7 +54,20 @@ def _run(argv: list[str]) -> int:
         parsers[name].formatter_class = argparse.RawDescriptionHelpFormatter
         command.add_arguments(parsers[name])
         args = parsers[name].parse_args(argv[1:own], argparse.Namespace(ros_args=argv[own:]))
-        return command.run(args)
+        if name in USE_ROS:
+            return command.run(args)
+        with _unwinding_on_sigterm():
+            return command.run(args)
     except InputError as error:
         print(f"{PROGRAM} {name}: error: {error}", file=sys.stderr)
         return BAD_INPUT
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """`kill` and `timeout` then remove a half-written file, as Ctrl-C does."""
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -57,19 +57,24 @@ def evaluate(
     on_estimate: Callable[[Estimate], None] | None = None,
 ) -> Evaluation:
     """`detailed` keeps what a report needs. Raises `InputError` if the model does not fit."""
-    replays = []
+    replays, warnings = [], []
     for recording in recordings:
         name = str(recording.path)
         samples = progress(recording, f"replaying {recording.path.name}")
+        skipped_before = estimator.intake.skipped.copy()
         replays.append(replay(estimator, samples, name, teacher, detailed, on_estimate))
         if estimator.mismatch:
             raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
+        warnings += recording.warnings
+        warnings += [
+            f"{name}: skipped {count:,} of the samples: {estimator.intake.reasons[cause]}"
+            for cause, count in (estimator.intake.skipped - skipped_before).items()
+        ]
     limits, baselines = None, {}
     if fixed := fixed_threshold(replays):
         limits, baselines["fixed_threshold"] = fixed
     if teacher:
         baselines["repeat_last_label"] = [one.repeated for one in replays if one.repeated]
-    warnings = [warning for recording in recordings for warning in recording.warnings]
     return Evaluation(
         replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings
     )

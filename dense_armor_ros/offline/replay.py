@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..estimator import Estimate, InputError, JointSample, StateEstimator
-from ..estimator.labels import MAX_CLASSES, NO_DATA, UNKNOWN
+from ..estimator.labels import NO_DATA, UNKNOWN
 from .scoring import ROUNDING_S, Scorer
 from .trace import Trace
 
@@ -69,15 +69,11 @@ def replay(
     estimator.new_stretch()
     scorer, trace = Scorer(), Trace(detailed)
     repeated = Scorer() if teacher else None
-    truths: set[str | None] = {None}
     ignored = 0
     for number, (sample, truth) in enumerate(samples, 1):
         last_label = teacher.last_label if teacher else UNKNOWN
         taught = detailed and estimator.taught
-        truths.add(truth)
         try:
-            if len(truths) > MAX_CLASSES + 1:
-                raise InputError(f"more than {MAX_CLASSES} different labels")
             if teacher:
                 estimate = teacher.update(estimator, sample, truth)
             else:

@@ -40,6 +40,7 @@ class Trace:
 
     @property
     def names(self) -> list[Any]:
+        self._flush()
         return list(self._codes)
 
     def add(

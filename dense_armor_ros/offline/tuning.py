@@ -30,9 +30,10 @@ Parameters = Mapping[str, Any]
 
 THRESHOLDS = ("contact.threshold", "collision.threshold")
 SMOOTHING = ("decision.filter", "decision.on_probability", "decision.off_probability")
-_FACTORS = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.6, 2.0, 3.0, 5.0)
-_HYSTERESES = ((0.3, 0.03), (0.3, 0.1), (0.5, 0.03), (0.5, 0.1), (0.5, 0.3), (0.8, 0.1))
-_MOST_CONFIRMATIONS = 3
+_KEENER = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4)
+_DULLER = (1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 6.0)
+_HYSTERESES = ((0.3, 0.03), (0.3, 0.1), (0.5, 0.03), (0.5, 0.1), (0.5, 0.3), (0.7, 0.1), (0.9, 0.1))
+_MOST_CONFIRMATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -122,20 +123,24 @@ def _search(
 ) -> list[Trial]:
     """Thresholds first, then smoothing at the best threshold and its neighbours."""
 
-    def attempt(settings: Sequence[Parameters], description: str) -> list[Trial]:
-        return [
-            Trial.of(setting, {k: [t.predict(setting) for t in ts] for k, ts in tests.items()})
-            for setting in progress(settings, description, "settings")
-        ]
+    def attempt(setting: Parameters) -> Trial:
+        return Trial.of(setting, {k: [t.predict(setting) for t in ts] for k, ts in tests.items()})
 
-    scaled = [_scaled(before.setting, factor) for factor in ((1.0,) if raw else _FACTORS)]
-    trials = attempt(scaled, "trying thresholds")
-    best = next(iter(better_than(before, trials, goal)), before)
-    middle = scaled.index(best.setting)
+    # Thresholds move away from the current ones only until the rate has crossed the goal.
+    too_many = before.worst("false_alarms_per_min") > goal
+    factors = () if raw else _DULLER if too_many else _KEENER
+    trials = [before]
+    for factor in progress(factors, "trying thresholds", "settings"):
+        trials.append(attempt(_scaled(before.setting, factor)))
+        if (trials[-1].worst("false_alarms_per_min") > goal) != too_many:
+            break
+    scaled = [trial.setting for trial in trials]
+    middle = scaled.index(next(iter(better_than(before, trials, goal)), before).setting)
     smoothings: list[Parameters] = [{"decision.filter": "markov"}]
     smoothings += [dict(zip(SMOOTHING, ("hysteresis", *h), strict=True)) for h in _HYSTERESES]
     settings = [{**s, **one} for s in scaled[max(middle - 1, 0) : middle + 2] for one in smoothings]
-    trials += attempt([s for s in settings if s not in scaled], "trying smoothing")
+    settings = [setting for setting in settings if setting not in scaled]
+    trials += map(attempt, progress(settings, "trying smoothing", "settings"))
     # Near twins would fail their confirmation alike, so each threshold gets one chance.
     distinct: dict[float, Trial] = {}
     for trial in better_than(before, trials, goal):

@@ -146,7 +146,10 @@ def summary(scores: Scores) -> list[str]:
     for status, meaning in _STATUSES.items():
         if count := scores["statuses"].get(status):
             share = count / scores["samples"]
-            sentences.append(f"For {counted(count, 'sample')} ({share:.1%}) {meaning}.")
+            percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            sentences.append(f"For {counted(count, 'sample')} ({percent}) {meaning}.")
+    if scores["statuses"].get(WARMING_UP, 0) > scores["samples"] / 2:
+        sentences.append("To get answers from the first sample on, train a model and pass --model.")
     if scores["drift_alarms"]:
         sentences.append(f"It raised {counted(scores['drift_alarms'], 'drift alarm')}.")
     return sentences

@@ -108,10 +108,10 @@ def test_five_clean_minutes_bound_the_rate_at_three_in_five_minutes():
     assert scores["false_alarms_per_min_upper95"] == pytest.approx(-math.log(0.05) / 5)
 
 
-@pytest.mark.parametrize("restart", [500.0, -500.0])
+@pytest.mark.parametrize("restart", [500.0, -500.0, 1.7e9])
 def test_a_jump_of_the_clock_is_not_observed_time(restart):
     times = [0, 0.1, 0.2, restart, restart + 0.1, restart + 0.2]
-    assert score("......", "......", times)["duration_s"] == pytest.approx(0.6)
+    assert score("......", "......", times)["duration_s"] == pytest.approx(0.6, abs=1e-5)
 
 
 def test_an_alarm_in_the_next_recording_does_not_detect_an_event():

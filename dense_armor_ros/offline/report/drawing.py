@@ -27,7 +27,7 @@ from ..wording import in_order
 from .markup import Html, tag
 
 # Pillow names this constant differently before and after 9.1.
-_MAXIMUM_COVERAGE = 1
+_FAST_OCTREE = 2
 
 INK = "#1c2733"
 BLUE = "#1f5fa8"
@@ -77,6 +77,8 @@ def image(figure: Figure, description: str) -> Html:
     canvas.draw()
     pixels = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
     png = io.BytesIO()
-    pixels.convert("RGB").quantize(128, method=_MAXIMUM_COVERAGE).save(png, "PNG")
+    indexed = pixels.convert("RGB").quantize(256, method=_FAST_OCTREE)
+    # Quantising tints the white background, so it is left to the page.
+    indexed.save(png, "PNG", transparency=indexed.getpixel((0, 0)))
     data = base64.b64encode(png.getvalue()).decode()
     return tag("img", src=f"data:image/png;base64,{data}", alt=description)

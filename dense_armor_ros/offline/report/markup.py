@@ -89,6 +89,7 @@ summary { margin-top: 8px; color: #1f5fa8; cursor: pointer; }
 table { margin: 6px 0; border-collapse: collapse; font-size: 14px; overflow-wrap: normal; }
 th, td { padding: 4px 12px; border-bottom: 1px solid #e6eaef; text-align: right; }
 th { border-bottom-color: #9aa7b4; vertical-align: bottom; }
-td { font-variant-numeric: tabular-nums; white-space: pre-wrap; }
+td { font-variant-numeric: tabular-nums; }
+td:not(.text), .pair td { white-space: nowrap; }
 .text { text-align: left; }
 """)

@@ -18,7 +18,7 @@ from .drawing import JOINT_COLOURS, STATUS_COLOURS, image, label_colours
 from .markup import Html, folded, join, legend, note, section, table, tag
 from .timeline import Timeline, draw, shown_joints
 
-MAX_OVERVIEWS = 16
+MAX_OVERVIEWS = 12
 MAX_PARTS = 12
 MAX_MISSED = 40
 MAX_ALARMS = 8
@@ -51,7 +51,7 @@ def timelines(evaluation: Evaluation) -> list[Timeline]:
 def timeline_section(lines: Sequence[Timeline]) -> Html:
     shown = lines[:MAX_OVERVIEWS]
     total_s = sum(line.replay.scorer.elapsed for line in shown)
-    part_s = SHORTEST_PART_S * max(round(total_s / MAX_PARTS / SHORTEST_PART_S + 0.49), 1)
+    part_s = SHORTEST_PART_S * max(math.ceil(total_s / MAX_PARTS / SHORTEST_PART_S), 1)
     blocks: list[str] = []
     for line in shown:
         length = line.replay.scorer.elapsed
@@ -69,7 +69,7 @@ def timeline_section(lines: Sequence[Timeline]) -> Html:
         note(
             "The residual is the effort that free motion does not explain. The contact score is "
             "its size in units of the learned noise, cut off at the top; the dashed line is "
-            "contact.threshold, which decides until a classifier has been taught. \u25bc marks a "
+            "contact.threshold, at which the label-free rule alarms. \u25bc marks a "
             "missed event and \u00d7 a false alarm. A purple line is a drift alarm, and a dotted "
             "one the change of model that ends it."
         ),

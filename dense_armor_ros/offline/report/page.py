@@ -71,7 +71,7 @@ def _cards(scores: Scores) -> Html:
     if scores["labelled_samples"]:
         remarks = ["", "", "", ""]
         if baseline := scores["baselines"].get("fixed_threshold"):
-            remarks = [f"fixed threshold: {cell}" for cell in wording.brief(baseline)]
+            remarks = [f"best fixed threshold: {cell}" for cell in wording.brief(baseline)]
         cards = list(zip(wording.BRIEF_HEADER, wording.brief(scores), remarks, strict=True))
     else:
         shares = {label: count / scores["samples"] for label, count in scores["labels"].items()}

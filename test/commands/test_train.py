@@ -1,0 +1,30 @@
+from support.touched import EXTERNAL, run, write_touched
+
+from dense_armor_ros.estimator import StateEstimator
+
+
+def test_labels_are_used_unless_told_not_to(tmp_path):
+    recording = write_touched(tmp_path / "r.csv", seconds=15, label="wipe")
+    assert run("train", recording, "-o", tmp_path / "with.npz", *EXTERNAL) == 0
+    assert run("train", recording, "-o", tmp_path / "without.npz", "--no-labels", *EXTERNAL) == 0
+    assert "wipe" in StateEstimator.load(tmp_path / "with.npz").classes
+    assert "wipe" not in StateEstimator.load(tmp_path / "without.npz").classes
+
+
+def test_a_recording_that_is_too_short_is_named_and_leaves_no_model(tmp_path, capsys):
+    recording = write_touched(tmp_path / "short.csv", seconds=0.2)
+    assert run("train", recording, "-o", tmp_path / "m.npz", *EXTERNAL) == 2
+    assert "short.csv" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [recording]
+
+
+def test_efforts_without_positions_point_to_the_other_feature_types(tmp_path, capsys):
+    assert run("train", write_touched(tmp_path / "r.csv", seconds=3), "-o", tmp_path / "m") == 2
+    assert "features.type" in capsys.readouterr().err
+
+
+def test_the_model_may_not_replace_a_recording(tmp_path, capsys):
+    recording = write_touched(tmp_path / "r.csv", seconds=3)
+    before = recording.read_bytes()
+    assert run("train", recording, "-o", recording, *EXTERNAL) == 2
+    assert "is an input" in capsys.readouterr().err and recording.read_bytes() == before

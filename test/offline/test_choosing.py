@@ -1,0 +1,52 @@
+from dense_armor_ros.offline.choosing import Trial, better_than
+from dense_armor_ros.offline.scoring import Scorer
+
+
+def scorer(late, false_alarms=0, lingering=0):
+    """Ten events of 1 s in ten minutes at 10 Hz, each detected `late[i]` samples in, or not."""
+    tally = Scorer()
+    for event, delay in enumerate(late):
+        for i in range(610):
+            alarm = delay is not None and 100 + delay <= i < 110 + lingering
+            alarm |= i == 500 and event < false_alarms
+            truth = "contact" if 100 <= i < 110 else "free"
+            tally.add((610 * event + i) / 10, truth, "contact" if alarm else "free")
+    return tally
+
+
+def trial(threshold, *kinds):
+    return Trial.of({"contact.threshold": threshold}, {i: [s] for i, s in enumerate(kinds)})
+
+
+CURRENT = trial(8, scorer([3] * 10))
+
+
+def test_the_soonest_that_surely_meets_the_goal_wins():
+    sooner, soonest = trial(7, scorer([2] * 10)), trial(6, scorer([1] * 10, 2))
+    # Seven in ten minutes is under one a minute, but its 95% bound is 1.3.
+    lucky = trial(5, scorer([0] * 10, 7))
+    assert better_than(CURRENT, [sooner, lucky, soonest], 1.0) == [soonest, sooner]
+
+
+def test_a_gain_on_one_event_is_not_clear():
+    assert better_than(CURRENT, [trial(7, scorer([0] + [3] * 9))], 1.0) == []
+
+
+def test_speed_does_not_pay_for_a_missed_event():
+    assert better_than(CURRENT, [trial(7, scorer([None] + [0] * 9))], 1.0) == []
+
+
+def test_alarms_that_linger_are_no_way_to_avoid_false_ones():
+    assert better_than(CURRENT, [trial(7, scorer([0] * 10, lingering=100))], 1.0) == []
+
+
+def test_every_kind_of_model_must_meet_the_goal():
+    current = trial(8, scorer([3] * 10), scorer([3] * 10))
+    assert better_than(current, [trial(7, scorer([0] * 10), scorer([0] * 10, 9))], 1.0) == []
+
+
+def test_a_missed_goal_is_met_at_the_least_cost_and_never_by_going_blind():
+    current = trial(8, scorer([0] * 10, 9))
+    slow, missing = trial(12, scorer([4] * 10, 3)), trial(10, scorer([None] + [1] * 9))
+    blind = trial(40, scorer([None] * 10))
+    assert better_than(current, [blind, missing, slow], 0.5) == [slow, missing]
