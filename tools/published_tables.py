@@ -9,6 +9,7 @@ import argparse
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -148,14 +149,15 @@ def loss_alarms(kind: str, stream: streams.Stream) -> list[int]:
 
 
 def alarms() -> Rows:
-    """The node's wrapper on the drift stream, seeds 0 to 19"""
-    yield "Classifier", "Runs with one alarm", "With more", "Median delay", "Alarms with no drift"
-    for kind in ("naive_bayes", "softmax"):
-        runs = [loss_alarms(kind, streams.drift_stream(seed)) for seed in range(20)]
-        calm = sum(len(loss_alarms(kind, streams.drift_stream(seed, False))) for seed in range(20))
-        once = [run[0] - streams.DRIFT_AT for run in runs if len(run) == 1]
-        once = [delay for delay in once if delay >= 0]
-        yield kind, len(once), sum(len(run) > 1 for run in runs), f"{np.median(once):.0f}", calm
+    """The node's wrapper on the drift stream: runs by their alarms, and the delay in samples"""
+    yield "Classifier", "Seeds", "One, after the drift", "None", "Other", "Median delay", "No drift"
+    for kind, seeds in product(("naive_bayes", "softmax"), (range(20), range(20, 50))):
+        runs = [loss_alarms(kind, streams.drift_stream(seed)) for seed in seeds]
+        calm = sum(len(loss_alarms(kind, streams.drift_stream(seed, False))) for seed in seeds)
+        once = [run[0] for run in runs if len(run) == 1 and run[0] >= streams.DRIFT_AT]
+        counts = len(once), runs.count([]), len(runs) - len(once) - runs.count([])
+        delay = np.median(once) - streams.DRIFT_AT
+        yield kind, f"{seeds[0]} to {seeds[-1]}", *counts, f"{delay:.0f}", calm
 
 
 def calibration() -> Rows:
