@@ -24,7 +24,9 @@ from .sample import Array, DriftEvent
 
 Parameters = Mapping[str, Any]
 
-_TICK_S = 0.045
+# The slower checks run more often while an alarm is near or on.
+_TICK_S = 0.095, 0.045
+_STIRRED = 5.0
 _CHORE_GAP_S = 0.009
 _HANDOVER_S = 0.1
 _FAINT = 12.0
@@ -38,7 +40,7 @@ _DOUBT_IN_BANDS = np.array([[0.8], [0.25]])
 class ResidualFeatures(Stateful):
     """The stage behind `features.type: residual` and `external`.
 
-    `observe` runs the filters on every sample, and the slower checks about 20 times a second.
+    `observe` runs the filters on every sample, and the slower checks 10 to 20 times a second.
     `learn` feeds the model and gives it one short chore at most.
     """
 
@@ -92,7 +94,7 @@ class ResidualFeatures(Stateful):
             self.signals.advance(reading.effort, position, velocity, reading.dt)
         self._since_tick_s += reading.dt
         self._tick_s = 0.0
-        if restart or self._since_tick_s >= _TICK_S:
+        if restart or self._since_tick_s >= _TICK_S[self.bands.contact_score > _STIRRED]:
             self._tick_s, self._since_tick_s = self._since_tick_s, 0.0
             self.signals.track_travel(self._tick_s)
         return restart
@@ -129,7 +131,7 @@ class ResidualFeatures(Stateful):
         np.hypot(self._noise, self._doubt, out=self.scale)
         self._noise = noise
         self.bands.step(residual, self.scale, reading.dt)
-        signals.smooth[FAST] = self.bands.values[1]
+        signals.smooth[FAST] = self.bands.fast
 
     def learn(self, clock: float, alarmed: bool, label: str | None, parameters: Parameters) -> None:
         """Learn from the sample just observed. A label overrules the alarm."""
@@ -210,7 +212,7 @@ class ResidualFeatures(Stateful):
         unfamiliar = self.familiarity.novelty > 1.0 or self.status == UNFAMILIAR
         if self.familiarity.lasts(unfamiliar, elapsed_s, parameters["drift.novelty_after_s"]):
             events.append(DriftEvent("novelty"))
-        if change.step(signals, bands.values[0], bands.z[0], elapsed_s):
+        if change.step(signals, bands.slow, bands.z[0], elapsed_s):
             events.insert(0, DriftEvent("dynamics", self._suspects()))
         if not (change.raised and parameters["drift.adapt"] and parameters["learning.enabled"]):
             self.candidate = None
@@ -220,7 +222,7 @@ class ResidualFeatures(Stateful):
             self.candidate.study(self.admission, clock, wanted=not change.dragged)
             on_trial = signals.moving and not change.dragged
             if on_trial and self.candidate.wins(
-                signals.smooth, bands.values[0], self._noise[0], elapsed_s
+                signals.smooth, bands.slow, self._noise[0], elapsed_s
             ):
                 events.append(DriftEvent("dynamics", self._suspects(), swapped=True))
                 self._swap(self.candidate.model)

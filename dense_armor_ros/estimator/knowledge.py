@@ -61,7 +61,7 @@ class Knowledge(Stateful):
         bands, familiarity = features.bands, features.familiarity
         return Estimate(
             *answer,
-            residual=bands.values[0].copy(),
+            residual=bands.slow.copy(),
             novelty=familiarity.novelty,
             prototype=familiarity.prototype,
             alarm_level=features.scale[0] * threshold,

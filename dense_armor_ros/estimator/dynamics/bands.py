@@ -1,11 +1,11 @@
 """The residual, split into the slow band of a push and the fast band of an impact."""
 
-from math import exp, sqrt
+from math import exp, hypot, sqrt
 
 import numpy as np
 
 from ...learners.state import Stateful
-from .signals import SMOOTHING_S
+from .signals import low_pass
 from ..sample import Array
 
 _FAST_S = 0.004
@@ -20,43 +20,58 @@ class Bands(Stateful):
     """Filters the residual and scores it in noise units."""
 
     def __init__(self, joints: int) -> None:
-        self.levels = np.zeros((3, joints))
-        self.values = np.zeros((2, joints))
+        self._state = np.zeros((5, joints))
         self.z = np.zeros((2, joints))
         self.contact_score = 0.0
         self.collision_score = 0.0
         self.recent_score = 0.0
         self.rise = 0.0
         self._allowance = _NOISE_PER_JOINT * max(joints - 6, 0)
+        self._tune(0.01)
+
+    @property
+    def slow(self) -> Array:
+        """The residual after the low-pass, in effort units."""
+        return self._state[2]
+
+    @property
+    def fast(self) -> Array:
+        """What the last few milliseconds added to the residual, in effort units."""
+        return self._state[3]
 
     def restart(self, residual: Array) -> None:
         """Begin again, as if the residual had always been this."""
-        self.levels[:] = residual
+        self._state[:] = residual
         self.collision_score = 0.0
 
     def step(self, residual: Array, scale: Array, dt: float) -> None:
         """Take the unfiltered residual, and the scales of the two bands, shape (2, joints)."""
-        quick, half, smooth = self.levels
-        gain = 1.0 - exp(-dt / SMOOTHING_S)
-        quick += (1.0 - exp(-dt / _FAST_S)) * (residual - quick)
-        np.subtract(quick, half, out=self.values[1])
-        half += gain * (residual - half)
-        smooth += gain * (half - smooth)
-        self.values[0] = smooth
-        slow, fast = np.divide(self.values, scale, out=self.z)
+        if abs(dt - self._tuned_s) > 0.01 * dt:
+            self._tune(dt)
+        state = self._state
+        state[0] = residual
+        state[1:] = self._filter.dot(state)
+        z = np.divide(state[2:4], scale, out=self.z)
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
-        self.contact_score = self._norm(slow)
+        self.contact_score, self.rise = map(self._norm, z.tolist())
         self.collision_score *= exp(-dt / _COLLISION_HOLD_S)
-        self.rise = rise = self._norm(fast)
-        if rise > self.collision_score:
+        if self.rise > self.collision_score:
             # Of a push, the last few milliseconds are a small part. Of an impact, they are all.
-            whole = quick / scale[1]
-            sudden = float(fast @ whole) / (float(whole @ whole) + rise * rise * 0.1 + 1e-9)
+            whole = state[4] / scale[1]
+            sudden = float(z[1].dot(whole)) / (float(whole.dot(whole)) + 0.1 * self.rise**2)
             share = min(max(sudden / _SUDDEN, 0.0), 1.0)
-            self.collision_score = max(self.collision_score, rise * share * share)
+            self.collision_score = max(self.collision_score, self.rise * share * share)
 
-    def _norm(self, z: Array) -> float:
-        squared = float(z @ z)
+    def _tune(self, dt: float) -> None:
+        """The state's rows: input, first low-pass stage, slow band, fast band, whole."""
+        self._tuned_s = dt
+        half, slow = low_pass(dt)
+        keep = exp(-dt / _FAST_S)
+        fast, whole = [1.0 - keep, -1.0, 0.0, 0.0, keep], [1.0 - keep, 0.0, 0.0, 0.0, keep]
+        self._filter = np.array([[*half, 0.0, 0.0], [*slow, 0.0, 0.0], fast, whole])
+
+    def _norm(self, z: list[float]) -> float:
+        norm = hypot(*z)
         if self._allowance:
-            squared = max(squared - self._allowance, float(np.abs(z).max()) ** 2)
-        return sqrt(squared)
+            return max(sqrt(max(norm * norm - self._allowance, 0.0)), max(z), -min(z))
+        return norm

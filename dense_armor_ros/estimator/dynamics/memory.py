@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from ...learners.state import Stateful
 from ..sample import Array
-from .signals import ONE, POSITION, ROWS, VELOCITY
+from .signals import POSITION, ROWS, VELOCITY
 
 Singles = NDArray[np.float32]
 
 _EVICTION_DRAWS = 24
-_GROWTH = 200
+_GROWTH = 250
 
 
 class Memory(Stateful):
@@ -59,7 +59,6 @@ class Memory(Stateful):
                 )
             self.size += 1
         self._tables[:, :, slot] = table
-        self._tables[ONE, :, slot] = 1.0
         self._misfit[:, slot] = 0.0
         self._facts[:, slot] = worth, vouched, clock
         self.added += 1
@@ -73,7 +72,7 @@ class Memory(Stateful):
         # A stride through the slots stands in for random draws, and needs no generator.
         stride = self.capacity // _EVICTION_DRAWS
         first = self.added * 37 % stride
-        rows = slice(POSITION, VELOCITY + 1)
+        rows = slice(POSITION, VELOCITY + 1, VELOCITY - POSITION)
         gaps = self._tables[rows, :, first : self.size : stride] - table[rows, :, None]
         distances = (gaps * gaps).sum(axis=(0, 1)) * (self.worth[first::stride] > 0)
         return first + stride * int(distances.argmin())

@@ -30,7 +30,7 @@ class MismatchWatch(Stateful):
         cause = ""
         if not fits or self._against_s or signals.age_s < _START_S:
             effort = signals.smooth[EFFORT]
-            cause = _diagnose(effort, effort - bands.values[0], scale, usual)
+            cause = _diagnose(effort, effort - bands.slow, scale, usual)
         if cause:
             self._against_s = min(self._against_s + elapsed_s, _CONFIRM_S)
         elif not self.cause or (fits and (signals.moving or bands.contact_score < _CLEAR / 2)):

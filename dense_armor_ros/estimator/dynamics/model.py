@@ -6,14 +6,14 @@ import numpy as np
 
 from ...learners.state import Stateful
 from ..sample import Array
-from .memory import Memory
+from .memory import Memory, Singles
 from .noise import NoiseScale
 from .regression import design_of, solve, worth_of_candidates, worth_of_slots
 from .signals import CLEAR_TRAVEL_RAD, EFFORT, FAST, LOAD, POSITION, SPEED
 from .terms import FIXED, FRICTION, LOADED, SLOTS, Terms, evaluate, price
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
-CAPACITY = 2000
+CAPACITY = 1500
 
 _FEWEST_TABLES = 8
 _ROUNDS_PER_DOUBLING = 100.0
@@ -22,8 +22,8 @@ _MOST_ROUNDS = 0.4
 # A share of a term's price. The gap to the full price keeps terms from flickering.
 _WORTH_KEEPING = 0.7
 _MISS_TABLES = 40
-_SEARCH_TABLES = 300
-_SEARCH_TERMS = 56
+_SEARCH_TABLES = 250
+_SEARCH_TERMS = 48
 _INHERITANCE_S = 180.0
 _VARIANCE_PER_SQUARED_MEAN = np.pi / 2
 
@@ -50,6 +50,8 @@ class FreeMotionModel(Stateful):
         self.owed_chores = 0.0
         self.chores = 0
         self.inherited: Array | None = None
+        self._trust = np.zeros(0)
+        self._residual = np.zeros(0)
 
     @property
     def fitted(self) -> bool:
@@ -135,9 +137,9 @@ class FreeMotionModel(Stateful):
         ratio = np.minimum(ratio, 1e4) * (1.0 - 0.9 * memory.vouched)
         return memory.worth / (1.0 + ratio * ratio * ratio)
 
-    def _precision(self, joint: int, every: slice) -> Array:
-        scale = self.noise.of_joint(joint, self.memory.tables[:, :, every]).astype(float)
-        return self._judge()[every] / (_VARIANCE_PER_SQUARED_MEAN * scale * scale)
+    def _precision(self, joint: int, tables: Singles, trust: Array) -> Array:
+        scale = self.noise.of_joint(joint, tables).astype(float)
+        return trust / (_VARIANCE_PER_SQUARED_MEAN * scale * scale)
 
     def _prior(self, joint: int) -> tuple[Array, Array]:
         """The mean and the deviation of a joint's weights before any table, as flat arrays."""
@@ -145,7 +147,7 @@ class FreeMotionModel(Stateful):
         spread = np.where(self.terms.is_gravity(joint), size, 0.3 * size)
         spread[LOADED] = 0.1
         if self.inherited is None:
-            return np.zeros(2 * SLOTS), np.tile(spread, 2)
+            return np.zeros(2 * SLOTS), np.concatenate([spread, spread])
         mean = self.inherited[joint]
         own = np.hypot(*mean)
         spread = np.where(
@@ -155,7 +157,7 @@ class FreeMotionModel(Stateful):
         spread[0] = size if self.constant or not self.movers()[joint] else 0.02 * size
         spread += 1e-4 * size
         spread[LOADED] = 1e-3
-        return mean.ravel(), np.tile(spread, 2)
+        return mean.ravel(), np.concatenate([spread, spread])
 
     def _payload_size(self, joint: int) -> float:
         """How much a payload may add to a term. It can dwarf all that a wrist has carried."""
@@ -174,9 +176,10 @@ class FreeMotionModel(Stateful):
         columns = design.columns
         mean, spread = self._prior(joint)
         weights = terms.weights[joint].take(columns)
-        change, covariance = solve(
-            design, self._precision(joint, slice(None)), mean[columns] - weights, spread[columns]
-        )
+        self._trust = self._judge()
+        precision = self._precision(joint, tables, self._trust)
+        change, covariance = solve(design, precision, mean[columns] - weights, spread[columns])
+        self._residual = design.residual - change.astype(np.float32) @ design.values
         fitted = np.zeros(2 * SLOTS)
         fitted[columns] = weights + change
         terms.assign(joint, fitted.reshape(2, SLOTS))
@@ -186,21 +189,21 @@ class FreeMotionModel(Stateful):
         self._drop_weakest(joint, _WORTH_KEEPING)
 
     def _fit_noise(self, joint: int) -> None:
-        tables = self.memory.tables
-        residual = design_of(self.terms, joint, tables).residual
-        sizes = np.abs(np.stack([residual, tables[FAST, joint]])).astype(float)
-        trust = self._judge()
+        """Uses the residual and the trust that `_fit_weights` left."""
+        trust = self._trust
+        tables = self.memory.tables[:, :, : len(trust)]
+        sizes = np.abs(np.array([self._residual, tables[FAST, joint]], dtype=float))
         # After a touch, a torque sensor settles a little off, however quiet it is otherwise.
         floor = min(0.001 * self.effort_size.max(), 5.0 * float(sizes[0] @ trust / trust.sum()))
         floor += 1e-4 * self.effort_size[joint]
         self.noise.fit(joint, tables, sizes, trust, floor, bool(self.movers()[joint]))
         scaled = np.minimum(sizes[0] / self.noise.of_joint(joint, tables), 1e6)
-        self.memory.misfit[joint] = scaled * scaled
+        self.memory.misfit[joint, : len(trust)] = scaled * scaled
 
     def _search(self, joint: int) -> None:
         terms = self.terms
-        stride = -(-self.memory.size // _SEARCH_TABLES)
-        every = slice(self.chores // self.chores_per_round % stride, None, stride)
+        stride = -(-len(self._trust) // _SEARCH_TABLES)
+        every = slice(self.chores // self.chores_per_round % stride, len(self._trust), stride)
         tables = np.ascontiguousarray(self.memory.tables[:, :, every])
         factors, multiples = terms.propose(
             joint,
@@ -215,7 +218,7 @@ class FreeMotionModel(Stateful):
         worth = worth_of_candidates(
             design,
             evaluate(tables, factors, multiples),
-            stride * self._precision(joint, every),
+            stride * self._precision(joint, tables, self._trust[every]),
             self._prior(joint)[1][design.columns],
             0.5 * self.effort_size[joint] if self.inherited is None else self._payload_size(joint),
         )

@@ -7,7 +7,7 @@ from ..sample import Array
 from .memory import Singles
 from .signals import NOISE_ROWS, ONE
 
-_ROUNDS = 4
+_ROUNDS = 3
 _CONSTANT = ONE - NOISE_ROWS.start
 _CLIP = 5.0
 

@@ -5,7 +5,7 @@ from ..labels import MAX_LABEL_LENGTH
 from .model import FreeMotionModel
 
 MAX_PAYLOADS = 64
-NAMED_CAPACITY = 1000
+NAMED_CAPACITY = 750
 
 
 class Payloads(Stateful):

@@ -24,10 +24,9 @@ class Design:
 def design_of(terms: Terms, joint: int, tables: Singles) -> Design:
     """Evaluate a joint's terms, and its residual under the present weights."""
     slots = np.flatnonzero(terms.used[joint])
-    turning = terms.multiples[joint, slots].any(axis=1)
-    cosines, sines = evaluate(tables, terms.factors[:, joint, slots], terms.multiples[joint, slots])
-    values = np.concatenate([cosines, sines[turning]])
-    columns = np.concatenate([slots, slots[turning] + SLOTS])
+    plain = FIXED if terms.used[joint, FIXED - 1] else 1
+    values = evaluate(tables, terms.factors[:, joint, slots], terms.multiples[joint, slots], plain)
+    columns = np.concatenate([slots, slots[plain:] + SLOTS])
     weights = terms.weights[joint].take(columns).astype(np.float32)
     load = np.abs((weights * terms.is_gravity(joint)[columns % SLOTS]) @ values)
     if terms.used[joint, LOADED.start]:
@@ -41,13 +40,17 @@ def solve(design: Design, precision: Array, offset: Array, spread: Array) -> tup
     The prior has its mean `offset` away from the present weights, and the deviation `spread`.
     """
     root = np.sqrt(precision)
-    scaled = design.values * root
-    scaled *= spread[:, None]
-    normal = scaled @ scaled.T
-    normal.flat[:: len(normal) + 1] += 1.0
-    covariance = np.linalg.inv(normal)
-    change = covariance @ (scaled @ (design.residual * root) + offset / spread)
-    return change * spread, covariance * spread * spread[:, None]
+    scaled = (design.values * root.astype(np.float32)).astype(float)
+    covariance = _covariance(scaled, spread)
+    return covariance @ (scaled @ (design.residual * root) + offset / spread**2), covariance
+
+
+def _covariance(scaled: Array, spread: Array) -> Array:
+    spreads = spread * spread[:, None]
+    normal = (scaled @ scaled.T) * spreads
+    # The share of the diagonal keeps a noise-free signal from making the matrix singular.
+    normal.flat[:: len(normal) + 1] = normal.diagonal() * (1.0 + 1e-11) + 1.0
+    return np.linalg.inv(normal) * spreads
 
 
 def worth_of_slots(weights: Array, covariance: Array) -> Array:
@@ -63,14 +66,12 @@ def worth_of_candidates(
 ) -> Array:
     """The chi-square that each candidate would explain beside the present terms."""
     root = np.sqrt(precision)
-    present = design.values * root * spread[:, None]
-    count = candidates.shape[1]
-    new = candidates.reshape(2 * count, -1) * (root * new_spread)
+    present = (design.values * root.astype(np.float32)).astype(float)
+    count = len(candidates) // 2
+    new = (candidates * (root * new_spread).astype(np.float32)).astype(float)
     residual = design.residual * root
-    normal = present @ present.T
-    normal.flat[:: len(normal) + 1] += 1.0
     overlap = present @ new.T
-    absorbed = np.linalg.inv(normal) @ overlap
+    absorbed = _covariance(present, spread) @ overlap
     pull = new @ residual - (present @ residual) @ absorbed
     own = np.einsum("ij,ij->i", new, new) - np.einsum("ij,ij->j", overlap, absorbed)
     own = np.maximum(own, 0.0) + 1.0

@@ -8,10 +8,10 @@ from ...learners.state import Stateful
 from ..sample import Array
 
 # Rows of the signal table, which has one column per joint. The model's terms are products of the
-# rows up to ONE, and the noise scale is a sum of the rows from ONE to LOAD.
-POSITION, VELOCITY, ACCELERATION, SLIDING, DIRECTION, EFFORT = range(6)
-STILL, SPEED, ONE, SETTLED, SURGE, REVERSAL, ARM_SURGE, LOAD, FAST = range(6, 15)
-ROWS = 15
+# rows up to ONE, and the noise scale is a sum of the rows from STILL to LOAD.
+POSITION, DIRECTION, EFFORT, VELOCITY, SLIDING, ACCELERATION = range(6)
+STILL, SPEED, ONE, SETTLED, REVERSAL, SURGE, JOLT, ARM_SURGE, ARM_JOLT, LOAD, FAST = range(6, 17)
+ROWS = 17
 NOISE_ROWS = slice(STILL, FAST)
 
 SMOOTHING_S = 0.02
@@ -23,24 +23,33 @@ CLEAR_TRAVEL_RAD = 0.05
 _SLIDING_SPEED = 0.01
 _STILL_SPEED = 0.03
 _PRESLIDING_RAD = 0.0005
-_AVERAGES_S = np.array([[0.2], [0.1], [0.15]])
+_AVERAGES_S = np.array([[0.2], [0.15], [0.1], [0.1]])
 _STANDSTILL_RAD = 0.02
+_LEANING_KNOWN_RAD = 0.005
 
 
 class Signals(Stateful):
     """`now` is the table as it is at this sample, and `smooth` the same after the low-pass."""
 
     def __init__(self, joints: int) -> None:
-        self.now = np.zeros((ROWS, joints))
-        self.now[ONE] = 1.0
-        self.smooth = self.now.copy()
+        self._stages = np.zeros((3, ROWS, joints))
+        self._stages[:, ONE] = 1.0
         self.age_s = 0.0
         self.still_s = 0.0
         self.sample_s = 0.01
         self.direction_doubt = np.ones(joints)
-        self._half_smooth = self.now.copy()
         self._anchor = np.full(joints, 1e9)
-        self._averaged = np.zeros((3, joints))
+        self._averaged = np.zeros((4, joints))
+        self._mean = np.full((joints, 1), 1.0 / joints)
+        self._tune(self.sample_s)
+
+    @property
+    def now(self) -> Array:
+        return self._stages[0]
+
+    @property
+    def smooth(self) -> Array:
+        return self._stages[2]
 
     @property
     def moving(self) -> bool:
@@ -51,7 +60,7 @@ class Signals(Stateful):
         """Begin again from this reading, as after a gap."""
         now = self.now
         now[EFFORT] = effort
-        now[ACCELERATION] = now[SURGE:] = 0.0
+        now[ACCELERATION] = now[REVERSAL:] = 0.0
         if position is None or velocity is None:
             position = velocity = np.zeros_like(effort)
         # A joint that has not moved in the gap still leans the same way against its friction.
@@ -61,7 +70,7 @@ class Signals(Stateful):
         now[DIRECTION] = np.where(moved, now[SLIDING], now[DIRECTION])
         now[STILL] = now[SETTLED] = np.exp(now[SPEED] / -_STILL_SPEED)
         self.direction_doubt[moved] = 1.0
-        self._half_smooth[:] = self.smooth[:] = now
+        self._stages[1:] = now
         self.age_s = self.still_s = 0.0
         self._anchor = position.copy()
 
@@ -69,42 +78,51 @@ class Signals(Stateful):
         self, effort: Array, position: Array | None, velocity: Array | None, dt: float
     ) -> None:
         """Take in the next reading."""
-        now = self.now
-        now[EFFORT] = effort
+        if abs(dt - self._tuned_s) > 0.01 * dt:
+            self._tune(dt)
         self.sample_s += 0.05 * (dt - self.sample_s)
         self.age_s += dt
         self.still_s += dt
+        self._stages[0, EFFORT] = effort
         if position is not None and velocity is not None:
             self._advance_motion(position, velocity, dt)
-        gain = 1.0 - exp(-dt / SMOOTHING_S)
-        self._half_smooth += gain * (now - self._half_smooth)
-        self.smooth += gain * (self._half_smooth - self.smooth)
+        stages = self._stages.reshape(3, -1)
+        stages[1:] = self._low_pass.dot(stages)
 
     def track_travel(self, elapsed_s: float) -> None:
         """The part that need not run on every sample."""
         position = self.now[POSITION]
-        if np.abs(position - self._anchor).max() > _STANDSTILL_RAD:
+        if max(map(abs, (position - self._anchor).tolist())) > _STANDSTILL_RAD:
             self._anchor = position.copy()
             self.still_s = 0.0
-        self.sample_s = 0.01
-        self.direction_doubt *= np.exp(self.smooth[SPEED] * (-elapsed_s / 0.005))
+        self.direction_doubt *= np.exp(self.smooth[SPEED] * (-elapsed_s / _LEANING_KNOWN_RAD))
+
+    def _tune(self, dt: float) -> None:
+        self._tuned_s = dt
+        self._low_pass = np.array(low_pass(dt))
+        self._gains = dt / (_AVERAGES_S + dt)
+        self._decays = np.array([[-1.0 / _STILL_SPEED], [-dt / _PRESLIDING_RAD]])
 
     def _advance_motion(self, position: Array, velocity: Array, dt: float) -> None:
-        now, averaged = self.now, self._averaged
-        now[POSITION] = position
-        now[ACCELERATION] = (velocity - now[VELOCITY]) / dt
-        now[VELOCITY] = velocity
-        speed = np.abs(velocity, out=now[SPEED])
-        sliding = np.tanh(velocity / _SLIDING_SPEED)
-        averaged[0] = np.exp(speed / -_STILL_SPEED, out=now[STILL])
-        averaged[1] = self._half_smooth[ACCELERATION]
-        averaged[2] = (sliding - now[SLIDING]) / dt
-        now[SLIDING] = sliding
+        now, averaged = self._stages[0], self._averaged
+        before = now[VELOCITY:ACCELERATION].copy()
+        now[POSITION], now[VELOCITY] = position, velocity
+        np.tanh(velocity * (1.0 / _SLIDING_SPEED), out=now[SLIDING])
+        now[ACCELERATION], averaged[1] = (now[VELOCITY:ACCELERATION] - before) * (1.0 / dt)
+        decays = np.exp(np.abs(velocity, out=now[SPEED]) * self._decays)
+        now[STILL] = averaged[0] = decays[0]
         # Dahl's friction state: it turns with the distance travelled, and holds at a standstill.
         heading = np.sign(velocity)
-        now[DIRECTION] = heading + (now[DIRECTION] - heading) * np.exp(
-            speed * (-dt / _PRESLIDING_RAD)
-        )
+        now[DIRECTION] = heading + (now[DIRECTION] - heading) * decays[1]
+        averaged[2] = half = self._stages[1, ACCELERATION]
+        np.subtract(half, self._stages[2, ACCELERATION], out=averaged[3])
         averages = now[SETTLED:ARM_SURGE]
-        averages += (np.abs(averaged) - averages) * (dt / (_AVERAGES_S + dt))
-        now[ARM_SURGE] = sum(now[SURGE].tolist()) / len(speed)
+        averages += (np.abs(averaged) - averages) * self._gains
+        now[ARM_SURGE:LOAD] = now[SURGE:ARM_SURGE].dot(self._mean)
+
+
+def low_pass(dt: float) -> list[list[float]]:
+    """The two stages' next values, as weights on the input and on their present values."""
+    keep = exp(-dt / SMOOTHING_S)
+    gain = 1.0 - keep
+    return [[gain, keep, 0.0], [gain * gain, gain * keep, keep]]

@@ -53,17 +53,17 @@ class Terms(Stateful):
 
     def predict(self, table: Array) -> tuple[Array, Array]:
         """The free-motion effort of each joint, and the size of its gravity load."""
-        values = np.cos(self._phases(table) + self._shifts)
-        first, second = table.take(self.factors)
-        values *= first
-        values *= second
-        plain, gravity, loaded = np.matmul(self._amplitudes, values[:, :, None]).T[0]
-        load = np.abs(gravity)
-        return plain + load * loaded, load
+        values = np.cos(self._multiples.dot(table[POSITION]) + self._shifts.ravel())
+        factors = table.take(self.factors).reshape(2, -1)
+        values *= factors[0]
+        values *= factors[1]
+        sums = np.matmul(self._amplitudes, values.reshape(-1, SLOTS, 1))
+        load = np.abs(sums[:, 1, 0])
+        return sums[:, 0, 0] + load * sums[:, 2, 0], load
 
     def values(self, table: Array, load: Array) -> Array:
         """What the weights multiply, shape (joints, 2 * SLOTS)."""
-        phases = self._phases(table)
+        phases = self._multiples.dot(table[POSITION]).reshape(self.used.shape)
         first, second = table.take(self.factors)
         size = first * second
         size[:, LOADED] *= load[:, None]
@@ -129,20 +129,20 @@ class Terms(Stateful):
             keep &= gravity
         return factors[:, keep], multiples[keep]
 
-    def _phases(self, table: Array) -> Array:
-        return np.dot(self._multiples, table[POSITION]).reshape(self.used.shape)
 
+def evaluate(tables: Singles, factors: Indices, multiples: Any, plain: int = 0) -> Singles:
+    """Terms over many tables: a row for each cosine part, then one for each sine part.
 
-def evaluate(tables: Singles, factors: Indices, multiples: Any) -> Singles:
-    """Terms over many tables, shape (2, terms, tables): the cosine and the sine parts."""
-    rows, joints = np.divmod(factors, tables.shape[1])
-    size = tables[rows[0], joints[0]]
-    size *= tables[rows[1], joints[1]]
-    phases = multiples.astype(np.float32) @ tables[POSITION]
-    values = np.empty((2, *size.shape), np.float32)
-    np.cos(phases, out=values[0])
-    np.sin(phases, out=values[1])
-    values *= size
+    The first `plain` terms have no multiples, and so no sine.
+    """
+    count = len(multiples)
+    flat = tables.reshape(-1, tables.shape[2])
+    values = np.empty((2 * count - plain, flat.shape[1]), np.float32)
+    np.multiply(flat[factors[0]], flat[factors[1]], out=values[:count])
+    phases = multiples[plain:].astype(np.float32) @ tables[POSITION]
+    np.sin(phases, out=values[count:])
+    values[count:] *= values[plain:count]
+    values[plain:count] *= np.cos(phases, out=phases)
     return values
 
 

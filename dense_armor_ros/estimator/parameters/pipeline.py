@@ -30,7 +30,7 @@ PIPELINE = (
     ),
     Parameter(
         "contact.threshold",
-        8.0,
+        8.5,
         "Residual that counts as contact, in noise units. Lower is more sensitive.",
         0.1,
         1000.0,
