@@ -36,7 +36,7 @@ class Learner(Stateful):
             if isinstance(x, Mapping):
                 x = [x.get(name, 0.0) for name in self.feature_names or _sorted_keys(x)]
             x = np.asarray(x, dtype=_FLOAT)
-        if x.ndim != 1 or (len(x) != self.n_features and self.n_features) or not len(x):
+        if x.shape != (self.n_features or x.size or 1,):
             expected = self.n_features or "one or more"
             raise ValueError(f"a sample must be {expected} features in a row, not shape {x.shape}")
         if not math.hypot(*x.tolist()) < MAX_MAGNITUDE:

@@ -124,7 +124,9 @@ class MetricKNNClassifier(Classifier):
         else:
             squared = self.metric_learner.squared_lengths(differences)
         k = min(k, len(squared))
-        (slots,) = (squared <= np.partition(squared, k - 1)[k - 1]).nonzero()
+        ranked = squared.copy()
+        ranked.partition(k - 1)
+        (slots,) = (squared <= ranked[k - 1]).nonzero()
         if len(slots) > k:
             slots = slots[np.lexsort((self._codes[slots], squared[slots]))[:k]]
         return slots, squared
@@ -138,8 +140,8 @@ class MetricKNNClassifier(Classifier):
         same, other = self._split(code)
         if not (len(same) and len(other)):
             return
-        similar = self._window[:, same[int(self._random.random() * len(same))]]
-        different = self._window[:, other[int(self._random.random() * len(other))]]
+        similar = self._window[:, same.item(int(self._random.random() * len(same)))]
+        different = self._window[:, other.item(int(self._random.random() * len(other)))]
         if not isinstance(metric, LEGO):
             metric.learn_triplet(vector, similar, different)
         elif self.targets:

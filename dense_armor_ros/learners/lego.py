@@ -54,7 +54,7 @@ class LEGO(MetricLearner):
         # `ratio` is the paper's new distance over the current one. Its step then equals
         # (ratio - 1) / current, which does not divide by a difference of large numbers.
         unit = mapped / math.sqrt(current)
-        self.A += (max(ratio, _MIN_RATIO) - 1.0) * (unit[:, None] * unit)
+        self.A += (max(ratio, _MIN_RATIO) - 1.0) * unit[:, None].dot(unit[None])
 
     @staticmethod
     def percentile_targets(

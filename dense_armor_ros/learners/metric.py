@@ -39,12 +39,11 @@ class MetricLearner(Learner):
 
     def _read_together(self, x: Sample, *others: Sample, learn: bool = False) -> list[Array]:
         """All samples in the order of features that `x` would fix. A bad one changes nothing."""
-        reader: Learner = self
-        if self.feature_names is None and not (self.n_features and type(x) is np.ndarray):
-            reader = Learner()
-            reader.n_features = self.n_features
-            reader._read_to_learn(x)
-        vectors = [reader._read(sample) for sample in (x, *others)]
-        if learn and reader is not self:
+        if self.feature_names or (self.n_features and type(x) is np.ndarray):
+            return [self._read(x), *map(self._read, others)]
+        trial = Learner()
+        trial.n_features = self.n_features
+        vectors = [trial._read_to_learn(x), *map(trial._read, others)]
+        if learn:
             self._read_to_learn(x)
         return vectors

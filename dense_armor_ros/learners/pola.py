@@ -55,12 +55,13 @@ class POLA(MetricLearner):
             return
         squared_norm = float(z.dot(z))
         step = y * loss / (1.0 + squared_norm * squared_norm)
-        self.A -= step * (z[:, None] * z)
+        self.A -= step * z[:, None].dot(z[None])
         self.b = max(1.0, self.b + step)
         if y > 0.0:
             values, vectors = np.linalg.eigh(self.A)
-            if values[0] < 0.0:
-                self.A -= values[0] * (vectors[:, :1] * vectors[:, 0])
+            if (lowest := values.item(0)) < 0.0:
+                direction = vectors[:, :1]
+                self.A -= lowest * direction.dot(direction.T)
 
     def _allocate(self) -> None:
         self.A = np.eye(self.n_features)

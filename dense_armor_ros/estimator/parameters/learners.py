@@ -25,7 +25,7 @@ _KNN = (
         choices=("oasis", "lego", "pola", "euclidean"),
         read_only=True,
     ),
-    Parameter("knn.n_neighbors", 5, "Neighbours that vote.", 1, 1000),
+    Parameter("knn.n_neighbors", 15, "Neighbours that vote.", 1, 1000),
     Parameter("knn.window_size", 1000, "Labelled samples kept.", 1, 100_000, read_only=True),
     Parameter("knn.learn_metric", True, "False leaves the metric as it is."),
     Parameter("knn.update_every", 1, "Train the metric on one sample in this many.", 1, 100_000),
@@ -67,7 +67,7 @@ _LVQ = (
         0.0,
         256.0,
     ),
-    Parameter("lvq.sharpness", 3.0, "Higher gives more extreme probabilities.", 0.01, 100.0),
+    Parameter("lvq.sharpness", 1.0, "Higher gives more extreme probabilities.", 0.01, 100.0),
 )
 
 _CODEBOOK = (
