@@ -6,6 +6,9 @@ RUN := . $(ENV) &&
 OLDEST := .venv/oldest
 BENCHMARKS := $(filter-out soak _%,$(basename $(notdir $(wildcard tools/bench/*.py))))
 
+# A ROS installation's pytest plugins fail under a current pytest, and none is needed.
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
+
 .PHONY: demo test test-oldest lint docs bench soak setup
 
 demo: $(ENV)

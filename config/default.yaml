@@ -34,7 +34,7 @@
 
     # Residual that counts as contact, in noise units. Lower is more sensitive. (number, 0.1 to
     # 1000)
-    # contact.threshold: 8.0
+    # contact.threshold: 8.5
 
     # Ceilings on the effort itself, one per joint in the order of joints, that alarm in every
     # status. 0 leaves a joint unlimited, and a single value holds for all. (list of number, at
@@ -180,7 +180,7 @@
     # knn.metric: "oasis"
 
     # Neighbours that vote. (integer, 1 to 1000)
-    # knn.n_neighbors: 5
+    # knn.n_neighbors: 15
 
     # Labelled samples kept. (integer, 1 to 100000; read-only while running)
     # knn.window_size: 1000
@@ -192,7 +192,7 @@
     # knn.update_every: 1
 
     # Samples of two classes that the lego metric waits for. (integer, 1 to 100000)
-    # knn.target_samples: 100
+    # knn.target_samples: 30
 
     # Seed of the metric's random draws. (integer, 0 to 2.14748e+09; read-only while running)
     # knn.seed: 42
@@ -201,7 +201,7 @@
     # oasis.C: 0.01
 
     # Learning rate of the lego metric. (number, 1e-09 to 100)
-    # lego.eta: 0.1
+    # lego.eta: 0.001
 
     # First similarity threshold of the pola metric. (number, 1 to 1e+06; read-only while running)
     # pola.b_init: 1.0
@@ -224,7 +224,7 @@
     # lvq.cooperation: 0.5
 
     # Higher gives more extreme probabilities. (number, 0.01 to 100)
-    # lvq.sharpness: 3.0
+    # lvq.sharpness: 1.0
 
     # Familiar motions kept. (integer, 2 to 1024; read-only while running)
     # codebook.n_prototypes: 64

@@ -31,7 +31,7 @@ def main():
         print("Training on a simulated arm that is pushed and struck. Its labels are simulated.")
         if status := subprocess.call([*COMMAND, "train", TRAIN, *LABELS, "-o", model]):
             return status
-        if importlib.util.find_spec("rclpy") is None:
+        if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
             print("\nROS 2 is not available here, so the test part is replayed offline.\n")
             return subprocess.call([*COMMAND, "evaluate", TEST, *LABELS, "--model", model])
         print("\nPlaying the test part into the live node over DDS, at 1.5 times real time.\n")

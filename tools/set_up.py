@@ -5,6 +5,7 @@ It installs the package, finds or installs ROS 2, builds the messages with colco
 """
 
 import argparse
+import importlib.metadata
 import os
 import platform
 import re
@@ -12,6 +13,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -44,6 +46,20 @@ def has_sourced_ros():
     return "ROS_DISTRO" in os.environ and succeeds(
         sys.executable, "-c", probe, VENV, stderr=subprocess.DEVNULL
     )
+
+
+def has_compiler():
+    if shutil.which("c++") and Path(sysconfig.get_path("include"), "Python.h").exists():
+        return True
+    print("ROS 2 messages need a C++ compiler and Python's headers (g++ and python3-dev).")
+    return False
+
+
+def install_build_tools():
+    missing = [] if shutil.which("cmake") else ["cmake<4"]
+    if not succeeds(PYTHON, "-c", "import colcon_ros", capture_output=True):
+        missing += ["colcon-common-extensions", "empy<4"]  # Humble's generators need empy 3.
+    return not missing or install(*missing)
 
 
 def install_ros_wheels():
@@ -98,34 +114,32 @@ def set_up():
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("Python 3.10 or later is needed; name one with `make PYTHON=python3.11`.")
     sourced = has_sourced_ros()
-    # A sourced ROS keeps colcon and its Python dependencies among the system's packages.
+    # A sourced ROS keeps its Python dependencies among the system's packages, and is compiled
+    # against the system's NumPy.
     shared = ["--system-site-packages"] if sourced else []
+    pins = [f"numpy=={importlib.metadata.version('numpy')}"] if sourced else []
     if not (
         succeeds(sys.executable, "-m", "venv", *shared, VENV)
         and succeeds(PYTHON, "-m", "pip", "install", "-q", "uv")
-        and install("-e", ".[dev,river]", *(system_numpy() if sourced else []))
+        and install("-e", ".[dev]", *pins)
     ):
         sys.exit("Set-up failed; the cause is above.")
     (VENV / "COLCON_IGNORE").touch()
+    if not install("-e", ".[river]", *pins):
+        print("Going on without river: the tests that compare with it will skip.")
 
     environment = ["unset _ROS_WHEELS_BOOTSTRAP_COMPLETE", prepend("PATH", VENV / "bin")]
-    if sourced or install_ros_wheels():
+    if has_compiler() and (sourced or install_ros_wheels()):
         if not sourced:
             environment += [prepend(f"{tool}_PREFIX_PATH", VENV) for tool in ("AMENT", "CMAKE")]
-        if not build_messages(environment):
-            sys.exit("colcon could not build the messages. It needs CMake, C++ and Python headers.")
-        environment.append(f". {shlex.quote(str(WORKSPACE / 'install/local_setup.sh'))}")
+        if not (install_build_tools() and build_messages(environment)):
+            sys.exit("colcon could not build the package; the cause is above.")
+        script = WORKSPACE / "install" / ("setup.sh" if sourced else "local_setup.sh")
+        environment.append(f". {shlex.quote(str(script))}")
     else:
         print("Going on without ROS 2: its tests will skip, and the demo replays offline.")
     environment.append(prepend("PYTHONPATH", CHECKOUT))
     (VENV / "env.sh").write_text("\n".join(environment) + "\n")
-
-
-def system_numpy():
-    """A sourced ROS is compiled against the system's NumPy, so that one must stay."""
-    import numpy
-
-    return [f"numpy=={numpy.__version__}"]
 
 
 def set_up_oldest(folder):

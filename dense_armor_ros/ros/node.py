@@ -12,7 +12,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
 from ..estimator import Estimate, InputError, JointSample, StateEstimator
-from ..estimator.labels import NO_DATA, OK, check_label
+from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
 from ..estimator.parameters import SCHEMA
 from ..estimator.parameters.files import NODE_NAME
 from ..estimator.parameters.node import NOT_RESTORED
@@ -53,7 +53,7 @@ class EstimatorNode(SchemaNode):
             self, self._log, self._inbox, self._steps, self.saver
         )
         self._topic = self._subscribe()
-        self._estimate: Estimate | None = None
+        self._estimate = Estimate(0.0, UNKNOWN, {}, NO_DATA, reason="waiting for the first sample")
         self._answered_at = time.monotonic()
         self._answered_receipt = 0.0
         self._received_by_then = 0
@@ -88,6 +88,9 @@ class EstimatorNode(SchemaNode):
         estimator.take_latch_from(self.estimator)
         self.estimator = estimator
         self.show(estimator.parameters)
+
+    def check(self, changes: Mapping[str, Any]) -> None:
+        self.estimator.check_parameters(changes)
 
     def apply(self, changes: Mapping[str, Any]) -> None:
         self.estimator.set_parameters(changes)
@@ -214,10 +217,10 @@ class EstimatorNode(SchemaNode):
         if clear != self._outputs.clear and not (clear and self._inbox.waiting):
             self._outputs.heartbeat(clear)
         self._outputs.publish(estimate, header, self.estimator.joints)
-        before, self._estimate = self._estimate, estimate
+        before, self._estimate = self._estimate.status, estimate
         # Faults are logged with the diagnostics, away from the samples.
-        if estimate.status != NO_DATA and (before is None or before.status != estimate.status):
-            reason = f": {estimate.reason}" if estimate.status != OK and estimate.reason else ""
+        if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
+            reason = f": {estimate.reason}" if estimate.reason else ""
             self._log.info(f"status {estimate.status}{reason}")
         for event in estimate.events:
             where = f" in {', '.join(event.joints)}" if event.joints else ""
@@ -235,7 +238,7 @@ class EstimatorNode(SchemaNode):
         self._outputs.heartbeat(estimator.clear_to_move and caught_up)
         self.saver.poll(estimator)
         self._triggers.poll()
-        if now >= self._next_report and self._estimate is not None:
+        if now >= self._next_report:
             self._next_report = max(self._next_report + diagnostics.PERIOD_S, now)
             self._diagnostics.publish(estimator, self._estimate, self._inbox.label(now))
 

@@ -34,8 +34,12 @@ class SchemaNode(Node):
             if key in SCHEMA:
                 self.given[key] = _checked(key, parameter.value)
 
+    def check(self, changes: Mapping[str, Any]) -> None:
+        """Raise `InputError` unless the changes fit each other and the rest."""
+        raise NotImplementedError
+
     def apply(self, changes: Mapping[str, Any]) -> None:
-        """Give all of the changes effect, or none and raise `InputError`."""
+        """Give checked changes effect."""
         raise NotImplementedError
 
     def unused_settings(self, ros_args: Sequence[str]) -> Iterator[str]:
@@ -83,14 +87,16 @@ class SchemaNode(Node):
                 # `ros2 param load` sets every parameter of a dump, the read-only ones too.
                 elif typed.value != self.get_parameter(one.name).value:
                     raise InputError(f"{one.name} is read-only; restart the node to change it")
-            if changes:
-                self.apply(changes)
+            self.check(changes)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self.given.update(changes)
         if not accepted:
             return SetParametersResult(successful=True)
-        return super().set_parameters_atomically(accepted)
+        result = super().set_parameters_atomically(accepted)
+        if result.successful and changes:
+            self.given.update(changes)
+            self.apply(changes)
+        return result
 
 
 def _checked(name: str, value: Any) -> Any:

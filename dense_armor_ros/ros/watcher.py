@@ -50,9 +50,11 @@ class Watcher:
         self._player.wait_for(lambda: self.diagnostics is not before, _REPORT_WITHIN_S)
 
     def _on_state(self, state: Any) -> None:
+        if state.header.frame_id != FRAME_ID:
+            return
         stamp = seconds(state.header.stamp)
         index = next((i for i, (time, _) in enumerate(self._pending) if time == stamp), None)
-        if index is None or state.header.frame_id != FRAME_ID:
+        if index is None:
             return
         for _ in range(index):
             self._pending.popleft()

@@ -60,6 +60,7 @@ def test_a_value_is_taken_as_people_type_it(probe, name, typed, kept):
         ({"contact.effort_limits": [1.0, 2.0]}, "6 joints"),
         ({"classifier.type": "knn"}, "read-only"),
         ({"joints": ["a"]}, "read-only"),
+        ({"use_sim_time": "maybe"}, "type"),
     ],
 )
 def test_a_bad_value_is_refused_with_its_reason_and_changes_nothing(probe, change, reason):

@@ -12,6 +12,7 @@ require_ros()
 from support.live import COMMAND, ros_args
 from support.streams import moving_arm
 
+from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.files import read_parameter_file
 
 # Not `launch`, which our own launch folder would satisfy.
@@ -78,7 +79,7 @@ def test_ros2_param_sets_describes_and_dumps_what_node_and_offline_commands_acce
     def param(verb, *arguments):
         node = f"{probe.namespace}/state_estimator"
         process = lab.process(
-            "ros2", "param", verb, "--no-daemon", "--spin-time=2", node, *arguments
+            "ros2", "param", verb, "--no-daemon", "--timeout=30", node, *arguments
         )
         process.wait()
         return process.log
@@ -89,7 +90,8 @@ def test_ros2_param_sets_describes_and_dumps_what_node_and_offline_commands_acce
     dump = tmp_path / "dump.yaml"
     dump.write_text(param("dump"))
     assert read_parameter_file(dump)["softmax.eta"] == 0.000005
-    assert "failed" not in param("load", dump)
+    loaded = param("load", dump)
+    assert all(f"Set parameter {name} successful" in loaded for name in SCHEMA)
 
     assert probe.process.stop() == 0
     arguments = [*ros_args(probe.namespace), "--params-file", dump]

@@ -13,10 +13,9 @@ from support.needs_ros import require_ros
 
 require_ros()
 
-from support.live import COMMAND, ros_args
+from support.live import COMMAND, ros_args, run_fed_node
 from support.streams import moving_arm
 
-from dense_armor_ros import cli
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.ros.player import joint_state
 
@@ -133,28 +132,26 @@ def test_a_full_disk_leaves_the_previous_model_whole(lab, model, demo):
     assert probe.call("save").success
 
 
-def test_fifty_kills_during_saving_lose_no_model(lab, model, demo):
+def test_fifty_kills_during_saving_lose_no_model(ros, model, demo):
     # Forked from a server that has done the imports, each node starts in a fraction of a second.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["dense_armor_ros.ros.node"])
-    probe, chance, kills = lab.probe(), random.Random(0), 0
+    context.set_forkserver_preload(["dense_armor_ros.ros.node", "dense_armor_ros.ros.player"])
+    chance, kills = random.Random(0), 0
     parameters = {"model_path": model, "save.period_s": 0.01, "heartbeat_hz": 200}
-    arguments = ["node", *ros_args(probe.namespace, parameters), "--log-level", "error"]
-    messages = [joint_state(sample) for sample in demo[:200]]
+    arguments = [*ros_args("/killed", parameters), "--log-level", "error"]
 
     def unfinished():
         return set(model.parent.glob(".*.partial"))
 
     while kills < 50:
-        before, sent = unfinished(), 0
-        node = context.Process(target=cli.main, args=(arguments,))
+        before = unfinished()
+        node = context.Process(target=run_fed_node, args=(arguments, demo[:200]))
         node.start()
         try:
             deadline = time.monotonic() + 60
             while not unfinished() - before:
                 assert node.is_alive() and time.monotonic() < deadline
-                probe.joints.publish(messages[(sent := sent + 1) % len(messages)])
-                time.sleep(0.002)
+                time.sleep(0.001)
             time.sleep(chance.uniform(0, 0.003))
         finally:
             node.kill()
@@ -162,4 +159,4 @@ def test_fifty_kills_during_saving_lose_no_model(lab, model, demo):
         # Only a kill that caught a save under way counts.
         kills += bool(unfinished() - before)
         assert sorted(StateEstimator.load(model).joints) == sorted(demo[0].names)
-    assert len(unfinished()) == 1
+    assert len(unfinished()) == 1, "each save clears away what earlier kills left"

@@ -3,11 +3,13 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import defaultdict
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
+import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
@@ -17,6 +19,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
+from dense_armor_ros import cli
 from dense_armor_ros.ros.messages import OURS
 from dense_armor_ros.ros.player import FRAME_ID, joint_state
 
@@ -33,6 +36,21 @@ def ros_args(namespace, parameters=None):
         word for item in (parameters or {}).items() for word in ("-p", "{}:={}".format(*item))
     ]
     return ["--ros-args", "-r", f"__ns:={namespace}", *settings]
+
+
+def run_fed_node(arguments, samples):
+    """The node, with a publisher in its own process, which it need not wait to discover."""
+
+    def feed():
+        while not rclpy.ok():
+            time.sleep(0.01)
+        publisher = Node("driver").create_publisher(JointState, "joint_states", 10)
+        for sample in cycle(samples):
+            publisher.publish(joint_state(sample))
+            time.sleep(0.005)
+
+    threading.Thread(target=feed, daemon=True).start()
+    cli.main(["node", *arguments])
 
 
 class Process:

@@ -123,7 +123,7 @@ def main():
     parser.add_argument("--only", choices=benchmarks)
     parser.add_argument("--seconds", type=float, default=60.0, help="of each run (default: 60)")
     args = parser.parse_args()
-    if importlib.util.find_spec("rclpy") is None:
+    if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
         print("Skipping the node's benchmarks: ROS 2 is not installed.")
         return
     isolate_ros()
