@@ -54,6 +54,11 @@ def _verdict(tuning: Tuning) -> str:
     if tuning.before.worst("false_alarms_per_min") > tuning.goal:
         if changed:
             return f"The current values miss {goal}. The tuned ones detect soonest within it."
+        if not tuning.before.clearly_misses(tuning.goal):
+            return (
+                f"The current values miss {goal}, but by no more than chance. They are kept: no "
+                "others meet it without detecting later or less."
+            )
         return f"The current values miss {goal}, and so did all others tried. They are kept."
     if changed:
         return f"The tuned values detect clearly sooner, and meet {goal} with 95% confidence."
@@ -75,7 +80,7 @@ def _doubts(tuning: Tuning) -> list[str]:
     doubts = []
     bound = tuning.after.worst("false_alarms_per_min_upper95")
     if tuning.after.worst("false_alarms_per_min") > tuning.goal:
-        doubts.append("the goal was not reached; see the false alarms in evaluate --report")
+        doubts.append("the goal was not reached; record more, or see why in evaluate --report")
     elif bound > tuning.goal:
         doubts.append(
             f"this much free time only shows a rate below {bound:.2f} a minute (95% upper bound); "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import gammainc as poisson_at_least
 
 from .scoring import Scorer, summarise
 
@@ -37,6 +38,14 @@ class Trial:
     def worst(self, score: str) -> float:
         return max(scores[score] for scores in self.scores.values())
 
+    def clearly_misses(self, goal: float) -> bool:
+        """Whether a true rate of `goal` would give this many false alarms less than 5% of times."""
+        return any(
+            poisson_at_least(count, goal * scores["free_minutes"]) < 0.05
+            for scores in self.scores.values()
+            if (count := scores["false_alarms"])
+        )
+
     @property
     def detected(self) -> int:
         return sum(scores["events_detected"] for scores in self.scores.values())
@@ -49,6 +58,8 @@ def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Tr
     if current.worst("false_alarms_per_min") > goal:
         useful = [trial for trial in trials if trial.detected or not current.detected]
         chosen = [trial for trial in useful if trial.worst("false_alarms_per_min") <= goal]
+        if not current.clearly_misses(goal):
+            chosen = [trial for trial in chosen if _no_worse(trial, current)]
     else:
         chosen = [
             trial
@@ -66,16 +77,21 @@ def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Tr
     )
 
 
-def _sooner(trial: Trial, current: Trial) -> bool:
-    """Clearly so event by event, and with no kind of model any worse."""
-    gains = np.subtract(current.delays, trial.delays)
-    if len(gains) < 2:
-        return False
+def _no_worse(trial: Trial, current: Trial) -> bool:
+    """No kind of model detects fewer events, or later."""
     for kind, before in current.scores.items():
         after = trial.scores[kind]
         if after["events_detected"] < before["events_detected"]:
             return False
         if before["events_detected"] and after["median_delay_ms"] > before["median_delay_ms"]:
             return False
+    return True
+
+
+def _sooner(trial: Trial, current: Trial) -> bool:
+    """Clearly so, event by event."""
+    gains = np.subtract(current.delays, trial.delays)
+    if len(gains) < 2 or not _no_worse(trial, current):
+        return False
     error = gains.std(ddof=1) / np.sqrt(len(gains))
     return bool(gains.mean() >= max(CLEAR_GAIN_S, CLEAR_STANDARD_ERRORS * error))

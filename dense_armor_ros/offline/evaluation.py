@@ -63,7 +63,8 @@ def evaluate(
         samples = progress(recording, f"replaying {recording.path.name}")
         skipped_before = estimator.intake.skipped.copy()
         replays.append(replay(estimator, samples, name, teacher, detailed, on_estimate))
-        if estimator.mismatch:
+        # Joints that fall silent before the end only cost those samples.
+        if estimator.mismatch and not estimator.intake.missing:
             raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
         warnings += recording.warnings
         warnings += [

@@ -121,7 +121,7 @@ def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -
 def _search(
     tests: Mapping[str, Sequence[_Test]], before: Trial, goal: float, raw: bool
 ) -> list[Trial]:
-    """Thresholds first, then smoothing at the best threshold and its neighbours."""
+    """Thresholds first, then smoothing at the current ones, the best and its neighbours."""
 
     def attempt(setting: Parameters) -> Trial:
         return Trial.of(setting, {k: [t.predict(setting) for t in ts] for k, ts in tests.items()})
@@ -138,7 +138,9 @@ def _search(
     middle = scaled.index(next(iter(better_than(before, trials, goal)), before).setting)
     smoothings: list[Parameters] = [{"decision.filter": "markov"}]
     smoothings += [dict(zip(SMOOTHING, ("hysteresis", *h), strict=True)) for h in _HYSTERESES]
-    settings = [{**s, **one} for s in scaled[max(middle - 1, 0) : middle + 2] for one in smoothings]
+    near = sorted({0, max(middle - 1, 0), middle, min(middle + 1, len(scaled) - 1)})
+    settings = [{**scaled[i], **smoothing} for i in near for smoothing in smoothings]
+    settings.append({**scaled[middle], THRESHOLDS[1]: before.setting[THRESHOLDS[1]]})
     settings = [setting for setting in settings if setting not in scaled]
     trials += map(attempt, progress(settings, "trying smoothing", "settings"))
     # Near twins would fail their confirmation alike, so each threshold gets one chance.

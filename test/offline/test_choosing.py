@@ -49,4 +49,11 @@ def test_a_missed_goal_is_met_at_the_least_cost_and_never_by_going_blind():
     current = trial(8, scorer([0] * 10, 9))
     slow, missing = trial(12, scorer([4] * 10, 3)), trial(10, scorer([None] + [1] * 9))
     blind = trial(40, scorer([None] * 10))
-    assert better_than(current, [blind, missing, slow], 0.5) == [slow, missing]
+    assert better_than(current, [blind, missing, slow], 0.35) == [slow, missing]
+
+
+def test_a_miss_within_chance_is_mended_only_for_free():
+    # At 0.5 a minute, seven or more in ten minutes happen 24% of the time.
+    current = trial(8, scorer([1] * 10, 7))
+    slower, as_fast = trial(12, scorer([2] * 10)), trial(9, scorer([1] * 10, 4))
+    assert better_than(current, [slower, as_fast], 0.5) == [as_fast]

@@ -66,14 +66,21 @@ def timeline_section(lines: Sequence[Timeline]) -> Html:
         _legends(lines),
         *blocks,
         note(f"{counted(left_out, 'more recording')} scored but not drawn.") if left_out else "",
-        note(
-            "The residual is the effort that free motion does not explain. The contact score is "
-            "its size in units of the learned noise, cut off at the top; the dashed line is "
-            "contact.threshold, at which the label-free rule alarms. \u25bc marks a "
-            "missed event and \u00d7 a false alarm. A purple line is a drift alarm, and a dotted "
-            "one the change of model that ends it."
-        ),
+        note(_explanation(lines)),
     )
+
+
+def _explanation(lines: Sequence[Timeline]) -> str:
+    text = (
+        "The residual is the effort that free motion does not explain. The contact score is its "
+        "size in units of the learned noise, cut off at the top; the dashed line is "
+        "contact.threshold, at which the label-free rule alarms."
+    )
+    if any(line.missed or line.false_alarms for line in lines):
+        text += " \u25bc marks a missed event and \u00d7 a false alarm."
+    if any(line.replay.trace.drift for line in lines):
+        text += " A purple line is a drift alarm; a dotted one, the change of model that ends it."
+    return text
 
 
 def _legends(lines: Sequence[Timeline]) -> Html:
