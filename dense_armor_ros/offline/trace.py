@@ -75,7 +75,7 @@ class Trace:
             return np.zeros(0, self._dtype)
         return np.asarray(np.memmap(self._file, self._dtype, mode="r"))
 
-    def _layout(self) -> np.dtype[Any]:
+    def _layout(self) -> "np.dtype[Any]":
         per_joint = (len(self.joints),)
         fields: list[Any] = [("time", "f8"), ("truth", "u4"), ("label", "u4"), ("status", "u4")]
         fields += [("effort", "f8", per_joint)]

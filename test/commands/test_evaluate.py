@@ -15,6 +15,7 @@ from support.touched import (
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.learners import OnlineGaussianNB
 from dense_armor_ros.recordings import open_recording
+from tools.published_streams import drift_stream
 
 RAW = ("--set", "features.type=raw", "--set", "classifier.type=naive_bayes")
 RAW += ("--set", "decision.filter=none", "--learn")
@@ -72,6 +73,15 @@ def test_a_late_class_has_its_own_column_from_the_first_row(tmp_path):
         for name in ("free", "wipe", "contact"):
             assert float(row[f"p_{name}"]) == expected.get(name, 0.0)
         learner.learn_one(np.array(sample.effort), label)
+
+
+def test_predictions_give_the_published_accuracy_of_naive_bayes_on_the_drift_stream(tmp_path):
+    efforts, labels = drift_stream()
+    recording = write_efforts(tmp_path / "r.csv", np.arange(6000) / 100, efforts, labels, "abcd")
+    assert run("evaluate", recording, *RAW, "--predictions", tmp_path / "p.csv") == 0
+    right = np.array([row["label"] for row in read_rows(tmp_path / "p.csv")]) == labels
+    windows = [right[500:3000], right[3000:3200], right[5000:5900]]
+    assert [round(window.mean(), 3) for window in windows] == [0.952, 0.480, 0.879]
 
 
 def test_a_label_that_looks_like_a_formula_stays_text(tmp_path):

@@ -1,4 +1,5 @@
-from support.touched import EXTERNAL, run, write_touched
+import pytest
+from support.touched import EXTERNAL, evaluate_json, run, write_touched
 
 from dense_armor_ros.estimator import StateEstimator
 
@@ -28,3 +29,11 @@ def test_the_model_may_not_replace_a_recording(tmp_path, capsys):
     before = recording.read_bytes()
     assert run("train", recording, "-o", recording, *EXTERNAL) == 2
     assert "is an input" in capsys.readouterr().err and recording.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["ur3_hw_ros2", "panda_ros2", "panda_clock_offset", "hebi"])
+def test_a_model_of_a_real_untouched_bag_calls_it_free(real_data, tmp_path, capsys, name):
+    bag = real_data / "bags" / name
+    assert run("train", bag, "-o", tmp_path / "m.npz") == 0
+    total = evaluate_json(capsys, bag, "--model", tmp_path / "m.npz")["total"]
+    assert total["labels"]["free"] >= 0.9 * total["samples"]

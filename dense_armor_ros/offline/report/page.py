@@ -96,8 +96,8 @@ def _scores(evaluation: Evaluation, scores: Scores) -> Html:
         note(
             "An event is an unbroken run of true labels other than free. An alarm between its "
             "start and 0.3 s after its end detects it. An alarm more than 0.3 s from every event "
-            "is false. Balanced accuracy is the mean of the shares of free and of touched samples "
-            "that were called so."
+            "is false. Delays are those of the detected events only. Balanced accuracy is the mean "
+            "of the shares of free and of touched samples that were called so."
         ),
         table(wording.score_table(scores)),
         *map(note, wording.baseline_notes(scores)),
