@@ -10,8 +10,10 @@ from .signals import EFFORT, Signals
 _GROSS = 5.0
 _ABSURD = 50.0
 _CLEAR = 8.0
+_TELLING = 4.0
 _CONFIRM_S = 0.3
 _START_S = 2.0
+_OTHER_UNIT = "as in another unit"
 _ADVICE = "restore the driver's setting, or learn a new model (~/reset)"
 
 
@@ -42,23 +44,23 @@ class MismatchWatch(Stateful):
 
 
 def _diagnose(effort: Array, predicted: Array, scale: Array, usual: Array) -> str:
-    expected = np.abs(predicted)
-    relative = np.sort(np.abs(effort) / (usual + expected + 1e-12))
-    if relative[len(relative) // 2] > _ABSURD:
-        return _other_unit(relative[len(relative) // 2])
-    if relative[-1] < 0.25 / _ABSURD and len(effort) > 2 and (expected > 0.1 * usual).any():
-        return _other_unit(relative[-1])
-    telling = expected > _CLEAR * scale
-    if telling.sum() < min(2, len(effort)):
+    """Each test asks for more than a clamp could fake, which must stay `contact`."""
+    expected, joints = np.abs(predicted), len(effort)
+    relative = sorted((np.abs(effort) / (usual + expected + 1e-12)).tolist())
+    if relative[joints // 2] > _ABSURD:
+        return f"the efforts are far larger than those the model learned, {_OTHER_UNIT}"
+    if relative[-1] < 0.25 / _ABSURD and joints > 2 and (expected > 0.1 * usual).any():
+        return f"the efforts are far smaller than those the model learned, {_OTHER_UNIT}"
+    telling = expected > _TELLING * scale
+    count = np.count_nonzero(telling)
+    if count < 2:
         return ""
-    ratios = effort[telling] / predicted[telling]
-    if (np.abs(ratios + 1.0) < 0.3).all():
+    if (np.abs(effort + predicted) < _TELLING * scale).all():
         return "the efforts have the opposite sign to those the model learned"
-    low, high = np.abs(ratios).min(), np.abs(ratios).max()
-    if (low > _GROSS or high < 1 / _GROSS) and high < 3 * low:
-        return _other_unit((low * high) ** 0.5)
+    # Amperes become newton metres by a factor that differs somewhat from joint to joint.
+    ratios = (effort[telling] / predicted[telling]).tolist()
+    low, high = sorted([min(ratios), max(ratios)], key=abs)
+    alike = low * high > 0.0 and abs(high) < 3 * abs(low)
+    if count > joints / 2 and alike and (abs(low) > _GROSS or abs(high) < 1 / _GROSS):
+        return f"the efforts are about {low:.2g} times those the model learned, {_OTHER_UNIT}"
     return ""
-
-
-def _other_unit(factor: float) -> str:
-    return f"the efforts are about {factor:.2g} times those the model learned, as in another unit"

@@ -1,7 +1,5 @@
 """The signals that free-motion effort and its noise depend on, filtered from the readings."""
 
-from math import exp
-
 import numpy as np
 
 from ...learners.state import Stateful
@@ -14,12 +12,11 @@ STILL, SPEED, ONE, SETTLED, REVERSAL, SURGE, JOLT, ARM_SURGE, ARM_JOLT, LOAD, FA
 ROWS = 17
 NOISE_ROWS = slice(STILL, FAST)
 
-SMOOTHING_S = 0.02
-"""Time constant of the two low-pass stages that the residual and the fitted signals share."""
-
 CLEAR_TRAVEL_RAD = 0.05
 """Further than a stiff joint gives way to a push."""
 
+# Of each of the two low-pass stages that the residual and the fitted signals share.
+_SMOOTHING_S = 0.016
 _SLIDING_SPEED = 0.01
 _STILL_SPEED = 0.03
 _PRESLIDING_RAD = 0.0005
@@ -123,6 +120,7 @@ class Signals(Stateful):
 
 def low_pass(dt: float) -> list[list[float]]:
     """The two stages' next values, as weights on the input and on their present values."""
-    keep = exp(-dt / SMOOTHING_S)
+    # Unlike the exact exponential, this still averages when samples are slower than the filter.
+    keep = _SMOOTHING_S / (_SMOOTHING_S + dt)
     gain = 1.0 - keep
     return [[gain, keep, 0.0], [gain * gain, gain * keep, keep]]

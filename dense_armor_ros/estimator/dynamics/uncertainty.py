@@ -19,7 +19,7 @@ _HANDOVER = 0.5
 _MISS = 1.5
 _YOUTH_S = 120.0
 _MOST_YOUTH = 2.0
-_UNAVERAGED = 0.7
+_UNAVERAGED = 0.8
 
 
 def extra_variance(model: FreeMotionModel, signals: Signals, codebook_excess: float) -> Array:

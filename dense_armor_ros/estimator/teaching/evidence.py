@@ -11,7 +11,7 @@ CONTACT_SCORE, COLLISION_SCORE, RECENT_SCORE, RISE_SCORE, MOVING = range(5)
 SUMMARY = 5
 """The per-joint residuals, in noise units, follow these."""
 
-_MIDDLE = log1p(8.0)
+_MIDDLE = log1p(8.5)
 
 
 def evidence_of(bands: Bands, moving: bool) -> Array:

@@ -1,4 +1,6 @@
-"""The label-free rule, and a classifier that takes over from it as labels accumulate."""
+"""The label-free rule, and a classifier that gains a say beside it as labels accumulate."""
+
+from math import exp, log
 
 from ..labels import COLLISION, CONTACT, FREE
 from ..parameters import SCHEMA
@@ -14,11 +16,14 @@ _EVENT_GAP_S = 0.5
 _LESSONS_PER_EXAMPLE = 2
 _FIRST_LESSONS = 200
 _MOST_LESSONS_OWED = 3000
-_EVENTS_FOR_FULL_SAY = 20
-_SAY_PER_MISS = 0.35
+_EVENTS_FOR_EQUAL_SAY = 5
+_MOST_SAY = 0.9
 _FREE_EXAMPLES_FOR_FULL_SAY = 50
-# Lessons are half touches, a robot's day is not: the classifier's odds of a touch are scaled down.
-_PRIOR_ODDS = 0.12
+# Half of the lessons are touches, which a robot's day is not.
+_PRIOR_LOG_ODDS = -1.3
+# Naive Bayes and vote shares claim certainty that they do not have.
+_SUREST = 1e-3
+_SUREST_RULE = 1e-4
 # No lesson makes `free` of a residual this many times the threshold.
 _UNMISTAKABLE = 2.5
 
@@ -30,7 +35,8 @@ class RuleTeacher(Teacher):
         super().__init__(parameters)
         self.examples = Examples()
         self.owed_lessons = 0
-        self._experience = 0.0
+        self._touches = 0
+        self._misses = 0
         self._label = ""
         self._began = self._latest = self._kept = -1e9
         self._unnoticed = False
@@ -74,13 +80,11 @@ class RuleTeacher(Teacher):
         taught = self.classifier.predict_proba_one(features)
         touch = 1.0 - rule[FREE]
         if FREE in taught:
-            free = taught.pop(FREE)
-            weighed = _PRIOR_ODDS * (1.0 - free)
-            say = min(self._experience, 1.0) * min(
-                self.examples.count(FREE) / _FREE_EXAMPLES_FOR_FULL_SAY, 1.0
-            )
+            opinion = _log_odds(1.0 - taught.pop(FREE), _SUREST) + _PRIOR_LOG_ODDS
             if list(taught) != [COLLISION]:
-                touch += say * (weighed / (weighed + free) - touch)
+                say = self._say()
+                pooled = say * opinion + (1.0 - say) * _log_odds(touch, _SUREST_RULE)
+                touch = 1.0 / (1.0 + exp(-pooled))
             touch = max(touch, probability(contact, _UNMISTAKABLE * threshold))
         return _share_out(touch, taught, rule)
 
@@ -99,11 +103,26 @@ class RuleTeacher(Teacher):
             self.examples.add(label, features_of(evidence))
 
     def _begin_run(self, label: str, clock: float) -> None:
-        """The classifier earns its say slowly, but fast where the rule missed a lasting touch."""
-        if self._unnoticed and self._latest - self._began > 2 * _DENSE_START_S:
-            self._experience += _SAY_PER_MISS
-        self._experience += (label != FREE) / _EVENTS_FOR_FULL_SAY
+        self._misses += self._missed_last()
+        self._touches += label != FREE
         self._label, self._began, self._unnoticed = label, clock, label != FREE
+
+    def _missed_last(self) -> bool:
+        return self._unnoticed and self._latest - self._began > 2 * _DENSE_START_S
+
+    def _say(self) -> float:
+        """The classifier's weight beside the rule's. Together they beat either alone, so it stops
+        at a half, unless the rule misses many of the touches that are taught."""
+        misses = self._misses + self._missed_last()
+        say = 0.5 * min(self._touches / _EVENTS_FOR_EQUAL_SAY, 1.0)
+        say += _MOST_SAY * misses / max(self._touches, 1)
+        enough_free = min(self.examples.count(FREE) / _FREE_EXAMPLES_FOR_FULL_SAY, 1.0)
+        return min(say, _MOST_SAY) * enough_free
+
+
+def _log_odds(p: float, surest: float) -> float:
+    p = min(max(p, surest), 1.0 - surest)
+    return log(p / (1.0 - p))
 
 
 def _share_out(touch: float, taught: dict[str, float], rule: dict[str, float]) -> dict[str, float]:
