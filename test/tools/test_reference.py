@@ -20,7 +20,7 @@ def test_the_default_file_overrides_nothing_in_a_model():
 
 def test_uncommenting_the_default_file_gives_every_default(tmp_path):
     path = tmp_path / "all.yaml"
-    path.write_text(re.sub(r"# (?=[a-z_.0-9]+: \S+$)", "", DEFAULT_YAML.read_text(), flags=re.M))
+    path.write_text(re.sub(r"# (?=[\w.]+: \S+$)", "", DEFAULT_YAML.read_text(), flags=re.M))
     assert read_parameter_file(path) == {name: one.default for name, one in SCHEMA.items()}
 
 
