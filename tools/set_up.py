@@ -120,7 +120,7 @@ def set_up():
     pins = [f"numpy=={importlib.metadata.version('numpy')}"] if sourced else []
     if not (
         succeeds(sys.executable, "-m", "venv", *shared, VENV)
-        and succeeds(PYTHON, "-m", "pip", "install", "-q", "uv")
+        and succeeds(PYTHON, "-m", "pip", "install", "-q", "--ignore-installed", "uv")
         and install("-e", ".[dev]", *pins)
     ):
         sys.exit("Set-up failed; the cause is above.")
