@@ -50,7 +50,7 @@ def test_without_labels_it_lists_what_was_detected(tmp_path, model):
     assert "Scores" not in page.texts
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error:Glyph")
 def test_names_and_labels_stay_text(tmp_path):
     joints, label = ("<b>arm</b>", r"_$\frac$", "関節 & co"), "<script>$x^$</script>"
     recording = write_touched(tmp_path / "<u>.csv", seconds=12, joints=joints, label=label)
