@@ -28,11 +28,11 @@ lint: $(ENV)
 docs: $(ENV)
 	$(RUN) python -m tools.reference
 
-bench: $(ENV) .venv/sim
+bench: $(ENV)
 	$(RUN) for name in $(BENCHMARKS); do python -m tools.bench.$$name || failed=1; done; \
 		exit $${failed:-0}
 
-soak: $(ENV) .venv/sim
+soak: $(ENV)
 	$(RUN) python -m tools.bench.soak $(ARGS)
 
 setup: $(ENV)
@@ -40,10 +40,6 @@ setup: $(ENV)
 $(ENV): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
 		$(wildcard msg/* resource/*) $(wildcard launch/*.py config/presets/*)
 	$(PYTHON) tools/set_up.py
-
-.venv/sim: setup.cfg | $(ENV)
-	.venv/bin/uv pip install -q -p .venv -e '.[sim]'
-	touch $@
 
 $(OLDEST)/ready: setup.cfg | $(ENV)
 	$(PYTHON) tools/set_up.py --oldest $(OLDEST)

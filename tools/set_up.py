@@ -125,8 +125,9 @@ def set_up():
     ):
         sys.exit("Set-up failed; the cause is above.")
     (VENV / "COLCON_IGNORE").touch()
-    if not install("-e", ".[river]", *pins):
-        print("Going on without river: the tests that compare with it will skip.")
+    for extra in ("river", "sim"):
+        if not install("-e", f".[{extra}]", *pins):
+            print(f"Going on without the [{extra}] extra: the tests that need it will skip.")
 
     environment = ["unset _ROS_WHEELS_BOOTSTRAP_COMPLETE", prepend("PATH", VENV / "bin")]
     if has_compiler() and (sourced or install_ros_wheels()):
