@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -63,10 +62,8 @@ class EstimatorNode(SchemaNode):
 
     def run(self, session: Session) -> None:
         session.executor.add_node(self)
-        # A full collection of everything imported, or the saving thread keeping the interpreter
-        # for its usual 5 ms at a time, would each cost a sample its budget.
+        # A full collection of everything imported would cost a sample its budget.
         gc.freeze()
-        sys.setswitchinterval(0.0002)
         while not session.stopping:
             self._receive(session)
             if self._inbox.waiting:
