@@ -1,23 +1,23 @@
 """From readings to evidence of a touch: the residual of a model that keeps learning."""
 
 from collections.abc import Mapping
-from math import exp
 from typing import Any
 
 import numpy as np
 
 from ..learners.state import Stateful
-from .dynamics.bands import Bands
 from .classifiers import build_codebook
 from .dynamics.admission import Admission
 from .dynamics.angles import Angles
+from .dynamics.bands import Bands
 from .dynamics.change import Candidate, ChangeWatch
 from .dynamics.familiarity import Familiarity
+from .dynamics.handover import Handover
 from .dynamics.mismatch import MismatchWatch
 from .dynamics.model import FreeMotionModel
 from .dynamics.payloads import Payloads
 from .dynamics.signals import FAST, LOAD, Signals
-from .dynamics.uncertainty import extra_variance, passing_variance
+from .dynamics.uncertainty import doubt_in_bands, extra_variance
 from .intake import Reading
 from .labels import ADAPTING, FREE, NO_DATA, OK, UNFAMILIAR, WARMING_UP
 from .sample import Array, DriftEvent
@@ -27,14 +27,12 @@ Parameters = Mapping[str, Any]
 # The slower checks run more often while an alarm is near or on.
 _TICK_S = 0.095, 0.045
 _STIRRED = 5.0
-_CHORE_GAP_S = 0.009
-_HANDOVER_S = 0.1
+# However much is owed, a round of chores is spread over this long.
+_SHORTEST_ROUND_S = 0.5
 _FAINT = 12.0
 _BRIEF_S = 1.5
 # Doubt of this many times the noise's variance, on any joint, is no longer familiar ground.
-_UNFAMILIAR = 6.0
-# A model's error changes slowly, so little of it reaches the fast band.
-_DOUBT_IN_BANDS = np.array([[0.8], [0.25]])
+_UNFAMILIAR = 16.0
 
 
 class ResidualFeatures(Stateful):
@@ -57,13 +55,13 @@ class ResidualFeatures(Stateful):
         self.admission = Admission(count, parameters["learning.history_s"])
         self.familiarity = Familiarity(count, build_codebook(parameters))
         self.change = ChangeWatch(count)
+        self.handover = Handover(count)
         self.mismatch = MismatchWatch()
         self.candidate: Candidate | None = None
         self.status = WARMING_UP
         self.scale = np.ones((2, count))
         self._noise = np.ones((2, count))
         self._doubt = np.zeros((2, count))
-        self._handover = np.zeros(count)
         self._since_tick_s = 0.0
         self._tick_s = 0.0
         self._chore_due = 0.0
@@ -157,10 +155,11 @@ class ResidualFeatures(Stateful):
                 self.familiarity.memory.add(table, 1.0, False, clock)
             if table is not None or eager:
                 self.familiarity.rehearse()
-        if clock >= self._chore_due:
+        # At speed, a chore can wait for a sample that has no slow checks to do.
+        if clock >= self._chore_due and not (self._tick_s and signals.sample_s < _TICK_S[1] / 2):
             busy = model if self.candidate is None else self.candidate.model
             if busy.owed_chores >= 1.0:
-                self._chore_due = clock + _CHORE_GAP_S
+                self._chore_due = clock + _SHORTEST_ROUND_S / busy.chores_per_round
                 busy.work()
 
     def relabel(self, start: float, end: float, label: str) -> None:
@@ -172,8 +171,7 @@ class ResidualFeatures(Stateful):
         self.payloads.select(name, parameters["learning.enabled"])
         after, table = self.payloads.model, self.signals.now
         if after is not before:
-            # The name never changes at the very moment that the weight does.
-            self._handover = np.abs(after.terms.predict(table)[0] - before.terms.predict(table)[0])
+            self.handover.begin(after.terms.predict(table)[0] - before.terms.predict(table)[0])
             self.admission.break_off()
             self.admission.note_touch(clock)
             self.candidate = None
@@ -189,9 +187,9 @@ class ResidualFeatures(Stateful):
         familiarity.look(signals.smooth)
         variance = extra_variance(model, signals, familiarity.excess)
         unfamiliar = familiarity.novelty > 1.0 or (variance > _UNFAMILIAR * noise[0] ** 2).any()
-        variance += passing_variance(model, signals, noise[0], self._handover, restart)
-        self._handover *= exp(-self._tick_s / _HANDOVER_S)
-        np.multiply(np.sqrt(variance), _DOUBT_IN_BANDS, out=self._doubt)
+        doubt = doubt_in_bands(model, signals, variance, noise[0], restart)
+        np.hypot(doubt, self.handover.doubt, out=self._doubt)
+        self.handover.fade(self.bands.slow, self._tick_s)
         if self.mismatch.cause:
             self.status = NO_DATA
         elif self.candidate is not None:

@@ -1,9 +1,9 @@
 """Everything that the estimator has learned about one set of joints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from ..learners.state import State, Stateful, decode
+from ..learners.state import Stateful
 from .classifiers import retune
 from .decision import Decision
 from .errors import InputError
@@ -27,17 +27,18 @@ class Knowledge(Stateful):
         self.decision = Decision(parameters)
         self.clock = 0.0
         self.last_time: float | None = None
+        self._last_step_s = 0.0
 
     def follow(self, reading: Reading, resuming: bool) -> None:
         """Move the clock on. A loaded model resumes a stream that has gone on without a gap."""
-        if resuming and self.last_time is not None and self.features is not None:
+        if resuming and self.last_time is not None:
             step = reading.time - self.last_time
-            if 0.0 < step < 2.5 * self.features.signals.sample_s:
+            if 0.0 < step < 2.5 * self._last_step_s:
                 reading.dt, reading.restart = step, False
         if reading.restart and self.last_time is None:
             self.decision.markov.restart()
         self.clock += reading.dt
-        self.last_time = reading.time
+        self.last_time, self._last_step_s = reading.time, reading.dt
 
     def describe(
         self,
@@ -54,7 +55,7 @@ class Knowledge(Stateful):
         )
         answer = reading.time, label, probabilities, status, drift
         features = self.features
-        if features is None or status == WARMING_UP or status == NO_DATA:
+        if features is None or status in (WARMING_UP, NO_DATA):
             reason = "no label has been taught yet" if features is None else features.reason
             reason = reason if label == UNKNOWN else ""
             return Estimate(*answer, effort=reading.effort, events=tuple(events), reason=reason)
@@ -89,18 +90,3 @@ class Knowledge(Stateful):
         retune(self.decision.markov, "markov", parameters)
         if self.features is not None:
             retune(self.features.familiarity.gas, "codebook", parameters)
-
-
-def restore_knowledge(state: State) -> Knowledge:
-    """The inverse of `Knowledge.get_state`. It builds this package's own classes only."""
-    knowledge = decode(state, {kind.__name__: kind for kind in _own_subclasses(Stateful)})
-    if not isinstance(knowledge, Knowledge):
-        raise TypeError("the state is not an estimator's")
-    return knowledge
-
-
-def _own_subclasses(base: type) -> Iterator[type]:
-    for kind in base.__subclasses__():
-        if kind.__module__.startswith("dense_armor_ros."):
-            yield kind
-            yield from _own_subclasses(kind)

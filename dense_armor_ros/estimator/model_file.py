@@ -36,7 +36,7 @@ def read_model(path: str | os.PathLike[str]) -> Snapshot:
     """The snapshot in a model file. Raises `InputError` with the cause when there is none."""
     try:
         with open(Path(path).expanduser(), "rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
                 raise InputError(f"{path}: larger than any model can be ({MAX_BYTES >> 30} GB)")
             version = int(archive["format_version"])
             if version != FORMAT_VERSION:

@@ -18,6 +18,8 @@ def rule_probabilities(
     collision_threshold: float,
 ) -> dict[str, float]:
     """Either score can tell of a touch, and the collision score tells which kind it is."""
-    sudden = probability(collision_score, collision_threshold)
-    touch = max(probability(contact_score, contact_threshold), sudden)
-    return {FREE: 1.0 - touch, CONTACT: touch * (1.0 - sudden), COLLISION: touch * sudden}
+    pushed = probability(contact_score, contact_threshold)
+    struck = probability(collision_score, collision_threshold)
+    touch = max(pushed, struck)
+    collision = touch * struck / (struck + pushed * (1.0 - struck)) if struck else 0.0
+    return {FREE: 1.0 - touch, CONTACT: max(touch - collision, 0.0), COLLISION: collision}

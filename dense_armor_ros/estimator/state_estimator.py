@@ -9,11 +9,12 @@ from typing import Any
 
 from .errors import InputError
 from .intake import Intake, Reading, Skip
-from .knowledge import Knowledge, restore_knowledge
+from .knowledge import Knowledge
 from .labels import ADAPTING, COLLISION, CONTACT, FREE, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
 from .limits import EffortLimits, check_limits
 from .model_file import DAMAGE, Snapshot, damaged, read_model, write_model
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
+from .restoring import check_state, restore_knowledge
 from .sample import DriftEvent, Estimate, JointSample
 from .teaching.evidence import SUMMARY, evidence_of
 from .teaching.history import History
@@ -52,7 +53,7 @@ class StateEstimator:
             events = features.observe(reading, self._payload, knowledge.clock, parameters)
             status, evidence = features.status, evidence_of(features.bands, features.signals.moving)
         known = status not in (WARMING_UP, NO_DATA)
-        verdict, probabilities = UNKNOWN, {}
+        verdict, probabilities = UNKNOWN, dict[str, float]()
         if known and (beliefs := teacher.probabilities(evidence, parameters)):
             verdict, probabilities = knowledge.decision.step(beliefs, parameters)
         verdict, probabilities = self._limit(verdict, probabilities, reading.effort.tolist())
@@ -210,6 +211,7 @@ class StateEstimator:
         """Read a model file. Raises `InputError` if it is damaged or `parameters` do not fit it."""
         overrides, snapshot = check_parameters(parameters or {}), read_model(path)
         try:
+            check_state(snapshot["knowledge"], resolve_parameters(snapshot["parameters"]))
             return cls.from_snapshot(snapshot, overrides)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error

@@ -83,7 +83,7 @@ class Admission(Stateful):
             self._worths[covered] = 0.0
             model.memory.forget(start - margin, end + margin)
             return
-        for slot in np.flatnonzero(covered & (self._worths > 0.0)):
+        for slot in np.flatnonzero(covered & (self._worths > 0.0)).tolist():
             self._vouched[slot] = True
             self._admit(slot, model)
 

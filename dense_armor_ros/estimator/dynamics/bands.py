@@ -5,8 +5,8 @@ from math import exp, hypot, sqrt
 import numpy as np
 
 from ...learners.state import Stateful
-from .signals import low_pass
 from ..sample import Array
+from .signals import low_pass
 
 _FAST_S = 0.004
 _COLLISION_HOLD_S = 0.08

@@ -7,6 +7,7 @@ from ..sample import Array
 from .admission import Admission
 from .model import FreeMotionModel
 from .signals import POSITION, VELOCITY, Signals
+from .terms import Indices
 
 _SUSPECT = 5.5
 _WINDOW_S = 4.0
@@ -53,7 +54,7 @@ class ChangeWatch(Stateful):
         return abs(self._work) > _DRAG_SHARE * self._gross_work
 
     @property
-    def suspects(self) -> Array:
+    def suspects(self) -> Indices:
         """Indices of the joints that carry the residual."""
         return np.flatnonzero(self._blame >= 0.4 * self._blame.max())
 

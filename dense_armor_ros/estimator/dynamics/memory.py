@@ -53,9 +53,8 @@ class Memory(Stateful):
             slot = self._similar(table)
         else:
             if slot == self._facts.shape[1]:
-                self._tables, self._misfit, self._facts = (
-                    np.concatenate([old, np.zeros((*old.shape[:-1], _GROWTH), old.dtype)], axis=-1)
-                    for old in (self._tables, self._misfit, self._facts)
+                self._tables, self._misfit, self._facts = map(
+                    _grown, (self._tables, self._misfit, self._facts)
                 )
             self.size += 1
         self._tables[:, :, slot] = table
@@ -76,3 +75,7 @@ class Memory(Stateful):
         gaps = self._tables[rows, :, first : self.size : stride] - table[rows, :, None]
         distances = (gaps * gaps).sum(axis=(0, 1)) * (self.worth[first::stride] > 0)
         return first + stride * int(distances.argmin())
+
+
+def _grown(array: Any) -> Any:
+    return np.concatenate([array, np.zeros((*array.shape[:-1], _GROWTH), array.dtype)], axis=-1)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ...learners.state import Stateful
-from .bands import Bands
 from ..sample import Array
+from .bands import Bands
 from .signals import EFFORT, Signals
 
 _GROSS = 5.0
-_ABSURD = 50.0
+_ABSURD = 40.0
+_ABSURD_OF_NOISE = 400.0
 _CLEAR = 8.0
 _TELLING = 4.0
 _CONFIRM_S = 0.3
@@ -46,13 +47,15 @@ class MismatchWatch(Stateful):
 def _diagnose(effort: Array, predicted: Array, scale: Array, usual: Array) -> str:
     """Each test asks for more than a clamp could fake, which must stay `contact`."""
     expected, joints = np.abs(predicted), len(effort)
-    relative = sorted((np.abs(effort) / (usual + expected + 1e-12)).tolist())
-    if relative[joints // 2] > _ABSURD:
+    telling = expected > _TELLING * scale
+    count, size = np.count_nonzero(telling), np.abs(effort)
+    relative = sorted((size / (usual + expected + 1e-12)).tolist())
+    # Efforts that were only noise, as without gravity, grow a hundredfold under a hard push.
+    absurd = _ABSURD if (usual > _TELLING * scale).any() else _ABSURD_OF_NOISE
+    if relative[joints // 2] > absurd and size.max() > absurd * usual.max():
         return f"the efforts are far larger than those the model learned, {_OTHER_UNIT}"
     if relative[-1] < 0.25 / _ABSURD and joints > 2 and (expected > 0.1 * usual).any():
         return f"the efforts are far smaller than those the model learned, {_OTHER_UNIT}"
-    telling = expected > _TELLING * scale
-    count = np.count_nonzero(telling)
     if count < 2:
         return ""
     if (np.abs(effort + predicted) < _TELLING * scale).all():

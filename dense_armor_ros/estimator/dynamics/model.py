@@ -22,6 +22,7 @@ _MOST_ROUNDS = 0.4
 # A share of a term's price. The gap to the full price keeps terms from flickering.
 _WORTH_KEEPING = 0.7
 _MISS_TABLES = 40
+_TRUNCATION = 8.0
 _SEARCH_TABLES = 250
 _SEARCH_TERMS = 48
 _INHERITANCE_S = 180.0
@@ -102,7 +103,13 @@ class FreeMotionModel(Stateful):
         """The variance that uncertain weights add to each joint's prediction."""
         values = self.terms.values(table, table[LOAD])
         spread = np.matmul(self.covariance, values[:, :, None])[:, :, 0]
-        return np.abs(np.add.reduce(spread * values, axis=1))
+        variance = np.abs(np.add.reduce(spread * values, axis=1))
+        if self.inherited is not None:
+            return variance
+        # A joint that has filled its slots needs terms that it lacks, and errs more than its
+        # weights show.
+        filled = np.add.reduce(self.terms.used[:, FIXED:], axis=1) / (SLOTS - FIXED)
+        return variance * (1.0 + _TRUNCATION * filled * filled)
 
     def work(self, search: bool = True) -> None:
         """Do the next chore: for one joint, fit the weights or the noise, or look for a term."""
@@ -151,7 +158,7 @@ class FreeMotionModel(Stateful):
         mean = self.inherited[joint]
         own = np.hypot(*mean)
         spread = np.where(
-            self.terms.is_gravity(joint), 0.3 * own + self._payload_size(joint), 0.15 * own
+            self.terms.is_gravity(joint), 0.3 * own + self._payload_size(joint), 0.3 * own
         )
         spread[FRICTION] = 0.01 * own[FRICTION]
         spread[0] = size if self.constant or not self.movers()[joint] else 0.02 * size

@@ -15,11 +15,16 @@ _GROWTH = np.array([[0.5], [1.0]])
 _TELLING_RANGE = np.array([[0.5], [0.15]])
 _CODEBOOK_GROWTH = 0.1
 _UNKNOWN_DIRECTION = 0.4
-_HANDOVER = 0.5
 _MISS = 1.5
 _YOUTH_S = 120.0
 _MOST_YOUTH = 2.0
+_YOUTH_OF_HEIR = 0.3
 _UNAVERAGED = 0.8
+# A model's error changes slowly, so little of it reaches the fast band.
+_SHARE_IN_BANDS = np.array([[0.64], [0.06]])
+# However quiet the sensors, an impact is large beside the arm's own weight. Without this floor the
+# first milliseconds of a push would pass for one.
+_SMALLEST_JOLT = 0.004
 
 
 def extra_variance(model: FreeMotionModel, signals: Signals, codebook_excess: float) -> Array:
@@ -47,21 +52,23 @@ def extra_variance(model: FreeMotionModel, signals: Signals, codebook_excess: fl
     return variance
 
 
-def passing_variance(
-    model: FreeMotionModel, signals: Signals, noise: Array, handover: Array, restart: bool
+def doubt_in_bands(
+    model: FreeMotionModel, signals: Signals, variance: Array, noise: Array, restart: bool
 ) -> Array:
-    """What else to add: for youth, a payload changing hands, a fresh start, or a slower input."""
+    """What to add, in quadrature, to the scales of the slow and the fast band."""
     friction = model.terms.weights[:, 0, DIRECTION_SLOT] * signals.direction_doubt
     # A young model fits what it has seen better than what is to come.
-    youth = min(_YOUTH_S / (model.warm_up.motion_s + 1.0), _MOST_YOUTH) * model.warm_up.done
-    youth *= model.inherited is None and not model.constant
+    youth = min(_YOUTH_S / (model.warm_up.motion_s + 1.0), _MOST_YOUTH)
+    youth *= model.warm_up.done and not model.constant
+    youth *= 1.0 if model.inherited is None else _YOUTH_OF_HEIR
     # The low-pass has fewer samples to average when they come more slowly than the model's did.
-    unaveraged = _UNAVERAGED * (
-        restart + min(max(signals.sample_s / model.sample_s - 1.5, 0.0), 1.0)
-    )
-    return (
-        (_MISS * np.maximum(model.miss - 0.2 * noise, 0.0)) ** 2
+    slower = min(max(signals.sample_s / model.sample_s - 1.5, 0.0), 1.0)
+    variance = (
+        variance
+        + (_MISS * np.maximum(model.miss - 0.2 * noise, 0.0)) ** 2
         + (_UNKNOWN_DIRECTION * friction) ** 2
-        + (_HANDOVER * handover) ** 2
-        + (youth + unaveraged) * noise**2
+        + (youth + _UNAVERAGED * (restart + slower)) * noise**2
     )
+    variances = variance * _SHARE_IN_BANDS
+    variances[1] += (_SMALLEST_JOLT * max(model.effort_size.tolist())) ** 2
+    return np.sqrt(variances)

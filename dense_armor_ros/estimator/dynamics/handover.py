@@ -1,0 +1,33 @@
+"""The moment in which a named payload changes hands."""
+
+from math import exp
+
+import numpy as np
+
+from ...learners.state import Stateful
+from ..sample import Array
+
+_SHARE = 0.4
+_FADE_S = 0.1
+_PATIENCE_S = 1.0
+
+
+class Handover(Stateful):
+    """The name never changes at the very moment that the weight does. Until the weight follows,
+    for a second at most, the difference between the two models counts as doubt."""
+
+    def __init__(self, joints: int) -> None:
+        self.doubt = np.zeros(joints)
+        self._step = np.zeros(joints)
+        self._since_s = _PATIENCE_S
+
+    def begin(self, step: Array) -> None:
+        """`step` is the new model's prediction less the old one's."""
+        self._step, self.doubt, self._since_s = step, _SHARE * step, 0.0
+
+    def fade(self, residual: Array, elapsed_s: float) -> None:
+        """Let time pass."""
+        self._since_s += elapsed_s
+        step = self._step
+        if self._since_s >= _PATIENCE_S or residual.dot(step) > -0.3 * step.dot(step):
+            self.doubt *= exp(-elapsed_s / _FADE_S)
