@@ -7,6 +7,7 @@ import numpy as np
 
 from .dynamics.admission import INTERVAL_S, MARGIN_S, worth_of
 from .dynamics.familiarity import embed
+from .dynamics.fitting import work
 from .dynamics.memory import Memory
 from .dynamics.model import CAPACITY, FreeMotionModel
 from .dynamics.payloads import MAX_PAYLOADS, NAMED_CAPACITY
@@ -103,11 +104,12 @@ def _fit(model: FreeMotionModel, pile: _Pile, sample_s: float) -> None:
     model.sample_s = sample_s
     model.warm_up.motion_s = pile.seen * INTERVAL_S
     for _ in range(rounds * model.chores_per_round):
-        model.work()
+        work(model)
     # The last chore may have added a term, which needs its weights and its noise.
     for _ in range(2 * model.chores_per_round):
-        model.work(search=False)
-    model.owed_chores = 0.0
+        work(model, search=False)
+    # The fit has converged, so it earns no more live refitting than an old model would.
+    model.owed_chores, model.memory.added = 0.0, max(pile.seen, 3 * model.memory.size)
     if model.constant or model.movers().any():
         model.warm_up.done = True
     else:

@@ -12,6 +12,7 @@ from .dynamics.angles import Angles
 from .dynamics.bands import Bands
 from .dynamics.change import Candidate, ChangeWatch
 from .dynamics.familiarity import Familiarity
+from .dynamics.fitting import work
 from .dynamics.handover import Handover
 from .dynamics.mismatch import MismatchWatch
 from .dynamics.model import FreeMotionModel
@@ -27,8 +28,8 @@ Parameters = Mapping[str, Any]
 # The slower checks run more often while an alarm is near or on.
 _TICK_S = 0.095, 0.045
 _STIRRED = 5.0
-# However much is owed, a round of chores is spread over this long.
-_SHORTEST_ROUND_S = 0.5
+_CHORE_GAP_S = 0.0095
+_MOST_CHORES_AT_ONCE = 3.0
 _FAINT = 12.0
 _BRIEF_S = 1.5
 # Doubt of this many times the noise's variance, on any joint, is no longer familiar ground.
@@ -39,7 +40,7 @@ class ResidualFeatures(Stateful):
     """The stage behind `features.type: residual` and `external`.
 
     `observe` runs the filters on every sample, and the slower checks 10 to 20 times a second.
-    `learn` feeds the model and gives it one short chore at most.
+    `learn` feeds the model and lets it do a little of its fitting.
     """
 
     def __init__(self, joints: tuple[str, ...], parameters: Parameters) -> None:
@@ -64,7 +65,7 @@ class ResidualFeatures(Stateful):
         self._doubt = np.zeros((2, count))
         self._since_tick_s = 0.0
         self._tick_s = 0.0
-        self._chore_due = 0.0
+        self._chores_allowed = 0.0
         self._quiet_at = 0.0
 
     @property
@@ -155,12 +156,18 @@ class ResidualFeatures(Stateful):
                 self.familiarity.memory.add(table, 1.0, False, clock)
             if table is not None or eager:
                 self.familiarity.rehearse()
-        # At speed, a chore can wait for a sample that has no slow checks to do.
-        if clock >= self._chore_due and not (self._tick_s and signals.sample_s < _TICK_S[1] / 2):
-            busy = model if self.candidate is None else self.candidate.model
-            if busy.owed_chores >= 1.0:
-                self._chore_due = clock + _SHORTEST_ROUND_S / busy.chores_per_round
-                busy.work()
+        self._do_chores(model if self.candidate is None else self.candidate.model)
+
+    def _do_chores(self, model: FreeMotionModel) -> None:
+        """One chore for each 10 ms of input, and at speed none on a sample with slow checks."""
+        sample_s = self.signals.sample_s
+        allowed = self._chores_allowed + sample_s / _CHORE_GAP_S
+        allowed = min(allowed, max(1.0, min(sample_s / _CHORE_GAP_S, _MOST_CHORES_AT_ONCE)))
+        if not (self._tick_s and sample_s < 2 * _CHORE_GAP_S):
+            while allowed >= 1.0 and model.owed_chores >= 1.0:
+                allowed -= 1.0
+                work(model)
+        self._chores_allowed = allowed
 
     def relabel(self, start: float, end: float, label: str) -> None:
         """Apply a late label to this stretch of the estimator's clock."""

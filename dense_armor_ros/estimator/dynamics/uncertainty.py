@@ -18,7 +18,7 @@ _UNKNOWN_DIRECTION = 0.4
 _MISS = 1.5
 _YOUTH_S = 120.0
 _MOST_YOUTH = 2.0
-_YOUTH_OF_HEIR = 0.3
+_YOUTH_OF_HEIR = 0.15
 _UNAVERAGED = 0.8
 # A model's error changes slowly, so little of it reaches the fast band.
 _SHARE_IN_BANDS = np.array([[0.64], [0.06]])
