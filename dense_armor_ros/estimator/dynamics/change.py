@@ -96,6 +96,7 @@ class Candidate(Stateful):
         self._learned_until = clock - _WINDOW_S
         self._trial_s = 0.0
         self._errors = np.zeros(2)
+        self._miss = np.zeros_like(current.miss)
 
     @property
     def hopeless(self) -> bool:
@@ -120,7 +121,8 @@ class Candidate(Stateful):
         self._trial_s += elapsed_s
         gain = elapsed_s / min(self._trial_s, _TRIAL_S + elapsed_s)
         errors = np.array([residual, model.residual(table)])
-        model.miss += gain * (np.abs(errors[1]) - model.noise.predict(table)[0] - model.miss)
+        self._miss += gain * (np.abs(errors[1]) - model.noise.predict(table)[0] - self._miss)
+        model.miss = np.maximum(self._miss, 0.0)
         # The mean of logarithms, so that a push during the trial does not decide it. The joints
         # that carry most count most; a wrist takes longer, and its `miss` covers it meanwhile.
         weights = model.effort_size / model.effort_size.sum()

@@ -28,6 +28,6 @@ class Handover(Stateful):
     def fade(self, residual: Array, elapsed_s: float) -> None:
         """Let time pass."""
         self._since_s += elapsed_s
-        step = self._step
-        if self._since_s >= _PATIENCE_S or residual.dot(step) > -0.3 * step.dot(step):
+        step, by_old_model = self._step, residual + self._step
+        if self._since_s >= _PATIENCE_S or by_old_model.dot(by_old_model) > 0.25 * step.dot(step):
             self.doubt *= exp(-elapsed_s / _FADE_S)

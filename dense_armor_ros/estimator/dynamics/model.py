@@ -19,7 +19,7 @@ CHORES_PER_JOINT = 5
 _ROUNDS_PER_DOUBLING = 80.0
 _FEWEST_ROUNDS = 0.02
 _MOST_ROUNDS = 0.3
-_MISS_TABLES = 40
+_MISS_RATE = 0.03
 _TRUNCATION = 8.0
 
 
@@ -85,10 +85,11 @@ class FreeMotionModel(Stateful):
         )
 
     def note_miss(self, table: Array) -> None:
-        """Track by how much a table not yet learned is missed, beyond the noise scale."""
-        noise = self.noise.predict(table)[0]
-        error = np.minimum(np.abs(self.residual(table)), 4 * (noise + np.maximum(self.miss, 0)))
-        self.miss += (error - noise - self.miss) / _MISS_TABLES
+        """Move `miss` on by a table not yet learned. It follows the median, not the mean, or
+        pushes would widen the scale, then pass unseen, and keep it wide."""
+        level = self.noise.predict(table)[0] + self.miss
+        step = _MISS_RATE * level * np.sign(np.abs(self.residual(table)) - level)
+        np.maximum(self.miss + step, 0.0, out=self.miss)
 
     def residual(self, table: Array) -> Array:
         """The effort in this table that the model does not explain."""

@@ -6,6 +6,7 @@ from .model import FreeMotionModel
 
 MAX_PAYLOADS = 64
 NAMED_CAPACITY = 750
+_SHARED_WARM_UP = 0.6
 
 
 class Payloads(Stateful):
@@ -37,9 +38,10 @@ class Payloads(Stateful):
             if self.problem:
                 return
             current = self.model
-            self.models[name] = (
-                current.fork(NAMED_CAPACITY)
-                if current.warm_up.done
-                else FreeMotionModel(len(current.effort_size), current.constant)
-            )
+            if current.warm_up.done:
+                self.models[name] = current.fork(NAMED_CAPACITY)
+            else:
+                # Both start cold and split the arm's time, so each is believed a little sooner.
+                self.models[name] = FreeMotionModel(len(current.effort_size), current.constant)
+                self.models[name].warm_up.share = current.warm_up.share = _SHARED_WARM_UP
         self.name = name

@@ -15,7 +15,7 @@ _GROWTH = np.array([[0.5], [1.0]])
 _TELLING_RANGE = np.array([[0.5], [0.15]])
 _CODEBOOK_GROWTH = 0.1
 _UNKNOWN_DIRECTION = 0.4
-_MISS = 1.5
+_MISS = 2.0
 _YOUTH_S = 120.0
 _MOST_YOUTH = 2.0
 _YOUTH_OF_HEIR = 0.15
@@ -65,7 +65,7 @@ def doubt_in_bands(
     slower = min(max(signals.sample_s / model.sample_s - 1.5, 0.0), 1.0)
     variance = (
         variance
-        + (_MISS * np.maximum(model.miss - 0.2 * noise, 0.0)) ** 2
+        + (_MISS * model.miss) ** 2
         + (_UNKNOWN_DIRECTION * friction) ** 2
         + (youth + _UNAVERAGED * (restart + slower)) * noise**2
     )

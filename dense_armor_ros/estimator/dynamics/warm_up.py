@@ -21,6 +21,7 @@ class WarmUp(Stateful):
 
     def __init__(self, needed_s: float | None = None) -> None:
         self.needed_s = needed_s
+        self.share = 1.0
         self.done = False
         self.motion_s = 0.0
         self.rest_pose: Array | None = None
@@ -34,7 +35,8 @@ class WarmUp(Stateful):
             self.motion_s += 0.25 * elapsed_s * (signals.still_s < signals.age_s)
         elif not self.done and not self.trusts(signals):
             self.rest_pose = signals.now[POSITION].copy()
-        self.done = self.done or self.motion_s >= min(self.needed_s or most_s, most_s)
+        needed_s = min(self.needed_s or most_s, self.share * most_s)
+        self.done = self.done or self.motion_s >= needed_s
 
     def trusts(self, signals: Signals) -> bool:
         """Whether the model can judge this sample."""

@@ -7,9 +7,9 @@ import numpy as np
 from ..dynamics.bands import Bands
 from ..sample import Array
 
-CONTACT_SCORE, COLLISION_SCORE, RECENT_SCORE, RISE_SCORE, MOVING = range(5)
+CONTACT_SCORE, COLLISION_SCORE = 0, 1
 SUMMARY = 5
-"""The per-joint residuals, in noise units, follow these."""
+"""The number of scores that precede the per-joint residuals, which are in noise units."""
 
 _MIDDLE = log1p(8.5)
 
@@ -17,7 +17,7 @@ _MIDDLE = log1p(8.5)
 def evidence_of(bands: Bands, moving: bool) -> Array:
     """A fresh vector from the bands as they are now."""
     summary = bands.contact_score, bands.collision_score, bands.recent_score, bands.rise, moving
-    return np.concatenate([summary, bands.z[0]])
+    return np.array([*summary, *bands.z[0].tolist()])
 
 
 def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: float = 1.0) -> Array:
@@ -26,7 +26,7 @@ def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: floa
     The size of the residual weighs most and its direction least, so that a few taught touches
     carry over to other places on the arm.
     """
-    contact, collision, recent, rise, moving = evidence[:SUMMARY].tolist()
+    contact, collision, recent, rise, moving, *residuals = evidence.tolist()
     size = log1p(contact * contact_gain)
     summary = (
         3.0 * (size - _MIDDLE),
@@ -35,5 +35,5 @@ def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: floa
         log1p(rise * collision_gain) - 1.0,
         0.5 * moving,
     )
-    direction = evidence[SUMMARY:] / (contact + 4.0)
-    return np.concatenate([summary, np.abs(direction), 0.5 * direction])
+    direction = [z / (contact + 4.0) for z in residuals]
+    return np.array([*summary, *map(abs, direction), *[0.5 * part for part in direction]])
