@@ -7,6 +7,7 @@ from typing import Any
 from builtin_interfaces.msg import Time
 
 from ..estimator.errors import InputError
+from .session import cause_of
 
 NANOSECONDS = 10**9
 
@@ -43,5 +44,5 @@ def check_topic(name: str) -> str:
     try:
         validate_full_topic_name(expand_topic_name(name, "node", "/"))
     except (NameValidationException, ValueError, RuntimeError) as error:
-        raise InputError(f"{name!r} is not a ROS name: {str(error).splitlines()[0]}") from None
+        raise InputError(f"{name!r} is not a ROS name: {cause_of(error)}") from None
     return name

@@ -1,6 +1,7 @@
 """The parameter schema as ROS parameters, which accept values as people type them."""
 
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,7 @@ from rcl_interfaces.msg import (
     ParameterDescriptor,
     SetParametersResult,
 )
+from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
@@ -27,7 +29,10 @@ class SchemaNode(Node):
     """A node with the schema's parameters. A subclass gives them effect in `apply`."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
+        try:
+            super().__init__(name)
+        except InvalidParameterTypeException as error:  # One of ROS's own, such as use_sim_time.
+            raise InputError(str(error)) from None
         self.given: dict[str, Any] = {}
         """What the user set, at the start or since. A model's own values apply to the rest."""
         for key, parameter in self._parameter_overrides.items():
@@ -56,9 +61,10 @@ class SchemaNode(Node):
             except InputError:
                 continue  # What ROS did take from it has been checked on its own.
             if unused:
+                names = textwrap.shorten(", ".join(sorted(unused)), 100, placeholder=" ...")
                 yield (
-                    f"{path} is keyed by another node's name, so its {', '.join(sorted(unused))} "
-                    f"had no effect; key it by /** or {self.get_fully_qualified_name()}"
+                    f"{path} is keyed by another node's name, so its {names} had no effect; "
+                    f"key it by /** or {self.get_fully_qualified_name()}"
                 )
 
     def show(self, values: Mapping[str, Any]) -> None:
@@ -100,8 +106,8 @@ class SchemaNode(Node):
 
 
 def _checked(name: str, value: Any) -> Any:
-    # `ros2 param set` sends a list that mixes 2 and 2.5 as text.
-    if isinstance(value, str) and value.startswith("["):
+    # ROS sends a list as text when it lacks brackets, or mixes 2 and 2.5.
+    if isinstance(value, str) and name in SCHEMA and SCHEMA[name].item is not None:
         return parse_assignment(f"{name}={value}")[1]
     return check_parameters({name: value})[name]
 

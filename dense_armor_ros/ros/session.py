@@ -1,5 +1,6 @@
 """Starting and stopping ROS, so that a signal always ends a command cleanly."""
 
+import re
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -45,7 +46,7 @@ def ros_session(ros_args: Sequence[str]) -> Iterator[Session]:
     try:
         rclpy.init(args=list(ros_args), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        raise InputError(f"ROS could not start with these arguments: {error}") from None
+        raise InputError(f"ROS could not start with these arguments: {cause_of(error)}") from None
     session.executor = _fastest_executor()
     try:
         yield session
@@ -58,6 +59,11 @@ def ros_session(ros_args: Sequence[str]) -> Iterator[Session]:
         for node in nodes:
             node.destroy_node()
         rclpy.try_shutdown()
+
+
+def cause_of(error: Exception) -> str:
+    """The first line of an error from ROS, without the places in ROS's own C source."""
+    return re.sub(r", at \S+:\d+", "", str(error).splitlines()[0])
 
 
 def _fastest_executor() -> Any:

@@ -253,6 +253,7 @@ def test_without_the_events_executor_it_answers_and_saves(lab, tmp_path):
     ("arguments", "cause"),
     [
         (["-p", "contact.threshold:=-1"], "contact.threshold must be at least"),
+        (["-p", "use_sim_time:=1"], "use_sim_time"),
         (["-p", "input.topic:=two words"], "'two words' is not a ROS name"),
         (["--params-file", "absent.yaml"], "absent.yaml"),
         (["--nonsense"], "--nonsense"),
@@ -262,7 +263,7 @@ def test_a_bad_start_gives_status_2_and_the_cause(lab, arguments, cause):
     process = lab.process(*COMMAND, "node", *ros_args("/bad"), *arguments)
     assert process.wait() == 2
     assert cause in process.log
-    assert "Traceback" not in process.log
+    assert "Traceback" not in process.log and ".c:" not in process.log
 
 
 def test_without_ros_the_command_says_how_to_get_it(lab):

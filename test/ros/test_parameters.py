@@ -37,6 +37,7 @@ def test_every_parameter_is_described_with_its_range(probe):
         ("knn.n_neighbors", 3.0, 3),
         ("contact.effort_limits", [900], [900.0]),
         ("contact.effort_limits", "[900, 900.5, 0, 0, 0, 0]", [900.0, 900.5, 0, 0, 0, 0]),
+        ("contact.effort_limits", "900,800,0,0,0,0", [900.0, 800.0, 0, 0, 0, 0]),
         ("contact.effort_limits", [], []),
         ("classifier.type", "softmax", "softmax"),
     ],
