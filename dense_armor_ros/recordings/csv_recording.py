@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from math import isnan, nan
 from operator import itemgetter
 from pathlib import Path
@@ -17,6 +17,7 @@ from .table import Table, decimal_mark, is_remark, parse_number
 
 _PROBED_ROWS = 100
 _MAX_ROW_WARNINGS = 3
+_UNLIKELY_STEP_S = 1.0
 # A stray point must take the slow way: among decimal commas it may be a thousands separator.
 _DECIMAL_COMMA = str.maketrans(",.", ".?")
 
@@ -68,6 +69,12 @@ class _Rows:
             raise InputError(
                 f"{path}: line {head[0][0]}: the time {times[0]:.6g} is not in seconds; "
                 "convert the time column"
+            )
+        steps = [later - earlier for earlier, later in pairwise(times)]
+        if steps and min(steps) >= _UNLIKELY_STEP_S:
+            self._warnings.append(
+                f"{path}: the first rows are {min(steps):g} s or more apart; if the time is in "
+                "milliseconds or counts the rows, convert it to seconds"
             )
 
     def read(self) -> Iterator[Labelled]:

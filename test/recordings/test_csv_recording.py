@@ -142,7 +142,9 @@ def test_bad_input_names_the_file_the_place_and_the_cause(opened, text, cause):
 
 
 def test_a_cut_off_gzip_file_gives_its_whole_rows_and_a_warning(tmp_path):
-    data = gzip.compress(lines("time,a/effort", *(f"{i},{i}.25" for i in range(20_000))).encode())
+    data = gzip.compress(
+        lines("time,a/effort", *(f"{i / 100},{i}.25" for i in range(20_000))).encode()
+    )
     (tmp_path / "run.csv.gz").write_bytes(data[: len(data) // 2])
     recording = open_recording(tmp_path / "run.csv.gz")
     efforts = [sample.effort[0] for sample, _ in recording]
@@ -190,3 +192,10 @@ def test_any_text_is_read_or_refused_by_name(tmp_path_factory, body, time):
         assert contents(open_recording(path))[0][4] == [1.0]
     except InputError as error:
         assert str(error).startswith(f"{path}: line ")
+
+
+@pytest.mark.parametrize(("step", "warned"), [(0.05, False), (1, True), (10, True)])
+def test_a_time_that_looks_like_milliseconds_gets_a_warning(tmp_path, step, warned):
+    path = tmp_path / "r.csv"
+    path.write_text("time,a/effort\n" + "".join(f"{i * step},{i + 1}\n" for i in range(20)))
+    assert any("milliseconds" in line for line in open_recording(path).warnings) == warned
