@@ -6,9 +6,10 @@ model was not trained on.
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from ..estimator import InputError, StateEstimator
 from ..offline import wording
@@ -56,9 +57,10 @@ def run(args: argparse.Namespace) -> int:
         options.require_matplotlib()
     if args.model is None:
         estimator = StateEstimator(overrides)
+        options.warn(_cold_start_doubts(estimator.parameters, args.learn))
     else:
         estimator = StateEstimator.load(args.model, overrides)
-    recordings = options.open_recordings(args)
+    recordings = options.open_recordings(args, overrides)
     teacher = _teacher(args, estimator, recordings)
     check_usable(recordings, estimator.parameters, estimator.joints)
 
@@ -82,6 +84,13 @@ def run(args: argparse.Namespace) -> int:
         if written := [path for path in outputs if path]:
             print(f"\nWrote {' and '.join(written)}.")
     return 0
+
+
+def _cold_start_doubts(parameters: Mapping[str, Any], learn: bool) -> Iterator[str]:
+    if path := parameters["model_path"]:
+        yield f"model_path is only for the node; to start from {printable(path)}, add --model"
+    if parameters["features.type"] == "raw" and not learn:
+        yield "features.type raw answers unknown until it is taught; add --learn or --model"
 
 
 def _teacher(

@@ -4,7 +4,7 @@ import argparse
 import math
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -66,17 +66,32 @@ def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
     return overrides
 
 
-def open_recordings(args: argparse.Namespace) -> list[Recording]:
+def open_recordings(args: argparse.Namespace, overrides: Mapping[str, Any]) -> list[Recording]:
     if args.labels and len(args.labels) != len(args.recordings):
         raise InputError(
             f"{len(args.labels)} --labels for {len(args.recordings)} recordings: times in a labels "
             "file count from its recording's start, so give one for each, in the same order"
         )
     labels = args.labels or [None] * len(args.recordings)
-    return [
+    recordings = [
         open_recording(path, topic=args.topic, label_topic=args.label_topic, labels=intervals)
         for path, intervals in zip(args.recordings, labels, strict=True)
     ]
+    if args.topic is None and "input.topic" in overrides:
+        for recording in recordings:
+            _note_other_topic(recording, overrides["input.topic"])
+    return recordings
+
+
+def _note_other_topic(recording: Recording, heard: str) -> None:
+    """A preset's topic is relative to the robot's namespace, so it is matched by its end."""
+    ending = f"/{heard.lstrip('/')}"
+    meant = [topic.name for topic in recording.topics if f"/{topic.name}".endswith(ending)]
+    if meant and recording.topic not in meant:
+        recording.warnings.append(
+            f"{recording.path}: input.topic is only for the node; to read it rather than "
+            f"{recording.topic}, add --topic {meant[0]}"
+        )
 
 
 def input_paths(args: argparse.Namespace) -> list[str]:

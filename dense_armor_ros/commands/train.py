@@ -26,16 +26,18 @@ def run(args: argparse.Namespace) -> int:
     overrides = options.parameter_overrides(args)
     parameters = resolve_parameters(overrides)
     options.check_outputs([args.output], options.input_paths(args))
-    recordings = options.open_recordings(args)
+    recordings = options.open_recordings(args, overrides)
     check_usable(recordings, parameters)
+    skips: list[str] = []
     try:
-        estimator = train(recordings, overrides, use_labels=not args.no_labels, progress=progress)
+        estimator = train(recordings, overrides, not args.no_labels, progress, skips)
     except InputError as error:
         if str(error).startswith(tuple(str(recording.path) for recording in recordings)):
             raise
         raise InputError(f"{', '.join(args.recordings)}: {error}") from error
     estimator.save(args.output)
     options.warn(warning for recording in recordings for warning in recording.warnings)
+    options.warn(skips)
     decider = "the label-free rule"
     if estimator.taught:
         decider = f"{parameters['classifier.type']}, taught the labels"

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     overrides = options.parameter_overrides(args)
     parameters = resolve_parameters(overrides)
     options.check_outputs([args.output], options.input_paths(args))
-    recordings = options.open_recordings(args)
+    recordings = options.open_recordings(args, overrides)
     check_usable(recordings, parameters)
     tuning = tune(recordings, parameters, args.max_false_alarms_per_min)
     account = "\n\n".join(
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _verdict(tuning: Tuning) -> str:
-    goal = f"the goal of at most {tuning.goal:g} false alarms a minute"
+    goal = f"the goal for false alarms (at most {tuning.goal:g} a minute)"
     changed = tuning.after is not tuning.before
     if tuning.before.worst("false_alarms_per_min") > tuning.goal:
         if changed:

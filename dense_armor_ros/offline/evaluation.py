@@ -7,6 +7,7 @@ from typing import Any
 from ..estimator import Estimate, InputError, StateEstimator
 from ..recordings import Recording
 from .baselines import EffortLimits, fixed_threshold
+from .inspection import skip_warnings
 from .progress import progress
 from .replay import Replay, Teacher, replay
 from .scoring import Scorer, summarise
@@ -67,10 +68,8 @@ def evaluate(
         if estimator.mismatch and not estimator.intake.missing:
             raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
         warnings += recording.warnings
-        warnings += [
-            f"{name}: skipped {count:,} of the samples: {estimator.intake.reasons[cause]}"
-            for cause, count in (estimator.intake.skipped - skipped_before).items()
-        ]
+        skipped = estimator.intake.skipped - skipped_before
+        warnings += [f"{name}: {line}" for line in skip_warnings(estimator.intake, skipped)]
     limits, baselines = None, {}
     if fixed := fixed_threshold(replays):
         limits, baselines["fixed_threshold"] = fixed

@@ -12,6 +12,8 @@ from ..estimator.intake.choice import is_gripper
 from ..estimator.labels import FREE
 from ..recordings.recording import Labelled, Recording, Topic
 
+CONSTANT_EFFORTS = "no effort ever changes; make the driver publish measured torque or current"
+
 # Below this, an impact falls between two samples.
 _IMPACT_RATE_HZ = 100.0
 
@@ -85,6 +87,11 @@ def require_usable(name: object, intake: Intake) -> None:
         raise InputError(f"{name}: not usable: {why_unusable(intake)}")
 
 
+def skip_warnings(intake: Intake, skipped: Counter[str]) -> list[str]:
+    """One line for each cause in `skipped`, which is a part of what `intake` has counted."""
+    return [f"skipped {n:,} of the samples: {intake.reasons[why]}" for why, n in skipped.items()]
+
+
 def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Inspection:
     """Read `samples`, which are the recording's, perhaps behind a progress bar."""
     intake = Intake()
@@ -112,7 +119,7 @@ def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Insp
 
     reason = "" if tally else why_unusable(intake)
     if tally and tally.steps and np.array_equal(tally.low, tally.high):
-        reason = "no effort ever changes; make the driver publish measured torque or current"
+        reason = CONSTANT_EFFORTS
     if tally and all(map(is_gripper, intake.joints)):
         reason = "only a gripper has efforts; to watch it, name its joints in the joints parameter"
     joints = intake.joints or tuple(named)

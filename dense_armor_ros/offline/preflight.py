@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ..estimator import InputError
-from ..estimator.intake import Intake
+from ..estimator.intake import Intake, Reading
 from ..recordings import Recording
-from .inspection import require_usable, why_unusable
+from .inspection import CONSTANT_EFFORTS, require_usable, why_unusable
 
 
 def check_usable(
@@ -26,12 +28,17 @@ def check_usable(
 
 
 def _read_start(recording: Recording, intake: Intake) -> None:
+    first, changed = None, False
     for sample, _ in recording:
         try:
-            intake.accept(sample)
+            reading = intake.accept(sample)
         except InputError as error:
             raise InputError(f"{recording.path}: {error}") from error
-        if intake.accepted and intake.settled:
+        if isinstance(reading, Reading):
+            if first is None or reading.rejoined:
+                first = reading.effort
+            changed = changed or not np.array_equal(reading.effort, first)
+        if changed and intake.settled:
             return
     if not intake.accepted and (intake.missing or intake.ignored and not intake.skipped):
         raise InputError(
@@ -39,3 +46,5 @@ def _read_start(recording: Recording, intake: Intake) -> None:
             f"the first recording: {why_unusable(intake)}"
         )
     require_usable(recording.path, intake)
+    if intake.accepted > 1 and not changed:
+        raise InputError(f"{recording.path}: not usable: {CONSTANT_EFFORTS}")

@@ -1,5 +1,6 @@
 """Learning a model from recordings, in up to three passes over them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..estimator.features import ResidualFeatures
 from ..estimator.intake import Reading
 from ..estimator.labels import FREE, NO_DATA, WARMING_UP
 from ..estimator.teaching.evidence import evidence_of
-from .inspection import why_unusable
+from .inspection import skip_warnings, why_unusable
 
 Stream = Iterable[tuple[JointSample, str | None]]
 Progress = Callable[[Stream, str], Stream]
@@ -24,11 +25,13 @@ def train(
     parameters: Mapping[str, Any] | None = None,
     use_labels: bool = True,
     progress: Progress | None = None,
+    warnings: list[str] | None = None,
 ) -> StateEstimator:
     """An estimator that has learned these recordings, each of which is read several times.
 
     The first pass fits the free motion to everything that is not labelled as a touch. The second
     finds the touches that had no label, and fits again without them. The third teaches the labels.
+    `warnings` is told of the samples that were skipped.
     """
     estimator = StateEstimator(parameters)
     chosen = dict(estimator.parameters)
@@ -38,8 +41,10 @@ def train(
         passes.teach_raw()
     else:
         passes.fit_free_motion()
-        if passes.labelled:
+        if passes.labels:
             passes.teach()
+    if warnings is not None:
+        warnings += skip_warnings(estimator.intake, passes.skipped or Counter())
     estimator.new_stretch()
     return StateEstimator.from_snapshot(estimator.snapshot(), chosen)
 
@@ -74,7 +79,9 @@ class _Passes:
         self.recordings = recordings
         self.use_labels = use_labels
         self.progress = progress
-        self.labelled = False
+        self.labels: set[str] = set()
+        self.skipped: Counter[str] | None = None
+        """By cause, in the first pass."""
         self._payload = ""
 
     def teach_raw(self) -> None:
@@ -95,7 +102,10 @@ class _Passes:
             harvest.see(signals, payload, self.estimator.knowledge.clock, touched, label == FREE)
         self._require_samples()
         if not fit_models(features, harvest):
-            raise InputError("too little free motion to learn from; it takes at least 2 seconds")
+            cause = "it takes at least 2 seconds"
+            if self.labels and FREE not in self.labels:
+                cause = f"no sample is labelled {FREE!r}, and any other label counts as a touch"
+            raise InputError(f"too little free motion to learn from; {cause}")
         features.angles.open = False
 
         cleaned = Harvest()
@@ -138,10 +148,12 @@ class _Passes:
                 self._payload = self._payload if sample.payload is None else sample.payload
                 if label and self.use_labels:
                     self.estimator.knowledge.check_class(label)
-                    self.labelled = True
+                    self.labels.add(label)
                     yield sample, label
                 else:
                     yield sample, None
+        if self.skipped is None:
+            self.skipped = self.estimator.intake.skipped.copy()
 
     def _readings(
         self, description: str

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from support.stored import write_bag
 from support.touched import (
     EXTERNAL,
     JOINTS,
@@ -12,7 +13,7 @@ from support.touched import (
     write_touched,
 )
 
-from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.estimator import JointSample, StateEstimator
 from dense_armor_ros.learners import OnlineGaussianNB
 from dense_armor_ros.recordings import open_recording
 from tools.published_streams import drift_stream
@@ -222,3 +223,23 @@ def test_real_bags_are_replayed_or_refused_with_the_cause(real_data, capsys, bag
     else:
         total = evaluate_json(capsys, real_data / "bags" / bag)["total"]
         assert total["samples"] + total["ignored_samples"] == outcome
+
+
+def test_a_cold_start_says_what_the_settings_cannot_do(tmp_path, capsys):
+    recording = steps(tmp_path / "r.csv", ["free"] * 30)
+    settings = ("--set", "features.type=raw", "--set", "model_path=arm.npz")
+    assert run("evaluate", recording, *settings) == 0
+    warnings = capsys.readouterr().err
+    assert "to start from arm.npz, add --model" in warnings and "add --learn" in warnings
+    assert run("evaluate", recording, *RAW) == 0
+    assert capsys.readouterr().err == ""
+
+
+def test_a_presets_topic_is_pointed_out_when_another_is_read(tmp_path, capsys):
+    samples = [JointSample(1 + i / 100, ["a"], [1.0 + i], [0.1 + i / 100]) for i in range(50)]
+    topics = ("/joint_states", "/fr3/broadcaster/measured")
+    bag = write_bag(tmp_path, [(topic, one.time, one) for one in samples for topic in topics])
+    assert run("evaluate", bag, "--set", "input.topic=broadcaster/measured") == 0
+    assert "add --topic /fr3/broadcaster/measured" in capsys.readouterr().err
+    assert run("evaluate", bag, "--set", "input.topic=joint_states") == 0
+    assert "add --topic" not in capsys.readouterr().err
