@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..estimator import DriftEvent, Estimate
-from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN
+from ..estimator.labels import FREE, NO_DATA, UNKNOWN
 
 Rows = NDArray[Any]
 """Structured: `time`, `truth`, `label`, `status`, `effort` and, in a detailed trace, the rest."""
@@ -19,7 +19,7 @@ KEPT_CLASSES = 8
 _BLOCK = 2048
 
 # Codes of the names that every trace has.
-UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE, OK_CODE = range(5)
+UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE = range(4)
 
 
 class Trace:
@@ -31,7 +31,7 @@ class Trace:
         self.classes: tuple[str, ...] = ()
         self.drift: list[tuple[float, DriftEvent]] = []
         self._codes: dict[str | None, int] = {
-            name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA, OK))
+            name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA))
         }
         self._waiting: list[tuple[float, str | None, Estimate, bool]] = []
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the trace)
