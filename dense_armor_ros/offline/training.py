@@ -1,6 +1,5 @@
 """Learning a model from recordings, in up to three passes over them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -44,7 +43,7 @@ def train(
         if passes.labels:
             passes.teach()
     if warnings is not None:
-        warnings += skip_warnings(estimator.intake, passes.skipped or Counter())
+        warnings += passes.skips
     estimator.new_stretch()
     return StateEstimator.from_snapshot(estimator.snapshot(), chosen)
 
@@ -80,8 +79,9 @@ class _Passes:
         self.use_labels = use_labels
         self.progress = progress
         self.labels: set[str] = set()
-        self.skipped: Counter[str] | None = None
-        """By cause, in the first pass."""
+        self.skips: list[str] = []
+        """What the first pass had to skip."""
+        self._first_pass = True
         self._payload = ""
 
     def teach_raw(self) -> None:
@@ -102,10 +102,10 @@ class _Passes:
             harvest.see(signals, payload, self.estimator.knowledge.clock, touched, label == FREE)
         self._require_samples()
         if not fit_models(features, harvest):
-            cause = "it takes at least 2 seconds"
+            causes = ["it takes at least 2 seconds", *self.skips]
             if self.labels and FREE not in self.labels:
-                cause = f"no sample is labelled {FREE!r}, and any other label counts as a touch"
-            raise InputError(f"too little free motion to learn from; {cause}")
+                causes.append(f"no sample is labelled {FREE!r}, and any other label is a touch")
+            raise InputError(f"too little free motion to learn from; {'; '.join(causes)}")
         features.angles.open = False
 
         cleaned = Harvest()
@@ -152,8 +152,9 @@ class _Passes:
                     yield sample, label
                 else:
                     yield sample, None
-        if self.skipped is None:
-            self.skipped = self.estimator.intake.skipped.copy()
+        if self._first_pass:
+            intake, self._first_pass = self.estimator.intake, False
+            self.skips = skip_warnings(intake, intake.skipped)
 
     def _readings(
         self, description: str

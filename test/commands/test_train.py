@@ -63,3 +63,10 @@ def test_skipped_samples_are_counted_once_however_many_passes_read_them(tmp_path
     recording = write_efforts(tmp_path / "r.csv", np.arange(600) / 100, efforts, ["free"] * 600)
     assert run("train", recording, "-o", tmp_path / "m.npz", *EXTERNAL) == 0
     assert "skipped 7 of the samples: every effort is exactly zero" in capsys.readouterr().err
+
+
+def test_times_that_a_spreadsheet_rounded_are_named_as_the_cause(tmp_path, capsys):
+    efforts = np.random.default_rng(0).standard_normal((600, 3))
+    recording = write_efforts(tmp_path / "r.csv", [1.7e9] * 600, efforts, ["free"] * 600)
+    assert run("train", recording, "-o", tmp_path / "m.npz", *EXTERNAL) == 2
+    assert "the time stands still" in capsys.readouterr().err
