@@ -32,6 +32,7 @@ def generate_launch_description():
                 DeclareLaunchArgument(name, default_value="", description=description)
                 for name, (_, description) in PLAY_OPTIONS.items()
             ),
+            OpaqueFunction(function=require_model),
             IncludeLaunchDescription(
                 PythonLaunchDescriptionSource(NODE),
                 launch_arguments={"topic": TOPIC, "save": "false"}.items(),
@@ -39,6 +40,13 @@ def generate_launch_description():
             OpaqueFunction(function=player),
         ]
     )
+
+
+def require_model(context):
+    # The node would start cold, and its score be taken for the model's.
+    model = context.launch_configurations.get("model")
+    if model and not Path(model).expanduser().is_file():
+        raise RuntimeError(f"model {model} does not exist")
 
 
 def player(context):

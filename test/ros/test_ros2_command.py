@@ -53,6 +53,12 @@ def test_a_missing_parameter_file_stops_the_launch(lab):
     assert "absent.yaml does not exist" in process.log
 
 
+def test_replay_does_not_start_cold_when_the_model_is_mistyped(lab):
+    process = launch(lab, "replay", bag="any", model="absent.npz")
+    assert process.wait() != 0
+    assert "absent.npz does not exist" in process.log
+
+
 def test_replay_plays_a_recording_and_leaves_the_model_alone(lab, model, demo, tmp_path):
     original, path = model.read_bytes(), tmp_path / "my run.csv"
     header = [f"{name}/{field}" for field in ("position", "effort") for name in demo[0].names]
