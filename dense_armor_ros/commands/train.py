@@ -1,6 +1,6 @@
 """Learn a model from recordings. Labels are used where there are any.
 
-Two to five minutes of varied motion are enough; touches in them do no harm.
+Two to five minutes of varied motion are enough; occasional touches in them do no harm.
 """
 
 import argparse

@@ -63,6 +63,8 @@ class ResidualFeatures(Stateful):
         self.scale = np.ones((2, count))
         self._noise = np.ones((2, count))
         self._doubt = np.zeros((2, count))
+        self._predicted = np.zeros(count)
+        self._fresh = True
         self._since_tick_s = 0.0
         self._tick_s = 0.0
         self._chores_allowed = 0.0
@@ -89,11 +91,13 @@ class ResidualFeatures(Stateful):
         if restart:
             self.signals.restart(reading.effort, position, velocity)
             self.admission.break_off()
-        else:
-            self.signals.advance(reading.effort, position, velocity, reading.dt)
+        self._fresh = restart or self.signals.advance(
+            reading.effort, position, velocity, reading.dt
+        )
         self._since_tick_s += reading.dt
         self._tick_s = 0.0
-        if restart or self._since_tick_s >= _TICK_S[self.bands.contact_score > _STIRRED]:
+        due = self._since_tick_s >= _TICK_S[self.bands.contact_score > _STIRRED]
+        if restart or (due and self._fresh):
             self._tick_s, self._since_tick_s = self._since_tick_s, 0.0
             self.signals.track_travel(self._tick_s)
         return restart
@@ -116,21 +120,28 @@ class ResidualFeatures(Stateful):
         switched = False
         if payload is not None and (payload != payloads.name or payloads.problem):
             switched = self._switch(payload, clock, parameters)
-        model = payloads.model
-        predicted, signals.now[LOAD] = model.terms.predict(signals.now)
-        residual = reading.effort - predicted
-        noise = model.noise.predict(signals.now)
+        if self._fresh or switched:
+            self._predict(payloads.model, restart, judge=switched or bool(self._tick_s))
+        residual = reading.effort - self._predicted
         if restart:
-            signals.smooth[LOAD], self._noise = signals.now[LOAD], noise
             self.bands.restart(residual)
-        if self._tick_s or switched:
-            self._judge_confidence(model, noise, restart)
+        self.bands.step(residual, self.scale, reading.dt)
+        if self._fresh:
+            signals.smooth[FAST] = self.bands.fast
+
+    def _predict(self, model: FreeMotionModel, restart: bool, judge: bool) -> None:
+        now = self.signals.now
+        self._predicted, now[LOAD] = model.terms.predict(now)
+        noise = model.noise.predict(now)
+        if restart:
+            self.signals.smooth[LOAD], self._noise = now[LOAD], noise
+        if judge:
+            # The filters' first sample is noisy, but an alarm must outlast a restart.
+            self._judge_confidence(model, noise, restart and self.bands.contact_score < _STIRRED)
         # An impact jolts the joints, so its band is judged by the noise of the sample before.
         self._noise[0] = noise[0]
         np.hypot(self._noise, self._doubt, out=self.scale)
         self._noise = noise
-        self.bands.step(residual, self.scale, reading.dt)
-        signals.smooth[FAST] = self.bands.fast
 
     def learn(self, clock: float, alarmed: bool, label: str | None, parameters: Parameters) -> None:
         """Learn from the sample just observed. A label overrules the alarm."""
@@ -156,7 +167,8 @@ class ResidualFeatures(Stateful):
                 self.familiarity.memory.add(table, 1.0, False, clock)
             if table is not None or eager:
                 self.familiarity.rehearse()
-        self._do_chores(model if self.candidate is None else self.candidate.model)
+        if self._fresh:
+            self._do_chores(model if self.candidate is None else self.candidate.model)
 
     def _do_chores(self, model: FreeMotionModel) -> None:
         """One chore for each 10 ms of input, and at speed none on a sample with slow checks."""
@@ -240,6 +252,7 @@ class ResidualFeatures(Stateful):
         self.change.reconsider()
         self.admission.break_off()
         self.bands.restart(model.residual(self.signals.smooth))
+        self._predicted = model.terms.predict(self.signals.now)[0]
 
     def _suspects(self) -> tuple[str, ...]:
         return tuple(self.joints[i] for i in self.change.suspects)

@@ -37,7 +37,7 @@ class StateEstimator:
 
     def update(self, sample: JointSample, label: str | None = None) -> Estimate:
         """Estimate the state at this sample, and then learn from it and its true `label`."""
-        if label:
+        if label is not None and label != "":
             self.knowledge.check_class(label)
         if sample.payload is not None:
             self._payload = sample.payload

@@ -29,6 +29,7 @@ from .store import ModelStore
 
 # Deeper than the inbox can be, so that samples are dropped where they are counted.
 _DDS_QUEUE = 5000
+_SWEEP_S = 0.008
 
 
 class EstimatorNode(SchemaNode):
@@ -57,6 +58,7 @@ class EstimatorNode(SchemaNode):
         self._answered_receipt = 0.0
         self._received_by_then = 0
         self._next_beat = 0.0
+        self._next_sweep = 0.0
         self._next_report = self._answered_at + diagnostics.PERIOD_S
         self.get_logger().info(f"listening on {self._topic}; this is not a safety-rated function")
 
@@ -165,10 +167,14 @@ class EstimatorNode(SchemaNode):
         self._log.warning(f"refused ~/teach: {error}")
 
     def _receive(self, session: Session) -> None:
-        """Wait for work, then take in all that has arrived, so that a backlog shows at once."""
+        """Wait for work. Every few milliseconds take in all that has arrived, to show a backlog."""
         inbox = self._inbox
         before = inbox.received
         session.spin(0.0 if inbox.waiting else self._next_beat - time.monotonic())
+        now = time.monotonic()
+        if now < self._next_sweep and len(inbox.waiting) <= 1:
+            return
+        self._next_sweep = now + _SWEEP_S
         for _ in range(_DDS_QUEUE):
             if inbox.received == before:
                 break

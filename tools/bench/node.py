@@ -25,7 +25,7 @@ from dense_armor_ros.ros.session import ros_session
 from tools.isolation import isolate_ros
 from tools.simulation import run_scenario
 
-WARM_UP_S = 60
+WARM_UP_S = 120
 RELAY = (sys.executable, "-m", "tools.bench._relay", "--ros-args")
 EVERY_OUTPUT = ("label", "probabilities", "clear_to_move", "state")
 

@@ -100,11 +100,14 @@ class FreeMotionModel(Stateful):
         values = self.terms.values(table, table[LOAD])
         spread = np.matmul(self.covariance, values[:, :, None])[:, :, 0]
         variance = np.abs(np.add.reduce(spread * values, axis=1))
-        if self.inherited is not None:
-            return variance
         # A joint that has filled its slots needs terms that it lacks, and errs more than its
-        # weights show.
-        filled = np.add.reduce(self.terms.used[:, FIXED:], axis=1) / (SLOTS - FIXED)
+        # weights show. A payload changes gravity, so there it counts only if gravity fills them.
+        used = self.terms.used[:, FIXED:]
+        if self.inherited is None:
+            filled = np.add.reduce(used, axis=1) / (SLOTS - FIXED)
+        else:
+            gravity = np.add.reduce(used & self.terms.is_gravity(slice(None))[:, FIXED:], axis=1)
+            filled = np.maximum(4.0 * gravity / (SLOTS - FIXED) - 3.0, 0.0)
         return variance * (1.0 + _TRUNCATION * filled * filled)
 
     def movers(self) -> np.ndarray:

@@ -17,6 +17,7 @@ CLEAR_TRAVEL_RAD = 0.05
 
 # Of each of the two low-pass stages that the residual and the fitted signals share.
 _SMOOTHING_S = 0.016
+_SHORTEST_STEP_S = 0.0045
 _SLIDING_SPEED = 0.01
 _STILL_SPEED = 0.03
 _PRESLIDING_RAD = 0.0005
@@ -36,6 +37,8 @@ class Signals(Stateful):
         self.sample_s = 0.01
         self.direction_doubt = np.ones(joints)
         self._anchor = np.full(joints, 1e9)
+        self._gathered = np.zeros(joints)
+        self._gathered_s = 0.0
         self._averaged = np.zeros((4, joints))
         self._mean = np.full((joints, 1), 1.0 / joints)
         self._tune(self.sample_s)
@@ -68,13 +71,24 @@ class Signals(Stateful):
         now[STILL] = now[SETTLED] = np.exp(now[SPEED] / -_STILL_SPEED)
         self.direction_doubt[moved] = 1.0
         self._stages[1:] = now
-        self.age_s = self.still_s = 0.0
+        self.age_s = self.still_s = self._gathered[:] = self._gathered_s = 0.0
         self._anchor = position.copy()
 
     def advance(
         self, effort: Array, position: Array | None, velocity: Array | None, dt: float
-    ) -> None:
-        """Take in the next reading."""
+    ) -> bool:
+        """Take in the next reading. Returns whether the tables have moved on.
+
+        Motion changes too slowly to be worth following at 1 kHz, so they move at most every few
+        milliseconds, with the mean effort since.
+        """
+        if self._gathered_s or dt < _SHORTEST_STEP_S:
+            self._gathered += effort * dt
+            self._gathered_s += dt
+            if self._gathered_s < _SHORTEST_STEP_S:
+                return False
+            effort, dt = self._gathered / self._gathered_s, self._gathered_s
+            self._gathered[:] = self._gathered_s = 0.0
         if abs(dt - self._tuned_s) > 0.01 * dt:
             self._tune(dt)
         self.sample_s += 0.05 * (dt - self.sample_s)
@@ -85,6 +99,7 @@ class Signals(Stateful):
             self._advance_motion(position, velocity, dt)
         stages = self._stages.reshape(3, -1)
         stages[1:] = self._low_pass.dot(stages)
+        return True
 
     def track_travel(self, elapsed_s: float) -> None:
         """The part that need not run on every sample."""

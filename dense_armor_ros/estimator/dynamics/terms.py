@@ -69,7 +69,7 @@ class Terms(Stateful):
         size[:, LOADED] *= load[:, None]
         return np.concatenate([size * np.cos(phases), size * np.sin(phases)], axis=1)
 
-    def is_gravity(self, joint: int) -> NDArray[np.bool_]:
+    def is_gravity(self, joint: int | slice) -> NDArray[np.bool_]:
         """Which slots depend on the pose alone."""
         return np.asarray(self.factors[0, joint] // len(self.used) == ONE)
 

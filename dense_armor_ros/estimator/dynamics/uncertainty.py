@@ -15,6 +15,7 @@ _GROWTH = np.array([[0.5], [1.0]])
 _TELLING_RANGE = np.array([[0.5], [0.15]])
 _CODEBOOK_GROWTH = 0.1
 _UNKNOWN_DIRECTION = 0.4
+_UNKNOWN_INERTIA = 0.3
 _MISS = 2.0
 _YOUTH_S = 120.0
 _MOST_YOUTH = 2.0
@@ -63,12 +64,16 @@ def doubt_in_bands(
     youth *= 1.0 if model.inherited is None else _YOUTH_OF_HEIR
     # The low-pass has fewer samples to average when they come more slowly than the model's did.
     slower = min(max(signals.sample_s / model.sample_s - 1.5, 0.0), 1.0)
+    first = restart * max(0.01 / model.sample_s, 1.0) ** 3
     variance = (
         variance
         + (_MISS * model.miss) ** 2
         + (_UNKNOWN_DIRECTION * friction) ** 2
-        + (youth + _UNAVERAGED * (restart + slower)) * noise**2
+        + (youth + _UNAVERAGED * (first + slower)) * noise**2
     )
+    if restart and signals.now[SPEED].max() > _SLACK[1, 0]:
+        # One sample does not tell the acceleration.
+        variance += (_UNKNOWN_INERTIA * model.effort_size) ** 2
     variances = variance * _SHARE_IN_BANDS
     variances[1] += (_SMALLEST_JOLT * max(model.effort_size.tolist())) ** 2
     return np.sqrt(variances)

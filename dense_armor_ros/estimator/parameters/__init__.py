@@ -26,6 +26,8 @@ def flatten(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def check_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     """The given parameters, dotted and typed. Raises `InputError` on a bad name or value."""
+    if not isinstance(values, Mapping):
+        raise InputError(f"parameters must map names to values, not be {values!r}")
     checked = {}
     for name, value in flatten(values):
         if name not in SCHEMA:

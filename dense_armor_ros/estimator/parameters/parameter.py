@@ -1,7 +1,9 @@
 """One parameter's declaration, and the reading of values as people type them."""
 
 import math
+import os
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from ..errors import InputError
@@ -27,17 +29,18 @@ class Parameter:
         """Return `value` in this parameter's type, or raise `InputError` with the reason."""
         if self.item is None:
             return self._check_one(value, type(self.default))
-        if value is None or isinstance(value, str | int | float):
+        if value is None or isinstance(value, str | Real):
             value = [] if value in (None, "") else [value]
         return tuple(self._check_one(one, self.item) for one in value if one != "")
 
     def _check_one(self, value: Any, kind: type) -> Any:
+        wanted = f"one of {', '.join(self.choices)}" if self.choices else _KIND_NAMES[kind]
         try:
             result = _convert(value, kind)
         except (TypeError, ValueError, KeyError, OverflowError):
-            raise InputError(f"{self.name} must be {_KIND_NAMES[kind]}, not {value!r}") from None
+            raise InputError(f"{self.name} must be {wanted}, not {value!r}") from None
         if self.choices and result not in self.choices:
-            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}")
+            raise InputError(f"{self.name} must be {wanted}, not {value!r}")
         if self.minimum is not None and result < self.minimum:
             raise InputError(f"{self.name} must be at least {self.minimum:g}, not {value!r}")
         if self.maximum is not None and result > self.maximum:
@@ -51,9 +54,7 @@ def _convert(value: Any, kind: type) -> Any:
     if isinstance(value, bool):
         raise TypeError
     if kind is str:
-        if not isinstance(value, str):
-            raise TypeError
-        return value
+        return os.fspath(value)
     # YAML 1.1 reads 5e-06 as text, and people type 2 for 2.0.
     number = float(value)
     if not math.isfinite(number) or (kind is int and not number.is_integer()):

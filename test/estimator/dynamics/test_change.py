@@ -78,7 +78,7 @@ def test_each_named_payload_keeps_its_own_model():
 
 
 def test_a_name_may_come_a_little_before_the_weight_but_not_without_it():
-    estimator, learning, run = trained(), stretch(30), stretch(8, seed=100)
+    estimator, learning, run = trained(), stretch(30, seed=100), stretch(8, seed=100)
     learning.carry(2.5, learning.time > 1, "box")
     Answers(estimator, learning)
     run.carry(2.5, (run.time > 1.6) & (run.time < 3))

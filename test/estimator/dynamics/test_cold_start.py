@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.arms import Answers, pushed
+from support.arms import Answers, pushed, trained
 
 from dense_armor_ros.estimator import StateEstimator
 from tools.analytic_arm import stretch
@@ -23,6 +23,15 @@ def test_an_arm_at_one_kilohertz_is_learned():
     score = Answers(StateEstimator({"learning.warm_up_s": 18}), run).score(19)
     assert score["events_detected"] == score["events"] == 2
     assert score["false_alarm_share"] < 0.03
+
+
+def test_a_stream_that_starts_while_the_arm_accelerates_is_free():
+    samples = [sample for sample, _ in stretch(9, seed=100)]
+    for first in (50, 200, 350, 500, 650):
+        estimator = trained()
+        assert {estimator.update(sample).label for sample in samples[first : first + 30]} == {
+            "free"
+        }
 
 
 def test_positions_in_degrees_and_efforts_in_other_units_give_the_same_answers():
