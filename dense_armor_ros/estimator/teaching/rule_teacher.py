@@ -24,6 +24,7 @@ _PRIOR_LOG_ODDS = -1.3
 # Naive Bayes and vote shares claim certainty that they do not have.
 _SUREST = 1e-3
 _SUREST_RULE = 1e-4
+_SUREST_HINT = 0.1
 # No lesson makes `free` of a residual this many times the threshold.
 _UNMISTAKABLE = 2.5
 
@@ -135,6 +136,10 @@ def _share_out(touch: float, taught: dict[str, float], rule: dict[str, float]) -
     if COLLISION not in taught:
         touch = max(touch, rule[COLLISION])
         collision = touch * sudden
+    else:
+        # The rule only tips the balance, which keeps a push's first moment from passing for an
+        # impact. A classifier that is sure still wins.
+        taught[COLLISION] *= exp(_log_odds(sudden, _SUREST_HINT))
     result = {FREE: 1.0 - touch, CONTACT: 0.0, COLLISION: collision}
     total = sum(taught.values())
     for label, share in taught.items():

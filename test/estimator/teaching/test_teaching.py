@@ -86,6 +86,22 @@ def test_every_classifier_learns_classes_of_the_users_own(kind):
     assert answers.labels(22.3, 22.7) == {"right"}
 
 
+def test_taught_impacts_stay_apart_from_pushes():
+    def run(seed):
+        both = pushed(24, seed=seed)
+        for start in range(4, 24, 4):
+            both.strike(start + 0.5)
+        return both
+
+    estimator = trained()
+    Answers(estimator, run(1), teach=True)
+    answers = Answers(estimator, run(2))
+    assert "collision" in estimator.knowledge.teacher.classifier.classes
+    for start in range(4, 20, 4):
+        assert "collision" in answers.labels(start + 0.5, start + 0.53)
+        assert answers.labels(start + 2, start + 3) <= {"free", "contact"}
+
+
 def test_a_rare_class_survives_an_hour_of_free_motion_in_a_windowed_learner():
     parameters = resolve_parameters({"classifier.type": "knn", "knn.metric": "euclidean"})
     teacher, random = RuleTeacher(parameters), np.random.default_rng(0)
