@@ -4,6 +4,10 @@ The command runs as a user would run it, start-up included, and writes predictio
 the simulated demo recording as CSV, once and ten times over. Exits 1 if a target is missed.
 """
 
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import csv
 import subprocess
 import sys
