@@ -25,8 +25,7 @@ _UNITS = {"position": "rad or m", "velocity": "rad/s or m/s", "effort": "effort 
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recordings", nargs="+", metavar="REC", help="a bag or a CSV file")
-    parser.add_argument("--topic", help="the JointState topic, when a bag has several")
+    options.add_source_options(parser)
     parser.add_argument("--prototypes", metavar="N", help="short for --set codebook.n_prototypes=N")
     parser.add_argument(
         "--signals",

@@ -10,13 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from ..estimator.errors import InputError
+from ..estimator.parameters import resolve_parameters
 from ..estimator.parameters.files import parse_assignment, read_parameter_file
+from ..offline.preflight import check_usable
 from ..recordings import Recording, open_recording
 
 
-def add_recording_options(parser: argparse.ArgumentParser) -> None:
+def add_source_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recordings", nargs="+", metavar="REC", help="a bag or a CSV file")
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
+
+
+def add_recording_options(parser: argparse.ArgumentParser) -> None:
+    """The source options, and where the labels are."""
+    add_source_options(parser)
     parser.add_argument("--label-topic", metavar="TOPIC", help="a std_msgs/String topic of labels")
     parser.add_argument(
         "--labels",
@@ -64,6 +71,16 @@ def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
         overrides.update(read_parameter_file(path))
     overrides.update(parse_assignment(assignment) for assignment in args.set)
     return overrides
+
+
+def checked_inputs(args: argparse.Namespace) -> tuple[dict[str, Any], list[Recording]]:
+    """The overrides and recordings to learn from, once they and `args.output` are checked."""
+    overrides = parameter_overrides(args)
+    parameters = resolve_parameters(overrides)
+    check_outputs([args.output], input_paths(args))
+    recordings = open_recordings(args, overrides)
+    check_usable(recordings, parameters)
+    return overrides, recordings
 
 
 def open_recordings(args: argparse.Namespace, overrides: Mapping[str, Any]) -> list[Recording]:

@@ -6,8 +6,6 @@ Two to five minutes of varied motion are enough; occasional touches in them do n
 import argparse
 
 from ..estimator import InputError
-from ..estimator.parameters import resolve_parameters
-from ..offline.preflight import check_usable
 from ..offline.progress import progress
 from ..offline.tables import printable
 from ..offline.training import train
@@ -23,11 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    overrides = options.parameter_overrides(args)
-    parameters = resolve_parameters(overrides)
-    options.check_outputs([args.output], options.input_paths(args))
-    recordings = options.open_recordings(args, overrides)
-    check_usable(recordings, parameters)
+    overrides, recordings = options.checked_inputs(args)
     skips: list[str] = []
     try:
         estimator = train(recordings, overrides, not args.no_labels, progress, skips)
@@ -40,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     options.warn(skips)
     decider = "the label-free rule"
     if estimator.taught:
-        decider = f"{parameters['classifier.type']}, taught the labels"
+        decider = f"{estimator.parameters['classifier.type']}, taught the labels"
     print(f"Wrote {printable(args.output)} from {counted(len(recordings), 'recording')}.")
     print(f"Joints: {printable(', '.join(estimator.joints))}")
     print(f"Classes: {printable(', '.join(estimator.classes))}")

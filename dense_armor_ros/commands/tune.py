@@ -9,7 +9,6 @@ import argparse
 from ..estimator.parameters import resolve_parameters
 from ..estimator.parameters.files import write_parameter_file
 from ..offline import wording
-from ..offline.preflight import check_usable
 from ..offline.tables import Table, printable, wrapped
 from ..offline.tuning import Tuning, tune
 from . import options
@@ -31,12 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    overrides = options.parameter_overrides(args)
-    parameters = resolve_parameters(overrides)
-    options.check_outputs([args.output], options.input_paths(args))
-    recordings = options.open_recordings(args, overrides)
-    check_usable(recordings, parameters)
-    tuning = tune(recordings, parameters, args.max_false_alarms_per_min)
+    overrides, recordings = options.checked_inputs(args)
+    tuning = tune(recordings, resolve_parameters(overrides), args.max_false_alarms_per_min)
     account = "\n\n".join(
         [wrapped(_verdict(tuning)), wrapped(_basis(tuning)), str(_scores(tuning))]
     )
