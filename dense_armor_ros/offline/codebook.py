@@ -15,7 +15,7 @@ from ..estimator.intake import Intake, Reading
 from ..estimator.sample import Array
 from ..learners import NeuralGas
 from ..recordings import Recording
-from .inspection import require_usable
+from .inspection import reading_of, require_usable
 from .progress import progress
 
 # Each quantity's weight in the distance. A speed counts as the way it covers in half a second.
@@ -24,6 +24,7 @@ QUANTITIES = {"motion": ("position", "velocity"), "effort": ("effort",)}
 
 _KEPT_ROWS = 20_000
 _BLOCK_ROWS = 2000
+_NO_POSITIONS = "there are no joint positions; use --signals effort"
 
 
 @dataclass(frozen=True)
@@ -126,13 +127,13 @@ def _choose_layout(
         if intake.settled:
             break
     if signals == "motion" and not moves:
-        raise InputError(f"{recording.path}: there are no joint positions; use --signals effort")
+        raise InputError(f"{recording.path}: {_NO_POSITIONS}")
     return Layout(intake.joints, QUANTITIES[signals or ("motion" if moves else "effort")])
 
 
 def _readings(recording: Recording, samples: Iterable[Any], intake: Intake) -> Iterator[Reading]:
     for sample, _ in samples:
-        if isinstance(reading := intake.accept(sample), Reading):
+        if reading := reading_of(sample, recording, intake):
             yield reading
     require_usable(recording.path, intake)
 
@@ -151,9 +152,7 @@ def _blocks(
             count += len(block)
             yield np.array(block) * layout.weights
         if not count:
-            raise InputError(
-                f"{recording.path}: there are no joint positions; use --signals effort"
-            )
+            raise InputError(f"{recording.path}: {_NO_POSITIONS}")
 
 
 def _random_share(blocks: Iterator[Array], seed: int) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimator import InputError
+from ..estimator import InputError, JointSample
 from ..estimator.intake import MAX_JOINTS, Intake, Reading
 from ..estimator.intake.choice import is_gripper
 from ..estimator.labels import FREE
@@ -74,6 +74,15 @@ class _Tally:
             self.duration_s += step
 
 
+def reading_of(sample: JointSample, recording: Recording, intake: Intake) -> Reading | None:
+    """`None` if `intake` skips the sample. An `InputError` names the recording."""
+    try:
+        reading = intake.accept(sample)
+    except InputError as error:
+        raise InputError(f"{recording.path}: {error}") from error
+    return reading if isinstance(reading, Reading) else None
+
+
 def why_unusable(intake: Intake) -> str:
     """The commonest reason for which `intake` has accepted nothing."""
     if intake.skipped:
@@ -105,11 +114,7 @@ def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Insp
             named.update(dict.fromkeys(sample.names))
         if label is not None:
             labels[label] += 1
-        try:
-            reading = intake.accept(sample)
-        except InputError as error:
-            raise InputError(f"{recording.path}: {error}") from error
-        if not isinstance(reading, Reading):
+        if (reading := reading_of(sample, recording, intake)) is None:
             continue
         on_receipt |= intake.on_receipt_time
         if tally is None or reading.rejoined:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..estimator import InputError
-from ..estimator.intake import Intake, Reading
+from ..estimator.intake import Intake
 from ..recordings import Recording
-from .inspection import CONSTANT_EFFORTS, require_usable, why_unusable
+from .inspection import CONSTANT_EFFORTS, reading_of, require_usable, why_unusable
 
 
 def check_usable(
@@ -30,11 +30,7 @@ def check_usable(
 def _read_start(recording: Recording, intake: Intake) -> None:
     first, changed = None, False
     for sample, _ in recording:
-        try:
-            reading = intake.accept(sample)
-        except InputError as error:
-            raise InputError(f"{recording.path}: {error}") from error
-        if isinstance(reading, Reading):
+        if reading := reading_of(sample, recording, intake):
             if first is None or reading.rejoined:
                 first = reading.effort
             changed = changed or not np.array_equal(reading.effort, first)
