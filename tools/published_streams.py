@@ -57,9 +57,9 @@ def river_stream(name: str) -> Stream:
     return np.array(rows), labels
 
 
-def clustered_vectors(count: int, queries: int, seed: int = 0) -> tuple[Array, Array]:
+def clustered_vectors(count: int, queries: int) -> tuple[Array, Array]:
     """16-dimensional vectors and fresh queries: 50 standard-normal centres plus unit noise."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     centres = random.standard_normal((50, 16))
     vectors = centres[random.integers(0, 50, count + queries)]
     vectors += random.standard_normal(vectors.shape)

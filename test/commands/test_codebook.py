@@ -15,8 +15,8 @@ def write(path, values, columns=COLUMNS):
     return str(path)
 
 
-def around(pose, count, seed=0):
-    return np.random.default_rng(seed).normal([*pose, 0, 0, 5, 3], 0.01, (count, 6))
+def around(pose, count):
+    return np.random.default_rng(0).normal([*pose, 0, 0, 5, 3], 0.01, (count, 6))
 
 
 def summary_of(capsys, *arguments):

@@ -42,9 +42,9 @@ class Program:
     def wait(self, seconds: float) -> None:
         self.time += seconds
 
-    def move(self, target: Array | None = None, within_s: float = np.inf) -> Move:
-        """Go to `target` or a random pose, or as far toward it as `within_s` allows."""
-        step = (self._random_pose() if target is None else target) - self.pose
+    def move(self, within_s: float = np.inf) -> Move:
+        """Go to a random pose, or as far toward it as `within_s` allows."""
+        step = self._random_pose() - self.pose
         speed, ramp = self.rng.uniform(0.25, 1.0), self.rng.uniform(0.15, 0.5)
         duration = max(
             np.max(np.abs(step) / (speed * TOP_SPEED)) / (1 - ramp),
