@@ -172,10 +172,12 @@ class ResidualFeatures(Stateful):
 
     def _do_chores(self, model: FreeMotionModel) -> None:
         """One chore for each 10 ms of input, and at speed none on a sample with slow checks."""
-        sample_s = self.signals.sample_s
-        allowed = self._chores_allowed + sample_s / _CHORE_GAP_S
-        allowed = min(allowed, max(1.0, min(sample_s / _CHORE_GAP_S, _MOST_CHORES_AT_ONCE)))
-        if not (self._tick_s and sample_s < 2 * _CHORE_GAP_S):
+        earned = self.signals.sample_s / _CHORE_GAP_S
+        if earned < 1.0:
+            allowed = min(self._chores_allowed + earned, 1.0)
+        else:
+            allowed = min(earned, _MOST_CHORES_AT_ONCE)
+        if not (self._tick_s and earned < 2.0):
             while allowed >= 1.0 and model.owed_chores >= 1.0:
                 allowed -= 1.0
                 work(model)
@@ -205,7 +207,7 @@ class ResidualFeatures(Stateful):
         self.angles.open = False
         familiarity.look(signals.smooth)
         variance = extra_variance(model, signals, familiarity.excess)
-        unfamiliar = familiarity.novelty > 1.0 or (variance > _UNFAMILIAR * noise[0] ** 2).any()
+        doubtful = np.count_nonzero(variance > _UNFAMILIAR * noise[0] ** 2)
         doubt = doubt_in_bands(model, signals, variance, noise[0], restart)
         np.hypot(doubt, self.handover.doubt, out=self._doubt)
         self.handover.fade(self.bands.slow, self._tick_s)
@@ -214,7 +216,7 @@ class ResidualFeatures(Stateful):
         elif self.candidate is not None:
             self.status = ADAPTING
         else:
-            self.status = UNFAMILIAR if unfamiliar else OK
+            self.status = UNFAMILIAR if doubtful or familiarity.novelty > 1.0 else OK
 
     def _watch(
         self, model: FreeMotionModel, clock: float, parameters: Parameters

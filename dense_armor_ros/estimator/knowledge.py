@@ -53,24 +53,30 @@ class Knowledge(Stateful):
         drift = (
             next((event.cause for event in events if not event.swapped), None) if events else None
         )
-        answer = reading.time, label, probabilities, status, drift
+        fields = {
+            "time": reading.time,
+            "label": label,
+            "probabilities": probabilities,
+            "status": status,
+            "drift": drift,
+            "effort": reading.effort,
+            "events": tuple(events),
+        }
         features = self.features
         if features is None or status in (WARMING_UP, NO_DATA):
             reason = "no label has been taught yet" if features is None else features.reason
-            reason = reason if label == UNKNOWN else ""
-            return Estimate(*answer, effort=reading.effort, events=tuple(events), reason=reason)
-        bands, familiarity = features.bands, features.familiarity
-        return Estimate(
-            *answer,
-            residual=bands.slow.copy(),
-            novelty=familiarity.novelty,
-            prototype=familiarity.prototype,
-            alarm_level=features.scale[0] * threshold,
-            effort=reading.effort,
-            contact_score=bands.contact_score,
-            collision_score=bands.collision_score,
-            events=tuple(events),
-        )
+            fields["reason"] = reason if label == UNKNOWN else ""
+        else:
+            bands, familiarity = features.bands, features.familiarity
+            fields["residual"] = bands.slow.copy()
+            fields["alarm_level"] = features.scale[0] * threshold
+            fields["novelty"], fields["prototype"] = familiarity.novelty, familiarity.prototype
+            fields["contact_score"] = bands.contact_score
+            fields["collision_score"] = bands.collision_score
+        # A frozen dataclass's constructor sets field after field, which would double this cost.
+        estimate = object.__new__(Estimate)
+        object.__setattr__(estimate, "__dict__", fields)
+        return estimate
 
     def check_class(self, label: str) -> None:
         """Raise `InputError` unless this label is a class already, or may become one."""

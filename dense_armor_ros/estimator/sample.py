@@ -37,7 +37,7 @@ class DriftEvent:
     swapped: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Estimate:
     """The answer to one sample. Per-joint arrays follow `StateEstimator.joints`."""
 

@@ -53,9 +53,12 @@ class StateEstimator:
             events = features.observe(reading, self._payload, knowledge.clock, parameters)
             status, evidence = features.status, evidence_of(features.bands, features.signals.moving)
         known = status not in (WARMING_UP, NO_DATA)
-        verdict, probabilities = UNKNOWN, dict[str, float]()
-        if known and (beliefs := teacher.probabilities(evidence, parameters)):
-            verdict, probabilities = knowledge.decision.step(beliefs, parameters)
+        verdict, probabilities = (
+            UNKNOWN,
+            teacher.probabilities(evidence, parameters) if known else {},
+        )
+        if probabilities:
+            verdict, probabilities = knowledge.decision.step(probabilities, parameters)
         verdict, probabilities = self._limit(verdict, probabilities, reading.effort.tolist())
 
         self._history.add(reading.time, knowledge.clock, evidence, known)
@@ -244,12 +247,14 @@ class StateEstimator:
         self, label: str, probabilities: dict[str, float], effort: Sequence[float]
     ) -> tuple[str, dict[str, float]]:
         """Apply the effort limits, and give every class its probability."""
-        if not is_alarm(label) and self._limits.exceeded_by(effort):
+        if self._limits.exceeded_by(effort) and not is_alarm(label):
             self.knowledge.add_class(CONTACT)
             label, probabilities = CONTACT, {CONTACT: 1.0}
         classes = self.knowledge.classes
         if label == UNKNOWN:
             return label, {name: 1.0 / len(classes) for name in classes}
+        if tuple(probabilities) == classes:
+            return label, probabilities
         return label, {name: probabilities.get(name, 0.0) for name in classes}
 
     def _latch(self, label: str) -> str:

@@ -138,8 +138,7 @@ class NeuralGas(Learner):
         vector = self._read(x)
         if not len(self.prototypes):
             return -1, math.inf
-        gaps = vector - self.prototypes
-        squared = np.einsum("ij,ij->i", gaps, gaps)
+        squared = self._gaps_to(vector)[1]
         index = int(squared.argmin())
         return index, math.sqrt(squared[index])
 
@@ -172,6 +171,11 @@ class NeuralGas(Learner):
                 frontier = np.flatnonzero(linked[frontier].any(axis=0) & (numbers < 0))
         return numbers
 
+    def _gaps_to(self, vector: Array) -> tuple[Array, Array]:
+        """From each prototype, and their squared lengths."""
+        gaps = vector - self.prototypes
+        return gaps, (gaps * gaps).dot([1.0] * self.n_features)
+
     def _restart_unused(self, rows: Array, shuffled: NDArray[np.intp]) -> None:
         unused = np.ones(len(self.prototypes), dtype=bool)
         unused[nearest_rows(rows, self.prototypes)] = False
@@ -183,8 +187,7 @@ class NeuralGas(Learner):
         reach_start = self.reach_start or self.n_prototypes / 2
         rate = max(self.rate_start * (self.rate_end / self.rate_start) ** progress, self.rate_floor)
         reach = max(reach_start * (self.reach_end / reach_start) ** progress, self.reach_floor)
-        gaps = vector - self.prototypes
-        squared = np.einsum("ij,ij->i", gaps, gaps)
+        gaps, squared = self._gaps_to(vector)
         ranked = squared.argsort(kind="stable")
         # Beyond 40 reaches a step is below the precision of a float.
         moved = ranked[: int(40 * reach) + 1]

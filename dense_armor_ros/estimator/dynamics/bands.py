@@ -1,6 +1,8 @@
 """The residual, split into the slow band of a push and the fast band of an impact."""
 
+from functools import cached_property
 from math import exp, hypot, sqrt
+from operator import mul
 
 import numpy as np
 
@@ -29,15 +31,20 @@ class Bands(Stateful):
         self._allowance = _NOISE_PER_JOINT * max(joints - 6, 0)
         self._tune(0.01)
 
-    @property
+    @cached_property
     def slow(self) -> Array:
         """The residual after the low-pass, in effort units."""
         return self._state[2]
 
-    @property
+    @cached_property
     def fast(self) -> Array:
         """What the last few milliseconds added to the residual, in effort units."""
         return self._state[3]
+
+    @cached_property
+    def _views(self) -> tuple[Array, Array, Array]:
+        """The filter's input, its outputs, and the two bands among those."""
+        return self._state[0], self._state[1:], self._state[2:4]
 
     def restart(self, residual: Array) -> None:
         """Begin again, as if the residual had always been this."""
@@ -48,17 +55,18 @@ class Bands(Stateful):
         """Take the unfiltered residual, and the scales of the two bands, shape (2, joints)."""
         if abs(dt - self._tuned_s) > 0.01 * dt:
             self._tune(dt)
-        state = self._state
-        state[0] = residual
-        state[1:] = self._filter.dot(state)
-        z = np.divide(state[2:4], scale, out=self.z)
+        state, (given, filtered, bands) = self._state, self._views
+        given[...] = residual
+        filtered[...] = self._filter.dot(state)
+        z = np.divide(bands, scale, self.z)
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
-        self.contact_score, self.rise = map(self._norm, z.tolist())
+        slow, fast = z.tolist()
+        self.contact_score, self.rise = self._norm(slow), self._norm(fast)
         self.collision_score *= exp(-dt / _COLLISION_HOLD_S)
         if self.rise > self.collision_score:
             # Of a push, the last few milliseconds are a small part. Of an impact, they are all.
-            whole = state[4] / scale[1]
-            sudden = float(z[1].dot(whole)) / (float(whole.dot(whole)) + 0.1 * self.rise**2)
+            whole = (state[4] / scale[1]).tolist()
+            sudden = sum(map(mul, fast, whole)) / (hypot(*whole) ** 2 + 0.1 * self.rise**2)
             share = min(max(sudden / _SUDDEN, 0.0), 1.0)
             self.collision_score = max(self.collision_score, self.rise * share * share)
 

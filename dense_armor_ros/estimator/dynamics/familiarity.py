@@ -18,9 +18,8 @@ _GOLDEN = 0.6180339887498949
 def embed(table: np.ndarray) -> Array:
     """Pose and speed as a point in which a full turn changes nothing."""
     position = table[POSITION]
-    return np.concatenate(
-        [np.cos(position), np.sin(position), _SECONDS_PER_SPEED * table[VELOCITY]], dtype=float
-    )
+    parts = np.cos(position), np.sin(position), _SECONDS_PER_SPEED * table[VELOCITY]
+    return np.array(parts, float).ravel()
 
 
 class Familiarity(Stateful):

@@ -89,7 +89,7 @@ def _propose(model: FreeMotionModel, joint: int) -> None:
     stride = -(-len(trust) // _SEARCH_TABLES)
     every = slice(model.chores // model.chores_per_round % stride, len(trust), stride)
     tables = np.ascontiguousarray(model.memory.tables[:, :, every])
-    movers = np.flatnonzero(model.movers())
+    movers = model.movers().nonzero()[0]
     factors, multiples = model.terms.propose(joint, movers, _SEARCH_TERMS, heir, model.chores)
     model.workbench = {
         "design": vars(design_of(model.terms, joint, tables)),
@@ -164,7 +164,7 @@ def _drop_weakest(model: FreeMotionModel, joint: int, below: float) -> None:
     """Drop the term that explains least, and let the others take over its share."""
     terms, covariance = model.terms, model.covariance[joint]
     worth = worth_of_slots(terms.weights[joint], covariance)
-    worth /= price(terms.factors[:, joint, FIXED:], terms.multiples[joint, FIXED:])
+    worth /= terms.prices[joint, FIXED:]
     worth[~terms.used[joint, FIXED:] | (covariance.diagonal()[FIXED:SLOTS] == 0)] = np.inf
     if model.inherited is not None and not terms.used[joint].all():
         worth[model.inherited[joint, 0, FIXED:] != 0] = np.inf
@@ -178,5 +178,5 @@ def _drop_weakest(model: FreeMotionModel, joint: int, below: float) -> None:
             weights -= share * weights[column]
             covariance -= np.outer(share, covariance[column])
         weights[column] = covariance[column] = covariance[:, column] = 0.0
-    terms.used[joint, slot] = False
+    terms.remove(joint, slot)
     terms.assign(joint, weights.reshape(2, SLOTS))

@@ -10,7 +10,7 @@ from ..sample import Array
 from .memory import Memory
 from .noise import NoiseScale
 from .signals import CLEAR_TRAVEL_RAD, EFFORT, LOAD, POSITION, SPEED
-from .terms import FIXED, SLOTS, Terms
+from .terms import SLOTS, Terms
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
 CAPACITY = 1500
@@ -20,7 +20,6 @@ _ROUNDS_PER_DOUBLING = 80.0
 _FEWEST_ROUNDS = 0.02
 _MOST_ROUNDS = 0.3
 _MISS_RATE = 0.03
-_TRUNCATION = 8.0
 
 
 class FreeMotionModel(Stateful):
@@ -98,17 +97,8 @@ class FreeMotionModel(Stateful):
     def doubt(self, table: Array) -> Array:
         """The variance that uncertain weights add to each joint's prediction."""
         values = self.terms.values(table, table[LOAD])
-        spread = np.matmul(self.covariance, values[:, :, None])[:, :, 0]
-        variance = np.abs(np.add.reduce(spread * values, axis=1))
-        # A joint that has filled its slots needs terms that it lacks, and errs more than its
-        # weights show. A payload changes gravity, so there it counts only if gravity fills them.
-        used = self.terms.used[:, FIXED:]
-        if self.inherited is None:
-            filled = np.add.reduce(used, axis=1) / (SLOTS - FIXED)
-        else:
-            gravity = np.add.reduce(used & self.terms.is_gravity(slice(None))[:, FIXED:], axis=1)
-            filled = np.maximum(4.0 * gravity / (SLOTS - FIXED) - 3.0, 0.0)
-        return variance * (1.0 + _TRUNCATION * filled * filled)
+        variance = np.abs((values[:, None] @ (self.covariance @ values[:, :, None])).ravel())
+        return variance * self.terms.truncation[self.inherited is not None]
 
     def movers(self) -> np.ndarray:
         """Which joints have been seen to travel."""

@@ -23,7 +23,7 @@ class Design:
 
 def design_of(terms: Terms, joint: int, tables: Singles) -> Design:
     """Evaluate a joint's terms, and its residual under the present weights."""
-    slots = np.flatnonzero(terms.used[joint])
+    slots = terms.used[joint].nonzero()[0]
     plain = FIXED if terms.used[joint, FIXED - 1] else 1
     values = evaluate(tables, terms.factors[:, joint, slots], terms.multiples[joint, slots], plain)
     columns = np.concatenate([slots, slots[plain:] + SLOTS])

@@ -1,5 +1,7 @@
 """The signals that free-motion effort and its noise depend on, filtered from the readings."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ...learners.state import Stateful
@@ -19,6 +21,7 @@ CLEAR_TRAVEL_RAD = 0.05
 _SMOOTHING_S = 0.016
 _SHORTEST_STEP_S = 0.0045
 _SLIDING_SPEED = 0.01
+_PER_SLIDING_SPEED = np.array(1.0 / _SLIDING_SPEED)
 _STILL_SPEED = 0.03
 _PRESLIDING_RAD = 0.0005
 _AVERAGES_S = np.array([[0.2], [0.15], [0.1], [0.1]])
@@ -43,11 +46,11 @@ class Signals(Stateful):
         self._mean = np.full((joints, 1), 1.0 / joints)
         self._tune(self.sample_s)
 
-    @property
+    @cached_property
     def now(self) -> Array:
         return self._stages[0]
 
-    @property
+    @cached_property
     def smooth(self) -> Array:
         return self._stages[2]
 
@@ -94,10 +97,10 @@ class Signals(Stateful):
         self.sample_s += 0.05 * (dt - self.sample_s)
         self.age_s += dt
         self.still_s += dt
-        self._stages[0, EFFORT] = effort
+        self.now[EFFORT] = effort
         if position is not None and velocity is not None:
             self._advance_motion(position, velocity, dt)
-        stages = self._stages.reshape(3, -1)
+        stages = self._flat
         stages[1:] = self._low_pass.dot(stages)
         return True
 
@@ -115,22 +118,33 @@ class Signals(Stateful):
         self._gains = dt / (_AVERAGES_S + dt)
         self._decays = np.array([[-1.0 / _STILL_SPEED], [-dt / _PRESLIDING_RAD]])
 
+    @cached_property
+    def _flat(self) -> Array:
+        return self._stages.reshape(3, -1)
+
+    @cached_property
+    def _views(self) -> tuple[list[Array], ...]:
+        """The rows and blocks that every sample works on."""
+        now, averaged = self.now, self._averaged
+        blocks = [now[SETTLED:ARM_SURGE], now[SURGE:ARM_SURGE], *self._stages[1:, ACCELERATION]]
+        return list(now), list(averaged), blocks
+
     def _advance_motion(self, position: Array, velocity: Array, dt: float) -> None:
-        now, averaged = self._stages[0], self._averaged
-        before = now[VELOCITY:ACCELERATION].copy()
-        now[POSITION], now[VELOCITY] = position, velocity
-        np.tanh(velocity * (1.0 / _SLIDING_SPEED), out=now[SLIDING])
-        now[ACCELERATION], averaged[1] = (now[VELOCITY:ACCELERATION] - before) * (1.0 / dt)
-        decays = np.exp(np.abs(velocity, out=now[SPEED]) * self._decays)
-        now[STILL] = averaged[0] = decays[0]
+        now, averaged, (averages, shaken, half, smooth) = self._views
+        per_second = np.array(1.0 / dt)
+        sliding = np.tanh(velocity * _PER_SLIDING_SPEED)
+        np.multiply(velocity - now[VELOCITY], per_second, now[ACCELERATION])
+        np.multiply(sliding - now[SLIDING], per_second, averaged[1])
+        now[POSITION][...], now[VELOCITY][...], now[SLIDING][...] = position, velocity, sliding
+        decays = np.exp(self._decays.dot(np.abs(velocity, now[SPEED])[None]))
+        now[STILL][...] = averaged[0][...] = decays[0]
         # Dahl's friction state: it turns with the distance travelled, and holds at a standstill.
         heading = np.sign(velocity)
-        now[DIRECTION] = heading + (now[DIRECTION] - heading) * decays[1]
-        averaged[2] = half = self._stages[1, ACCELERATION]
-        np.subtract(half, self._stages[2, ACCELERATION], out=averaged[3])
-        averages = now[SETTLED:ARM_SURGE]
-        averages += (np.abs(averaged) - averages) * self._gains
-        now[ARM_SURGE:LOAD] = now[SURGE:ARM_SURGE].dot(self._mean)
+        np.add(heading, (now[DIRECTION] - heading) * decays[1], now[DIRECTION])
+        averaged[2][...] = half
+        np.subtract(half, smooth, averaged[3])
+        averages += (np.abs(self._averaged) - averages) * self._gains
+        self.now[ARM_SURGE:LOAD] = shaken.dot(self._mean)
 
 
 def low_pass(dt: float) -> list[list[float]]:

@@ -6,6 +6,7 @@ matter depends on the order and twist of the links, which `/joint_states` does n
 are chosen from the data.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,9 @@ FRICTION = slice(1, 5)
 DIRECTION_SLOT = 4
 LOADED = slice(6, 8)
 
+_TRUNCATION = 8.0
+_HARMONICS = np.array([1, 0, 2], np.int8)
+
 
 class Terms(Stateful):
     """Per joint and slot: two signals, the multiples `k`, and weights for cosine and sine."""
@@ -53,25 +57,66 @@ class Terms(Stateful):
 
     def predict(self, table: Array) -> tuple[Array, Array]:
         """The free-motion effort of each joint, and the size of its gravity load."""
-        values = np.cos(self._multiples.dot(table[POSITION]) + self._shifts.ravel())
-        factors = table.take(self.factors).reshape(2, -1)
-        values *= factors[0]
-        values *= factors[1]
-        sums = np.matmul(self._amplitudes, values.reshape(-1, SLOTS, 1))
-        load = np.abs(sums[:, 1, 0])
-        return sums[:, 0, 0] + load * sums[:, 2, 0], load
+        shifts, first, second, values, by_joint, sums, plain, gravity, per_load = self._views
+        signals = table.ravel()
+        self._multiples.dot(table[POSITION], values)
+        values += shifts
+        np.cos(values, values)
+        values *= signals[first]
+        values *= signals[second]
+        np.matmul(self._amplitudes, by_joint, sums)
+        load = np.abs(gravity)
+        return plain + load * per_load, load
+
+    @cached_property
+    def _views(self) -> tuple[Any, ...]:
+        """What `predict` reads, and its two buffers in each shape that it needs them."""
+        joints = len(self.used)
+        values, sums = np.empty(joints * SLOTS), np.empty((joints, 3, 1))
+        inputs = self._shifts.ravel(), *self.factors.reshape(2, -1)
+        return *inputs, values, values.reshape(joints, SLOTS, 1), sums, *sums[:, :, 0].T
 
     def values(self, table: Array, load: Array) -> Array:
         """What the weights multiply, shape (joints, 2 * SLOTS)."""
         phases = self._multiples.dot(table[POSITION]).reshape(self.used.shape)
-        first, second = table.take(self.factors)
-        size = first * second
+        factors = table.ravel()[self.factors]
+        size = factors[0] * factors[1]
         size[:, LOADED] *= load[:, None]
         return np.concatenate([size * np.cos(phases), size * np.sin(phases)], axis=1)
 
     def is_gravity(self, joint: int | slice) -> NDArray[np.bool_]:
         """Which slots depend on the pose alone."""
-        return np.asarray(self.factors[0, joint] // len(self.used) == ONE)
+        return self._gravity[joint]
+
+    @cached_property
+    def _gravity(self) -> NDArray[np.bool_]:
+        return np.asarray(self.factors[0] // len(self.used) == ONE)
+
+    @cached_property
+    def prices(self) -> Array:
+        """The `price` of the term in each slot."""
+        joints = len(self.used)
+        flat = price(self.factors.reshape(2, -1), self.multiples.reshape(-1, joints))
+        return flat.reshape(joints, SLOTS)
+
+    @cached_property
+    def truncation(self) -> tuple[Array, Array]:
+        """By what factor each joint's variance exceeds what its weights show, in a model that
+        stands alone and in one that started from another payload's.
+
+        A joint that has filled its slots needs terms that it lacks. A payload changes gravity, so
+        there it counts only if gravity fills them.
+        """
+        used, slots = self.used[:, FIXED:], SLOTS - FIXED
+        filled = np.add.reduce(used, axis=1) / slots
+        gravity = np.add.reduce(used & self._gravity[:, FIXED:], axis=1)
+        heir = np.maximum(4.0 * gravity / slots - 3.0, 0.0)
+        return 1.0 + _TRUNCATION * filled * filled, 1.0 + _TRUNCATION * heir * heir
+
+    def remove(self, joint: int, slot: int) -> None:
+        """Free a slot. Its weight stays until the next `assign`."""
+        self.used[joint, slot] = False
+        vars(self).pop("truncation", None)
 
     def assign(self, joint: int, weights: Array) -> None:
         """Set a joint's weights, shape (2, SLOTS)."""
@@ -87,6 +132,9 @@ class Terms(Stateful):
         self.factors[:, joint, slot] = factors
         self.multiples[joint, slot] = self._multiples[joint * SLOTS + slot] = multiples
         self.used[joint, slot] = True
+        vars(self).pop("truncation", None)
+        self._gravity[joint, slot] = factors[0] // len(self.used) == ONE
+        self.prices[joint, slot] = price(factors[:, None], self.multiples[joint, slot, None])[0]
         self.weights[joint, :, slot] = 0.0
         self.assign(joint, self.weights[joint])
 
@@ -97,37 +145,38 @@ class Terms(Stateful):
         joints = len(self.used)
         random = np.random.default_rng(seed)
         # All joints' gravity comes from one potential, so the others' terms are good guesses.
-        shared = np.flatnonzero(self.used & (self.factors[0] // joints == ONE))
-        own = np.flatnonzero(self.used[joint, FIXED - 1 :]) + FIXED - 1 + joint * SLOTS
+        shared = (self.used & self._gravity).ravel().nonzero()[0]
+        own = self.used[joint, FIXED - 1 :].nonzero()[0] + (FIXED - 1 + joint * SLOTS)
         kind, pick = random.random((2, count))
         parents = np.where(
             kind > (0.4 if gravity_only else 0.7),
             shared[(pick * len(shared)).astype(int)],
             own[(pick * len(own)).astype(int)],
         )
-        factors = self.factors.reshape(2, -1)[:, parents]
-        factors[:, parents % SLOTS < FIXED] = ONE * joints
-        multiples = self.multiples.reshape(-1, joints)[parents]
+        one = ONE * joints
+        factors = np.where(
+            parents % SLOTS < FIXED, one, self.factors.reshape(2, -1).take(parents, axis=1)
+        )
+        multiples = self.multiples.reshape(-1, joints).take(parents, axis=0)
         changed, first, second = movers[random.integers(len(movers), size=(3, count))]
         step = random.integers(-1, 2, size=(3, count))
         multiples[np.arange(count), changed] += step[0]
         if not gravity_only:
             inertial, coriolis = kind < 0.35, kind < 0.15
-            factors[0, inertial] = ACCELERATION * joints + np.where(step[1], first, joint)[inertial]
-            factors[1, inertial] = ONE * joints
-            pairs = np.stack(
-                [first, np.where(step[1], np.where(step[1] > 0, joint, second), first)]
-            )
-            factors[:, coriolis] = VELOCITY * joints + pairs[:, coriolis]
-            multiples[inertial] *= np.array([1, 0, 2], np.int8)[step[2, inertial], None]
+            accelerated = ACCELERATION * joints + np.where(step[1], first, joint)
+            factors[0] = np.where(inertial, accelerated, factors[0])
+            factors[1] = np.where(inertial, one, factors[1])
+            partner = np.where(step[1], np.where(step[1] > 0, joint, second), first)
+            factors = np.where(coriolis, VELOCITY * joints + np.array([first, partner]), factors)
+            multiples *= _HARMONICS[step[2] * inertial][:, None]
         gravity = factors[0] // joints == ONE
         # Gravity torque is the slope of the potential, so its terms turn with their own joint.
-        lacking = gravity & (multiples[:, joint] == 0)
-        multiples[lacking, joint] = np.where(pick * 1024 % 2 < 1, 1, -1)[lacking]
+        turning = multiples[:, joint]
+        turning += np.where(pick * 1024 % 2 < 1, 1, -1) * (gravity & (turning == 0))
         keep = np.abs(multiples).max(axis=1) <= 2 - gravity
         if gravity_only:
             keep &= gravity
-        return factors[:, keep], multiples[keep]
+        return factors.compress(keep, axis=1), multiples.compress(keep, axis=0)
 
 
 def evaluate(tables: Singles, factors: Indices, multiples: Any, plain: int = 0) -> Singles:
@@ -150,5 +199,5 @@ def price(factors: Indices, multiples: Any) -> Array:
     """The chi-square that terms must explain to be taken. There are more intricate ones to choose
     from, so one of those is more likely to fit by chance."""
     row = factors[0] // multiples.shape[1]
-    turning = np.count_nonzero(multiples, axis=1)
-    return np.where(row == ONE, 4.0 + 1.0 * turning, 5.0 + 3.0 * turning + 2.0 * (row == VELOCITY))
+    turning = np.add.reduce(multiples != 0, axis=1, dtype=float)
+    return np.where(row == ONE, 4.0 + turning, 5.0 + 3.0 * turning + 2.0 * (row == VELOCITY))

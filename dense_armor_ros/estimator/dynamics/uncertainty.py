@@ -43,12 +43,12 @@ def extra_variance(model: FreeMotionModel, signals: Signals, codebook_excess: fl
     )
     beyond -= _SLACK
     excess = _CODEBOOK_GROWTH * codebook_excess
-    if beyond.max() > 0.0:
+    if max(beyond.ravel().tolist()) > 0.0:
         seen = np.maximum([model.highest - model.lowest, model.fastest], 0.0)
         excess += float((np.maximum(beyond, 0.0) * _GROWTH * np.exp(-seen / _TELLING_RANGE)).sum())
     if excess:
         # A joint that has carried no load yet may be about to, so the arm's largest counts too.
-        size = model.effort_size + 0.1 * model.effort_size.max()
+        size = model.effort_size + 0.1 * max(model.effort_size.tolist())
         variance += (min(excess, 1.0) * size) ** 2
     return variance
 

@@ -23,8 +23,9 @@ def columns_of(sample: JointSample, count: int) -> Columns:
     columns = _listed(sample.effort), _listed(sample.position), _listed(sample.velocity)
     if not columns[0]:
         raise Unusable("no_effort", f"the effort array is empty; {_NEEDS_EFFORT}")
-    for field, values in zip(("effort", "position", "velocity"), columns, strict=True):
+    for values in columns:
         if values and len(values) != count:
+            field = ("effort", "position", "velocity")[columns.index(values)]
             raise Unusable(
                 "length",
                 f"a message names {count} joints but has {len(values)} {field} values; "

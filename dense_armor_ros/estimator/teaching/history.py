@@ -1,5 +1,7 @@
 """The recent evidence, kept so that a label can arrive after the fact."""
 
+from math import inf
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,17 +20,17 @@ class History:
         self.evidence = np.zeros((_CAPACITY, width))
         self.clocks = np.zeros(_CAPACITY)
         self.known = np.zeros(_CAPACITY, bool)
-        self._times = np.full(_CAPACITY, np.inf)
+        self._times = np.full(_CAPACITY, inf)
         self._span_s = span_s
         self._count = 0
-        self._latest = -np.inf
+        self._latest = -inf
 
     def add(self, time: float, clock: float, evidence: Array, known: bool) -> None:
         """Keep a sample, unless they come too fast for the ring to cover the span."""
         if clock - self._latest < 0.999 * self._span_s / _CAPACITY:
             return
         slot = self._count % _CAPACITY
-        if time < self._times[slot - 1] < np.inf:
+        if time < self._times.item(slot - 1) < inf:
             # The input's clock went back, so its old times would now be ambiguous.
             self.clear()
         self.evidence[slot], self.clocks[slot], self._times[slot] = evidence, clock, time
@@ -38,7 +40,7 @@ class History:
 
     def clear(self) -> None:
         """Put every kept sample out of reach."""
-        self._times[:] = np.inf
+        self._times[:] = inf
 
     def between(self, start: float, end: float) -> NDArray[np.intp]:
         """The slots of the samples in this interval of the input's clock, oldest first."""

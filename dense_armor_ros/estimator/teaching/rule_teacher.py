@@ -122,7 +122,8 @@ class RuleTeacher(Teacher):
 
 
 def _log_odds(p: float, surest: float) -> float:
-    p = min(max(p, surest), 1.0 - surest)
+    if not surest < p < 1.0 - surest:
+        p = surest if p <= surest else 1.0 - surest
     return log(p / (1.0 - p))
 
 
