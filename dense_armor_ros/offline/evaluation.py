@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 from ..estimator import Estimate, InputError, StateEstimator
@@ -9,8 +10,10 @@ from ..recordings import Recording
 from .baselines import EffortLimits, fixed_threshold
 from .inspection import skip_warnings
 from .progress import progress
-from .replay import Replay, Teacher, replay
+from .replay import Replay, Samples, Teacher, replay
 from .scoring import Scorer, summarise
+
+_READ_AHEAD = 256
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def evaluate(
     replays, warnings = [], []
     for recording in recordings:
         name = str(recording.path)
-        samples = progress(recording, f"replaying {recording.path.name}")
+        samples = _read_ahead(progress(recording, f"replaying {recording.path.name}"))
         skipped_before = estimator.intake.skipped.copy()
         replays.append(replay(estimator, samples, name, teacher, detailed, on_estimate))
         # Joints that fall silent before the end only cost those samples.
@@ -78,3 +81,10 @@ def evaluate(
     return Evaluation(
         replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings
     )
+
+
+def _read_ahead(samples: Samples) -> Samples:
+    """Taking turns on every sample, the reader and the estimator would evict each other's code
+    from the processor's caches."""
+    remaining = iter(samples)
+    return chain.from_iterable(iter(lambda: list(islice(remaining, _READ_AHEAD)), []))
