@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -30,6 +31,7 @@ from .store import ModelStore
 # Deeper than the inbox can be, so that samples are dropped where they are counted.
 _DDS_QUEUE = 5000
 _SWEEP_S = 0.008
+_LONGEST_TURN_S = 0.0002
 
 
 class EstimatorNode(SchemaNode):
@@ -66,6 +68,8 @@ class EstimatorNode(SchemaNode):
         session.executor.add_node(self)
         # A full collection of everything imported would cost a sample its budget.
         gc.freeze()
+        # By default the thread that writes the model may keep a sample waiting 5 ms at a time.
+        sys.setswitchinterval(_LONGEST_TURN_S)
         while not session.stopping:
             self._receive(session)
             if self._inbox.waiting:
@@ -264,4 +268,7 @@ class EstimatorNode(SchemaNode):
         return f"nothing publishes {self._topic}; start the driver, or set input.topic"
 
     def _ros_time(self) -> float:
+        # Unless it is simulated, ROS time is the system's, which is far cheaper to ask for.
+        if not self.get_parameter("use_sim_time").value:
+            return time.time()
         return self.get_clock().now().nanoseconds / NANOSECONDS

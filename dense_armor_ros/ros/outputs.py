@@ -1,15 +1,19 @@
 """An `Estimate` as messages. Each message object is made once and refilled."""
 
+import time
 from array import array
+from functools import lru_cache
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool, Float64MultiArray, Header, MultiArrayDimension, String
 
 from ..estimator.sample import Array, Estimate
 from .messages import OURS
 
 QUEUE = 10
+_ASK_EVERY_S = 0.005
 _KEPT = QoSProfile(depth=QUEUE, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -19,9 +23,10 @@ class Outputs:
         self._probabilities = node.create_publisher(Float64MultiArray, "~/probabilities", QUEUE)
         self._clear = node.create_publisher(Bool, "~/clear_to_move", QUEUE)
         self._drift = node.create_publisher(String, "~/drift", _KEPT)
-        self._label_message = String()
         self._probabilities_message = Float64MultiArray()
         self._classes: list[str] = []
+        self._probabilities_heard = self._state_heard = False
+        self._next_asking = 0.0
         self.clear = False
         """What `~/clear_to_move` last said."""
         if OURS:
@@ -31,19 +36,22 @@ class Outputs:
 
     def heartbeat(self, clear: bool) -> None:
         self.clear = clear
-        self._clear.publish(Bool(data=clear))
+        self._clear.publish(_serialized(Bool, clear))
 
     def publish(self, estimate: Estimate, header: Header, joints: tuple[str, ...]) -> None:
-        self._label_message.data = estimate.label
-        self._label.publish(self._label_message)
-        # Asking is far cheaper than converting a message that nobody hears.
-        if self._probabilities.get_subscription_count():
+        self._label.publish(_serialized(String, estimate.label))
+        if (now := time.monotonic()) >= self._next_asking:
+            # Asking is far cheaper than converting a message that nobody hears.
+            self._next_asking = now + _ASK_EVERY_S
+            self._probabilities_heard = bool(self._probabilities.get_subscription_count())
+            self._state_heard = bool(OURS and self._state.get_subscription_count())
+        if self._probabilities_heard:
             self._publish_probabilities(estimate.probabilities)
         if estimate.drift:
             self._drift.publish(String(data=estimate.drift))
         if not OURS:
             return
-        if self._state.get_subscription_count():
+        if self._state_heard:
             self._publish_state(estimate, header, joints)
         for event in estimate.events:
             alarm = OURS.DriftAlarm(
@@ -72,6 +80,12 @@ class Outputs:
         message.residual = _doubles(estimate.residual)
         message.alarm_level = _doubles(estimate.alarm_level)
         self._state.publish(message)
+
+
+@lru_cache(maxsize=256)
+def _serialized(kind: type, data: object) -> bytes:
+    """The same few labels go out over and over."""
+    return bytes(serialize_message(kind(data=data)))
 
 
 def _doubles(values: Array | None) -> "array[float]":
