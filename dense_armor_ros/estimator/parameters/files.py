@@ -26,7 +26,7 @@ def is_built_into_ros(name: str) -> bool:
 def read_parameter_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The parameters that a file sets, dotted and checked. The node may have any name."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
+        with open(os.path.expanduser(path), encoding="utf-8-sig") as file:
             text = file.read(MAX_FILE_CHARACTERS + 1)
         if len(text) > MAX_FILE_CHARACTERS:
             raise InputError(f"a parameter file holds at most {MAX_FILE_CHARACTERS:,} characters")

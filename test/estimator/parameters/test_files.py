@@ -72,6 +72,12 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, text, cause
         read(tmp_path, text)
 
 
+def test_a_tilde_that_no_shell_expanded_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "arm.yaml").write_text("contact.threshold: 7")
+    assert read_parameter_file("~/arm.yaml") == {"contact.threshold": 7}
+
+
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="absent.yaml: cannot read"):
         read_parameter_file(tmp_path / "absent.yaml")
