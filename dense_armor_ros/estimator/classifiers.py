@@ -1,7 +1,6 @@
 """Learners built from parameters, and retuned when the parameters change."""
 
 import inspect
-from collections.abc import Mapping
 from functools import cache
 from typing import Any, cast
 
@@ -20,9 +19,7 @@ from ..learners import (
     OnlineSoftmaxRegression,
     OnlineTemperatureScaling,
 )
-from .parameters import SCHEMA
-
-Parameters = Mapping[str, Any]
+from .parameters import SCHEMA, Parameters
 
 CLASSIFIERS: dict[str, type[Classifier]] = {
     "softmax": OnlineSoftmaxRegression,

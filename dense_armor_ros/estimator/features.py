@@ -1,8 +1,5 @@
 """From readings to evidence of a touch: the residual of a model that keeps learning."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from ..learners.state import Stateful
@@ -21,9 +18,8 @@ from .dynamics.signals import FAST, LOAD, Signals
 from .dynamics.uncertainty import doubt_in_bands, extra_variance
 from .intake import Reading
 from .labels import ADAPTING, FREE, NO_DATA, OK, UNFAMILIAR, WARMING_UP
+from .parameters import Parameters
 from .sample import Array, DriftEvent
-
-Parameters = Mapping[str, Any]
 
 # The slower checks run more often while an alarm is near or on.
 _TICK_S = 0.095, 0.045

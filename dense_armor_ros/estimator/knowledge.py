@@ -1,8 +1,5 @@
 """Everything that the estimator has learned about one set of joints."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ..learners.state import Stateful
 from .classifiers import retune
 from .decision import Decision
@@ -10,7 +7,9 @@ from .errors import InputError
 from .features import ResidualFeatures
 from .intake import Reading
 from .labels import COLLISION, CONTACT, FREE, MAX_CLASSES, NO_DATA, UNKNOWN, WARMING_UP, check_label
-from .sample import DriftEvent, Estimate
+from .parameters import Parameters
+from .sample import Array, DriftEvent, Estimate
+from .teaching.history import Past
 from .teaching.rule_teacher import RuleTeacher
 from .teaching.teacher import Teacher
 
@@ -18,7 +17,7 @@ from .teaching.teacher import Teacher
 class Knowledge(Stateful):
     """The stages after the intake. This is what a model file holds and `reset` replaces."""
 
-    def __init__(self, joints: tuple[str, ...], parameters: Mapping[str, Any]) -> None:
+    def __init__(self, joints: tuple[str, ...], parameters: Parameters) -> None:
         raw = parameters["features.type"] == "raw"
         self.joints = joints
         self.classes: tuple[str, ...] = () if raw else (FREE, CONTACT, COLLISION)
@@ -78,6 +77,20 @@ class Knowledge(Stateful):
         object.__setattr__(estimate, "__dict__", fields)
         return estimate
 
+    def teach(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
+        """Learn that this evidence, from this time on our clock, had this label."""
+        self.add_class(label)
+        self.teacher.take(evidence, label, clock, parameters)
+
+    def teach_past(self, past: Past, label: str, parameters: Parameters) -> None:
+        """Apply a late label."""
+        self.check_class(label)
+        if self.features is not None:
+            self.features.relabel(past.since, past.clocks[-1], label)
+        for evidence, clock, known in zip(past.evidence, past.clocks, past.known, strict=True):
+            if known:
+                self.teach(evidence, label, clock, parameters)
+
     def check_class(self, label: str) -> None:
         """Raise `InputError` unless this label is a class already, or may become one."""
         if label not in self.classes:
@@ -90,7 +103,7 @@ class Knowledge(Stateful):
         if label not in self.classes:
             self.classes += (label,)
 
-    def retune(self, parameters: Mapping[str, Any]) -> None:
+    def retune(self, parameters: Parameters) -> None:
         """Pass changed parameters on to the learners, which keep their own copies."""
         self.teacher.retune(parameters)
         retune(self.decision.markov, "markov", parameters)

@@ -34,12 +34,17 @@ def check_state(state: State, parameters: Mapping[str, Any]) -> None:
         ):
             raise ValueError(f"{node['class']} lacks {', '.join(sorted(lost))}")
     if knowledge.joints:
-        evidence = np.ones(len(knowledge.joints))
-        if knowledge.features is not None:
-            reading = Reading(0.0, 0.01, True, evidence, evidence, evidence, False)
-            knowledge.features.observe(reading, None, knowledge.clock, parameters)
-            evidence = evidence_of(knowledge.features.bands, False)
-        knowledge.teacher.probabilities(evidence, parameters)
+        try_out(knowledge, parameters)
+
+
+def try_out(knowledge: Knowledge, parameters: Mapping[str, Any]) -> None:
+    """Put one made-up reading through knowledge that is then thrown away."""
+    evidence = np.ones(len(knowledge.joints))
+    if knowledge.features is not None:
+        reading = Reading(0.0, 0.01, True, evidence, evidence, evidence, False)
+        knowledge.features.observe(reading, None, knowledge.clock, parameters)
+        evidence = evidence_of(knowledge.features.bands, False)
+    knowledge.teacher.probabilities(evidence, parameters)
 
 
 def _is_object(node: Any) -> bool:

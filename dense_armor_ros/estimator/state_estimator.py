@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
@@ -14,7 +14,7 @@ from .labels import ADAPTING, COLLISION, CONTACT, FREE, NO_DATA, OK, UNKNOWN, WA
 from .limits import EffortLimits, check_limits
 from .model_file import DAMAGE, Snapshot, damaged, read_model, write_model
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
-from .restoring import check_state, restore_knowledge
+from .restoring import check_state, restore_knowledge, try_out
 from .sample import DriftEvent, Estimate, JointSample
 from .teaching.evidence import SUMMARY, evidence_of
 from .teaching.history import History
@@ -34,6 +34,8 @@ class StateEstimator:
         self._released = not self._parameters["decision.latch_collision"]
         self._payload: str | None = None
         self.reset()
+        # The first call of a NumPy routine is slow, which the first sample should not pay for.
+        try_out(Knowledge(("joint",), self._parameters), self._parameters)
 
     def update(self, sample: JointSample, label: str | None = None) -> Estimate:
         """Estimate the state at this sample, and then learn from it and its true `label`."""
@@ -66,8 +68,7 @@ class StateEstimator:
             if features is not None:
                 features.learn(knowledge.clock, is_alarm(verdict), label or None, parameters)
             if label and known:
-                knowledge.add_class(label)
-                teacher.take(evidence, label, knowledge.clock, parameters)
+                knowledge.teach(evidence, label, knowledge.clock, parameters)
             events += teacher.catch_up()
         status = ADAPTING if status == OK and teacher.adapting else status
         verdict, threshold = self._latch(verdict), parameters["contact.threshold"]
@@ -92,23 +93,21 @@ class StateEstimator:
 
     def teach_interval(self, start: float, end: float, label: str) -> int:
         """Label what happened between two times. Returns how many samples were still at hand."""
+        return sum(self.teach_in_steps(start, end, label))
+
+    def teach_in_steps(self, start: float, end: float, label: str) -> Iterator[int]:
+        """`teach_interval`, pausing after every few samples to yield their number."""
         if not (math.isfinite(start) and math.isfinite(end) and start <= end):
             raise InputError(f"an interval cannot start at {start} and end at {end}")
         if not label:
             raise InputError("an interval needs a label")
-        knowledge, history = self.knowledge, self._history
+        knowledge = self.knowledge
         knowledge.check_class(label)
-        slots = history.between(start, end)
-        if not len(slots) or not self._parameters["learning.enabled"]:
-            return 0
-        if knowledge.features is not None:
-            first, last = history.clocks[slots[[0, -1]]].tolist()
-            knowledge.features.relabel(first, last, label)
-        for slot in slots[history.known[slots]]:
-            knowledge.add_class(label)
-            clock = history.clocks.item(slot)
-            knowledge.teacher.take(history.evidence[slot], label, clock, self._parameters)
-        return len(slots)
+        for past in self._history.parts(start, end):
+            if not self._parameters["learning.enabled"]:
+                return
+            knowledge.teach_past(past, label, self._parameters)
+            yield len(past.clocks)
 
     def teach(self, time: float, label: str) -> None:
         """Label the past sample whose estimate had this time."""

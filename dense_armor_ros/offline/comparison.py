@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
-from ..estimator.parameters import SCHEMA
+from ..estimator.parameters import SCHEMA, Parameters
 from ..recordings import Recording
 from .baselines import fixed_threshold
 from .holdout import Fold, split
@@ -18,8 +18,6 @@ from .training import teach_again
 from .wording import BASELINES, BRIEF_HEADER, Scores, brief, figure
 
 RULE = "label-free rule"
-
-Parameters = Mapping[str, Any]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from ..estimator.batch import Harvest, fit_codebook, fit_models
 from ..estimator.features import ResidualFeatures
 from ..estimator.intake import Reading
 from ..estimator.labels import FREE, NO_DATA, WARMING_UP
+from ..estimator.parameters import resolve_parameters
 from ..estimator.teaching.evidence import evidence_of
+from ..estimator.teaching.rule_teacher import RuleTeacher
 from .inspection import skip_warnings, why_unusable
 
 Stream = Iterable[tuple[JointSample, str | None]]
@@ -55,12 +57,10 @@ def teach_again(
     progress: Progress | None = None,
 ) -> StateEstimator:
     """A copy of a residual or external model with another classifier, taught these recordings."""
-    estimator = StateEstimator({**trained.parameters, **parameters})
-    snapshot = estimator.snapshot()
-    snapshot["knowledge"] = trained.snapshot()["knowledge"]
-    teacher = estimator.knowledge.teacher
+    snapshot = trained.snapshot()
+    snapshot["parameters"] = resolve_parameters(trained.parameters, parameters)
     estimator = StateEstimator.from_snapshot(snapshot)
-    estimator.knowledge.teacher = teacher
+    estimator.knowledge.teacher = RuleTeacher(estimator.parameters)
     _Passes(estimator, recordings, True, progress).teach()
     estimator.new_stretch()
     return StateEstimator.from_snapshot(estimator.snapshot())
@@ -124,9 +124,8 @@ class _Passes:
         for features, reading, payload, label in self._readings("teaching"):
             features.measure(reading, payload, knowledge.clock, parameters)
             if label and features.status not in (WARMING_UP, NO_DATA):
-                knowledge.add_class(label)
                 evidence = evidence_of(features.bands, features.signals.moving)
-                teacher.take(evidence, label, knowledge.clock, parameters)
+                knowledge.teach(evidence, label, knowledge.clock, parameters)
             teacher.catch_up()
         teacher.revise(_CLOSING_LESSONS)
         self._close(features)

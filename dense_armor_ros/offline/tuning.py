@@ -14,7 +14,7 @@ import numpy as np
 from ..estimator import Estimate, InputError, StateEstimator
 from ..estimator.labels import FREE, UNKNOWN
 from ..estimator.model_file import Snapshot
-from ..estimator.parameters import SCHEMA
+from ..estimator.parameters import SCHEMA, Parameters
 from ..estimator.sample import Array
 from ..estimator.teaching.evidence import evidence_of
 from ..recordings import Recording
@@ -25,8 +25,6 @@ from .progress import progress
 from .replay import Replay, replay
 from .scoring import Scorer, summarise
 from .sensitivity import decide_again
-
-Parameters = Mapping[str, Any]
 
 THRESHOLDS = ("contact.threshold", "collision.threshold")
 SMOOTHING = ("decision.filter", "decision.on_probability", "decision.off_probability")

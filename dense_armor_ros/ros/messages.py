@@ -1,12 +1,15 @@
-"""Our own message types, where they were built, and stamps as seconds."""
+"""Our own message types, where they were built, and values in the types of their fields."""
 
 import importlib
 import math
+from array import array
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 
 from ..estimator.errors import InputError
+from ..estimator.sample import Values
 from .session import cause_of
 
 NANOSECONDS = 10**9
@@ -33,6 +36,11 @@ def stamp_of(time: float) -> Time:
     whole = math.floor(time)
     carry, nanosec = divmod(round((time - whole) * NANOSECONDS), NANOSECONDS)
     return Time(sec=whole + carry, nanosec=nanosec)
+
+
+def doubles(values: Values | None) -> "array[float]":
+    """The type that a `float64[]` field takes without checking each value."""
+    return array("d", b"" if values is None else np.asarray(values, float).tobytes())
 
 
 def check_topic(name: str) -> str:

@@ -18,6 +18,7 @@ from ..estimator.parameters.files import NODE_NAME
 from ..estimator.parameters.node import NOT_RESTORED
 from . import diagnostics
 from .inbox import Arrival, Inbox
+from .intervals import Intervals
 from .log import ThrottledLog
 from .messages import NANOSECONDS, OURS, check_topic, seconds
 from .outputs import QUEUE, Outputs
@@ -44,6 +45,7 @@ class EstimatorNode(SchemaNode):
             self.get_logger().warning(warning)
         self.store = ModelStore()
         self.saver = Saver(self.store, self._log.warning)
+        self.intervals = Intervals(self._log, self.saver)
         self.estimator = self._first_estimator()
         self.show(self.estimator.parameters)
 
@@ -74,9 +76,12 @@ class EstimatorNode(SchemaNode):
             self._receive(session)
             if self._inbox.waiting:
                 self._answer_next()
+            if self.intervals.waiting:
+                self.intervals.step()
             if time.monotonic() >= self._next_beat:
                 self._beat()
         self._outputs.heartbeat(False)
+        self.intervals.finish()
         self.saver.close(self.estimator)
 
     def overrides(self) -> dict[str, Any]:
@@ -148,23 +153,10 @@ class EstimatorNode(SchemaNode):
             self._inbox.teach(label or None, until)
 
     def _on_teach_interval(self, message: Any) -> None:
-        start, end, label = seconds(message.start), seconds(message.end), message.label.strip()
         # The interval may end among samples that are still waiting.
         while self._inbox.waiting:
             self._answer_next()
-        try:
-            count = self.estimator.teach_interval(start, end, label)
-        except InputError as error:
-            self._log.warning(f"refused ~/teach_interval: {error}")
-            return
-        if count:
-            self.saver.unsaved = True
-            self._log.info(f"taught {count} past sample(s) as {label!r}")
-        else:
-            self._log.warning(
-                f"~/teach_interval from {start:.3f} to {end:.3f} s taught nothing; give times on "
-                "the input's clock within learning.history_s, with learning enabled"
-            )
+        self.intervals.add(message, self.estimator)
 
     def _stop_teaching(self, error: InputError) -> None:
         self._inbox.teach(None)
@@ -174,7 +166,8 @@ class EstimatorNode(SchemaNode):
         """Wait for work. Every few milliseconds take in all that has arrived, to show a backlog."""
         inbox = self._inbox
         before = inbox.received
-        session.spin(0.0 if inbox.waiting else self._next_beat - time.monotonic())
+        busy = inbox.waiting or self.intervals.waiting
+        session.spin(0.0 if busy else self._next_beat - time.monotonic())
         now = time.monotonic()
         if now < self._next_sweep and len(inbox.waiting) <= 1:
             return

@@ -9,8 +9,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Bool, Float64MultiArray, Header, MultiArrayDimension, String
 
-from ..estimator.sample import Array, Estimate
-from .messages import OURS
+from ..estimator.sample import Estimate
+from .messages import OURS, doubles
 
 QUEUE = 10
 _ASK_EVERY_S = 0.005
@@ -77,8 +77,8 @@ class Outputs:
         message.probabilities = array("d", estimate.probabilities.values())
         message.novelty = float(estimate.novelty)
         message.joints = joints
-        message.residual = _doubles(estimate.residual)
-        message.alarm_level = _doubles(estimate.alarm_level)
+        message.residual = doubles(estimate.residual)
+        message.alarm_level = doubles(estimate.alarm_level)
         self._state.publish(message)
 
 
@@ -86,7 +86,3 @@ class Outputs:
 def _serialized(kind: type, data: object) -> bytes:
     """The same few labels go out over and over."""
     return bytes(serialize_message(kind(data=data)))
-
-
-def _doubles(values: Array | None) -> "array[float]":
-    return array("d", () if values is None else values.tolist())

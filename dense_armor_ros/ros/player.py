@@ -1,7 +1,6 @@
 """A recording on `joint_states`, with its own stamps and at its own pace."""
 
 import time
-from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -11,8 +10,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from ..estimator import InputError, JointSample
-from ..estimator.sample import Values
-from .messages import check_topic, fits_a_stamp, stamp_of
+from ..estimator.parameters.files import NODE_NAME
+from .messages import check_topic, doubles, fits_a_stamp, stamp_of
 from .session import Session
 
 FRAME_ID = "recording"
@@ -29,7 +28,7 @@ class Playback:
     rate: float = 1.0
     clock: bool = False
     wait_s: float = 30.0
-    node: str = "state_estimator"
+    node: str = NODE_NAME
 
 
 class Player(Node):
@@ -104,14 +103,10 @@ class Player(Node):
 def joint_state(sample: JointSample) -> JointState:
     message = JointState(
         name=list(sample.names),
-        position=_doubles(sample.position),
-        velocity=_doubles(sample.velocity),
-        effort=_doubles(sample.effort),
+        position=doubles(sample.position),
+        velocity=doubles(sample.velocity),
+        effort=doubles(sample.effort),
     )
     message.header.stamp = stamp_of(sample.time)
     message.header.frame_id = FRAME_ID
     return message
-
-
-def _doubles(values: Values | None) -> "array[float]":
-    return array("d", () if values is None else values)

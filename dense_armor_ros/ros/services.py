@@ -32,6 +32,7 @@ class Services:
     def _save(self) -> Action:
         node = self._node
         path = node.estimator.parameters["model_path"]
+        node.intervals.finish()
         job = node.saver.save(node.estimator)
         node.saver.paused = False
         yield job

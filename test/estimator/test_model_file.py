@@ -1,3 +1,5 @@
+import copy
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +33,16 @@ def test_a_saved_model_continues_identically(parameters, tmp_path):
         assert (first.label, first.probabilities) == (second.label, second.probabilities)
     assert loaded.taught
     assert same(original.snapshot(), loaded.snapshot())
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_copy_of_a_running_estimator_continues_identically(duplicate):
+    original = trained()
+    Answers(original, pushed(8), teach=True)
+    twin, run = duplicate(original), pushed(8, seed=1)
+    first, second = (Answers(each, run, teach=True).all for each in (original, twin))
+    assert [one.probabilities for one in first] == [one.probabilities for one in second]
+    assert same(original.snapshot(), twin.snapshot())
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
 import pytest
@@ -48,6 +48,15 @@ def test_wild_but_valid_input_gives_probabilities(seed, effort, motion):
             ("free", "contact", None)[random.integers(3)],
         )
         assert sum(estimate.probabilities.values()) == pytest.approx(1.0)
+
+
+@pytest.mark.parametrize("make", [StateEstimator, trained])
+def test_an_estimate_is_a_frozen_value_with_only_its_declared_fields(make):
+    estimate = make().update(SAMPLES[0])
+    assert vars(estimate).keys() <= vars(replace(estimate)).keys()
+    assert estimate == replace(estimate)
+    with pytest.raises(FrozenInstanceError):
+        estimate.label = "free"
 
 
 def test_the_residual_is_the_torque_of_the_push():

@@ -15,6 +15,7 @@ from std_msgs.msg import String
 from support.live import COMMAND, ros_args
 from support.streams import moving_arm
 
+from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.ros.messages import OURS, seconds, stamp_of
 
 SECONDS = count(100)
@@ -72,6 +73,19 @@ def test_an_interval_teaches_what_already_happened(probe):
     probe.send(second() + second())
     assert probe.send(second())[-1].label == "free"
     assert probe.send(second(20))[-1].label == "contact"
+
+
+def test_a_save_right_after_long_intervals_holds_them_all(lab, tmp_path):
+    path, samples = tmp_path / "model.npz", moving_arm(10)
+    probe = lab.node({"features.type": "raw", "classifier.type": "knn", "model_path": path})
+    probe.send(samples)
+    labels = tuple(f"class{number}" for number in range(20))
+    for label in labels:
+        probe.tell("teach_interval", interval(samples, label))
+    assert probe.call("save").success
+    saved = StateEstimator.load(path)
+    assert saved.classes == labels
+    assert saved.update(samples[0]).probabilities[labels[-1]] == 1.0
 
 
 def test_an_interval_on_another_clock_is_reported(probe):

@@ -10,7 +10,18 @@ from .node import NODE
 from .parameter import Parameter
 from .pipeline import PIPELINE
 
-__all__ = ["SCHEMA", "Parameter", "check_parameters", "flatten", "override", "resolve_parameters"]
+__all__ = [
+    "SCHEMA",
+    "Parameter",
+    "Parameters",
+    "check_parameters",
+    "flatten",
+    "override",
+    "resolve_parameters",
+]
+
+Parameters = Mapping[str, Any]
+"""Values by dotted name."""
 
 SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *NODE, *LEARNERS)}
 

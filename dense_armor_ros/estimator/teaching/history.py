@@ -1,6 +1,8 @@
 """The recent evidence, kept so that a label can arrive after the fact."""
 
+from collections.abc import Iterator
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,16 @@ from numpy.typing import NDArray
 from ..sample import Array
 
 _CAPACITY = 6000
+_PART = 10
+
+
+class Past(NamedTuple):
+    """Consecutive samples. On our clock they cover the time from `since` to the last of them."""
+
+    since: float
+    evidence: Array
+    clocks: list[float]
+    known: list[bool]
 
 
 class History:
@@ -47,3 +59,12 @@ class History:
         slots = np.flatnonzero((self._times >= start) & (self._times <= end))
         slots = slots[self.clocks[slots] >= self._latest - self._span_s]
         return slots[self.clocks[slots].argsort()]
+
+    def parts(self, start: float, end: float) -> Iterator[Past]:
+        """The samples in this interval, a few at a time. Samples added meanwhile change none."""
+        slots = self.between(start, end)
+        evidence, clocks = self.evidence[slots], self.clocks[slots].tolist()
+        known = self.known[slots].tolist()
+        for first in range(0, len(slots), _PART):
+            part = slice(first, first + _PART)
+            yield Past(clocks[max(first - 1, 0)], evidence[part], clocks[part], known[part])

@@ -3,12 +3,12 @@
 from math import exp, log
 
 from ..labels import COLLISION, CONTACT, FREE
-from ..parameters import SCHEMA
+from ..parameters import SCHEMA, Parameters
 from ..rule import probability, rule_probabilities
 from ..sample import Array, DriftEvent
 from .evidence import COLLISION_SCORE, CONTACT_SCORE, features_of
 from .examples import Examples
-from .teacher import Parameters, Teacher
+from .teacher import Teacher
 
 _SPACING_S = 0.045
 _DENSE_START_S = 0.1

@@ -1,14 +1,12 @@
 """The classifier on raw efforts, taught every labelled sample as it comes."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from ...learners import DriftAdaptiveClassifier
 from ...learners.state import Stateful
 from ..classifiers import build_calibrator, build_classifier, retune, retune_classifier
+from ..parameters import Parameters
 from ..sample import Array, DriftEvent
-
-Parameters = Mapping[str, Any]
 
 
 class Teacher(Stateful):

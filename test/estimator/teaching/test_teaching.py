@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
-from support.arms import Answers, pushed, trained
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.arms import Answers, pushed, same, trained
 
 from dense_armor_ros.estimator import InputError, JointSample, StateEstimator
 from dense_armor_ros.estimator.parameters import resolve_parameters
@@ -116,6 +118,34 @@ def test_a_rare_class_survives_an_hour_of_free_motion_in_a_windowed_learner():
         )
         teacher.catch_up()
     assert teacher.classifier.predict_one(features_of(touch)) == "contact"
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 149), st.integers(0, 149))
+def test_an_interval_taught_in_steps_is_the_same_as_labels_given_at_once(first, last):
+    labelled, late = StateEstimator(RAW), StateEstimator(RAW)
+    first, last = sorted((first, last))
+    for number, (sample, _) in enumerate(stretch(1.5)):
+        labelled.update(sample, "contact" if first <= number <= last else None)
+        late.update(sample)
+    counts = list(late.teach_in_steps(first / 100, last / 100, "contact"))
+    assert sum(counts) == last - first + 1 and max(counts) <= 10
+    assert same(labelled.knowledge.teacher.get_state(), late.knowledge.teacher.get_state())
+
+
+def test_samples_that_fill_the_history_between_steps_are_not_taught():
+    samples = [sample for sample, _ in stretch(62)]
+    paused, direct = StateEstimator(RAW), StateEstimator(RAW)
+    for sample in samples[:100]:
+        paused.update(sample)
+        direct.update(sample)
+    direct.teach_interval(0, 1, "free")
+    steps = paused.teach_in_steps(0, 1, "free")
+    taught = next(steps)
+    for sample in samples[100:]:
+        paused.update(sample)
+    assert taught + sum(steps) == 100
+    assert same(direct.knowledge.teacher.get_state(), paused.knowledge.teacher.get_state())
 
 
 def test_the_history_is_bounded():
