@@ -17,7 +17,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
-from dense_armor_ros.ros.messages import OURS
+from dense_armor_ros.ros.messages import OURS, stamp_of
 from dense_armor_ros.ros.player import joint_state
 
 TYPES = {
@@ -48,6 +48,9 @@ class Cell:
         node = self.node = Node("bench", namespace=namespace)
         self.joints = node.create_publisher(JointState, "joint_states", 100)
         self.teach = node.create_publisher(String, "state_estimator/teach", 10)
+        self.interval = node.create_publisher(
+            OURS.LabelInterval, "state_estimator/teach_interval", 10
+        )
         self.save = node.create_client(Trigger, "state_estimator/save")
         self.tune = node.create_client(SetParameters, "state_estimator/set_parameters")
         for topic in topics:
@@ -101,6 +104,10 @@ class Cell:
             self.spin_until(begin + index / rate_hz)
             if busy and (index % 10 == 0 or label != samples[index - 1][1]):
                 self.teach.publish(String(data=label))
+            if busy and index % (10 * rate_hz) == 9.25 * rate_hz:
+                # All that the history holds. For the timing, the label need not be true.
+                end = stamp_of(samples[index - 1][0].time)
+                self.interval.publish(OURS.LabelInterval(end=end, label="free"))
             if busy and index % rate_hz == 0:
                 saves.append(self.save.call_async(Trigger.Request()))
             if busy and index % rate_hz == rate_hz // 2:

@@ -20,9 +20,12 @@ import numpy as np
 from river.naive_bayes import GaussianNB
 
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.offline.tables import Table
 from tools.analytic_arm import Array, stretch
 
-BLOCK, WARM_UP = 500, 6000
+from ._targets import judge
+
+BLOCK = 500
 BUDGET_US = 10_000
 
 
@@ -46,7 +49,8 @@ def timed(
     return np.array(steps) * 1e6, swaps
 
 
-def beside_river(seconds: float, teach: bool) -> bool:
+def beside_river(joints: int, seconds: float, teach: bool) -> tuple[Array, int, float]:
+    """Also the mean of river's step at 7 features, taken in turns with ours."""
     rival, rival_us = GaussianNB(), []
     rows = [
         dict(enumerate(x)) for x in np.random.default_rng(0).normal(size=(BLOCK // 5, 7)).tolist()
@@ -59,30 +63,27 @@ def beside_river(seconds: float, teach: bool) -> bool:
             rival.learn_one(x, number % 3)
         rival_us.append((time.thread_time() - started) / len(rows) * 1e6)
 
-    steps, swaps = timed(7, seconds, teach, river_block)
-    ratio, early = steps.mean() / np.mean(rival_us), steps[:WARM_UP].mean() / np.mean(rival_us)
-    print(
-        f"7 joints, {'taught every sample' if teach else 'no labels'}: mean {steps.mean():.0f} us, "
-        f"{ratio:.2f} x river's {np.mean(rival_us):.0f} us (target 2; first minute {early:.2f}); "
-        f"99.9% {np.percentile(steps, 99.9):.0f} us, slowest {steps.max():.0f} us "
-        f"(target {BUDGET_US // 5}); {swaps} swaps",
-        flush=True,
-    )
-    return bool(ratio <= 2 and steps.max() <= BUDGET_US / 5)
+    return *timed(joints, seconds, teach, river_block), float(np.mean(rival_us))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600.0, help="of samples at 100 Hz")
     seconds = parser.parse_args().seconds
-    met = [beside_river(seconds, teach) for teach in (False, True)]
-    for joints in (7, 14, 30, 70):
-        steps, _ = timed(joints, seconds / 2, False, lambda: None)
-        print(
-            f"{joints} joints: mean {steps.mean():.0f} us, slowest {steps.max():.0f} us", flush=True
-        )
-        met.append(joints > 30 or steps.max() <= BUDGET_US)
-    return 0 if all(met) else 1
+    rows, targets = [], {}
+    for joints, teach in ((7, False), (7, True), (14, False), (30, False), (70, False)):
+        steps, swaps, river_us = beside_river(joints, seconds, teach)
+        name, ratio = f"{joints} joints{', taught' * teach}", steps.mean() / river_us
+        figures = river_us, steps.mean(), np.percentile(steps, 99.9), steps.max()
+        rows.append((name, *(f"{us:.0f}" for us in figures), f"{ratio:.2f}", str(swaps)))
+        if joints == 7:
+            targets[f"{name}: mean {ratio:.2f}x river's; target at most 2"] = ratio <= 2
+        if limit_us := {7: BUDGET_US // 5, 30: BUDGET_US}.get(joints):
+            text = f"{name}: slowest {steps.max():.0f} us; target at most {limit_us}"
+            targets[text] = steps.max() <= limit_us
+    header = ("", "river, us", "Mean", "99.9%", "Slowest", "Mean / river", "Swaps")
+    print(Table(header, rows), end="\n\n")
+    return judge(targets)
 
 
 if __name__ == "__main__":

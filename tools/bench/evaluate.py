@@ -20,6 +20,8 @@ from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.offline.tables import Table
 from dense_armor_ros.recordings import open_recording
 
+from ._targets import judge
+
 FIELDS = ("position", "velocity", "effort")
 RATE_HZ = 100
 PAUSE_S = 2.0
@@ -96,9 +98,7 @@ def main() -> int:
         f"10x the length takes {time_ratio:.1f}x the time; target at most 11": time_ratio <= 11,
         f"10x the length takes {memory_ratio:.2f}x the memory; target at most 2": memory_ratio <= 2,
     }
-    for text, met in checks.items():
-        print("met   " if met else "MISSED", text)
-    return 0 if all(checks.values()) else 1
+    return judge(checks)
 
 
 if __name__ == "__main__":

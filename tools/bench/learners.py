@@ -10,6 +10,7 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -23,8 +24,11 @@ from dense_armor_ros.estimator.parameters import resolve_parameters
 from dense_armor_ros.offline.tables import Table
 from tools.published_tables import wrapped
 
+from ._targets import judge
+
 WARM_UP, BLOCK, BLOCKS = 1000, 100, 30
 REPEATS = 3
+WIDE = 30
 
 
 def make_stream(n_features: int) -> list[tuple[Any, int]]:
@@ -58,10 +62,10 @@ def rivals() -> Iterator[tuple[str, Any, Any, float]]:
         yield f"k-NN over 1,000, learning {name}", learners.MetricKNNClassifier(metric()), exact, 2
 
 
-def against_river(n_features: int) -> Table:
+def against_river(n_features: int) -> tuple[Table, dict[str, bool]]:
     arrays = make_stream(n_features)
     dicts = [({f"f{i}": v for i, v in enumerate(x.tolist())}, y) for x, y in arrays]
-    rows = []
+    rows, targets = [], {}
     for name, ours, theirs, target in rivals():
         sides = ((ours, arrays), (theirs, dicts))
         blocks = [
@@ -69,8 +73,9 @@ def against_river(n_features: int) -> Table:
             for start in range(0, len(arrays), BLOCK)
         ]
         own, other = np.mean(blocks[-BLOCKS:], axis=0)
-        rows.append([name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.2f}", f"{target:g}"])
-    return Table([f"{n_features} features", "Ours", "river", "Speed-up", "Target at 7"], rows)
+        rows.append([name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.2f}"])
+        targets[f"{name}: target at least {target:g}x at 7 features"] = other / own >= target
+    return Table([f"{n_features} features", "Ours", "river", "Speed-up"], rows), targets
 
 
 def step_times_us(build: Callable[[], Any], samples: Sequence[tuple[Any, int]]) -> list[float]:
@@ -87,7 +92,7 @@ def step_times_us(build: Callable[[], Any], samples: Sequence[tuple[Any, int]]) 
     return times
 
 
-def slowest_steps(n_features: int = 30) -> Table:
+def slowest_steps() -> Table:
     """The estimator's learners. A step's time is its least over repeats, without interruptions."""
     choices: dict[str, dict[str, Any]] = {
         "softmax": {},
@@ -101,21 +106,23 @@ def slowest_steps(n_features: int = 30) -> Table:
         for name, choice in choices.items()
     }
     builders["codebook"] = partial(build_codebook, resolve_parameters())
-    stream = make_stream(n_features)
+    stream = make_stream(WIDE)
     # One class first, as on a robot, so that LEGO takes its targets from a full window.
     samples = [sample for sample in stream if sample[1] == 0][:WARM_UP] + stream
     rows = []
     for name, build in builders.items():
         times = np.min([step_times_us(build, samples) for _ in range(REPEATS)], axis=0)
         rows.append([name, f"{times.mean():.1f}", f"{times.max():.0f}"])
-    return Table([f"{n_features} features", "Mean step", "Slowest step"], rows)
+    return Table([f"{WIDE} features", "Mean step", "Slowest step"], rows)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description="Speed of the learners, in microseconds.")
     parser.add_argument("--features", type=int, default=7, help="for the comparison with river")
-    print(against_river(parser.parse_args().features), slowest_steps(), sep="\n\n")
+    table, targets = against_river(parser.parse_args().features)
+    print(table, slowest_steps(), sep="\n\n", end="\n\n")
+    return judge(targets)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -11,9 +11,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
 import importlib.util
-import statistics
+import inspect
 import sys
 import tempfile
+from functools import partial
 from itertools import chain, count, islice
 
 import numpy as np
@@ -25,8 +26,12 @@ from dense_armor_ros.ros.session import ros_session
 from tools.isolation import isolate_ros
 from tools.simulation import run_scenario
 
+from ._targets import judge
+
 WARM_UP_S = 120
 RELAY = (sys.executable, "-m", "tools.bench._relay", "--ros-args")
+FULL_RELAY = (*RELAY[:-1], "--every-output", "--ros-args")
+STARTS = 9
 EVERY_OUTPUT = ("label", "probabilities", "clear_to_move", "state")
 
 
@@ -55,49 +60,57 @@ def warm_model(path, samples, parameters=None):
 
 
 def throughput(rig, folder, seconds):
-    """1 kHz. Targets: 99.9% answered, at no more than twice the relay's CPU."""
+    """1 kHz. Each run of the node is between two of a relay that sends the same outputs."""
     warm_up, samples = simulate(1000, seconds)
     node = (*node_command(warm_model(f"{folder}/1khz.npz", warm_up)), "-p", "save.automatic:=false")
-    rows, relay_cpu_s = [], None
-    for name, command, topics in (
-        ("relay", RELAY, ["label"]),
-        ("node, ~/label heard", node, ["label"]),
-        ("node, every output heard", node, EVERY_OUTPUT),
+    rows, targets = [], {}
+    for heard, relay, topics in (
+        ("~/label", RELAY, ["label"]),
+        ("every output", FULL_RELAY, EVERY_OUTPUT),
     ):
-        with rig(command, topics) as cell:
-            result = cell.play(samples, 1000)
-        relay_cpu_s = relay_cpu_s or result.cpu_s
-        rows.append(
-            (
-                name,
-                f"{len(result.latencies_ms) / len(samples):.3%}",
-                f"{1e6 * result.cpu_s / len(samples):.0f}",
-                f"{result.cpu_s / relay_cpu_s:.2f}",
-                f"{result.peak_mb:.0f}",
-            )
-        )
-    return Table(("", "Answered", "CPU us / sample", "x relay", "Peak MB"), rows)
+        results = []
+        for name, command in (("relay", relay), ("node", node), ("relay", relay)):
+            with rig(command, topics) as cell:
+                results.append(result := cell.play(samples, 1000))
+            answered, cpu_us = len(result.latencies_ms), 1e6 * result.cpu_s
+            figures = f"{answered / len(samples):.3%}", f"{cpu_us / len(samples):.0f}"
+            rows.append((f"{name}, {heard}", *figures, f"{result.peak_mb:.0f}"))
+        before, ours, after = results
+        share = len(ours.latencies_ms) / len(samples)
+        ratio = 2 * ours.cpu_s / (before.cpu_s + after.cpu_s)
+        targets |= {
+            f"{heard}: {share:.3%} answered; target at least 99.9%": share >= 0.999,
+            f"{heard}: {ratio:.2f}x the relay's CPU; target at most 2": ratio <= 2,
+            f"{heard}: {ours.peak_mb:.0f} MB; target at most 150": ours.peak_mb <= 150,
+        }
+    return Table(("Heard", "Answered", "CPU us / sample", "Peak MB"), rows), targets
 
 
 def latency(rig, folder, seconds):
-    """100 Hz, to the last output, while taught, and tuned and saved each second. Target: 10 ms."""
+    """100 Hz, to the last output, while taught, and tuned and saved each second."""
     warm_up, samples = simulate(100, seconds)
     runs = [("relay", RELAY, ["label"])]
     for kind in SCHEMA["classifier.type"].choices:
         model = warm_model(f"{folder}/{kind}.npz", warm_up, {"classifier.type": kind})
         runs.append((kind, node_command(model), EVERY_OUTPUT))
-    rows = []
+    rows, targets = [], {}
     for name, command, topics in runs:
         with rig(command, topics) as cell:
             result = cell.play(samples, 100, busy=command is not RELAY)
         figures = np.percentile(result.latencies_ms, [50, 99, 99.9, 100])
         lost = len(samples) - len(result.latencies_ms)
         rows.append((name, *(f"{ms:.2f}" for ms in figures), str(lost), str(result.requests)))
-    return Table(("", "Median ms", "p99", "p99.9", "Longest", "Lost", "Saves and sets"), rows)
+        if command is not RELAY:
+            targets[f"{name}: p99.9 {figures[2]:.2f} ms; target under 10"] = figures[2] < 10
+    header = ("", "Median ms", "p99", "p99.9", "Longest", "Lost", "Saves and sets")
+    return Table(header, rows), targets
 
 
 def start(rig, folder, _):
-    """From starting the process to its first answer, median of 5. Target: twice the relay's."""
+    """From starting the process to its first answer.
+
+    DDS discovery adds about 2 s to some starts of either, so the fastest are compared.
+    """
     warm_up, samples = simulate(100, 30)
     node = (
         *node_command(warm_model(f"{folder}/start.npz", warm_up)),
@@ -105,16 +118,17 @@ def start(rig, folder, _):
         "save.automatic:=false",
     )
     times = {RELAY: [], node: []}
-    for _ in range(5):
+    for _ in range(STARTS):
         for command, taken in times.items():
             with rig(command, ["label"]) as cell:
                 taken.append(cell.seconds_to_first_answer(samples))
-    relay_s, node_s = map(statistics.median, times.values())
     rows = [
-        ("relay", f"{relay_s:.2f}", "1.00"),
-        ("node", f"{node_s:.2f}", f"{node_s / relay_s:.2f}"),
+        (name, *(f"{s:.2f}" for s in np.percentile(taken, [0, 50, 100])))
+        for name, taken in zip(("relay", "node"), times.values(), strict=True)
     ]
-    return Table(("", "Seconds", "x relay"), rows)
+    ratio = min(times[node]) / min(times[RELAY])
+    targets = {f"{ratio:.2f}x the relay's; target at most 2": ratio <= 2}
+    return Table((f"{STARTS} starts, s", "Fastest", "Median", "Slowest"), rows), targets
 
 
 def main():
@@ -125,15 +139,18 @@ def main():
     args = parser.parse_args()
     if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
         print("Skipping the node's benchmarks: ROS 2 is not installed.")
-        return
+        return 0
     isolate_ros()
+    status = 0
     with ros_session([]) as session, tempfile.TemporaryDirectory() as folder:
         from ._cell import Cell
 
         for name in [args.only] if args.only else benchmarks:
-            table = benchmarks[name](lambda *what: Cell(session, *what), folder, args.seconds)
-            print(f"{benchmarks[name].__doc__}\n{table}\n", flush=True)
+            table, targets = benchmarks[name](partial(Cell, session), folder, args.seconds)
+            print(f"{inspect.getdoc(benchmarks[name])}\n{table}\n")
+            status |= judge(targets)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -21,6 +21,8 @@ from dense_armor_ros.estimator import JointSample, StateEstimator
 from dense_armor_ros.offline.scoring import Scorer, summarise
 from tools.simulation.soak_input import RATE_HZ, endless, simulate_round
 
+from ._targets import judge
+
 GROWTH_MB = 2.0
 ACCURACY_LOSS = 0.01
 DETECTION_LOSS = 0.01
@@ -126,10 +128,7 @@ def main() -> int:
     for number in range(1, count + 1):
         periods.append(run_period(estimator, islice(samples, length)))
         print(f"{number:6}  {periods[-1]}", flush=True)
-    results = verdicts(periods)
-    for requirement, holds in results.items():
-        print(f"{'pass' if holds else 'FAIL'}  {requirement}")
-    return 0 if all(results.values()) else 1
+    return judge(verdicts(periods))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,11 @@
+"""How every benchmark ends."""
+
+from collections.abc import Mapping
+
+
+def judge(targets: Mapping[str, bool]) -> int:
+    """Print each target with its figure. Returns the exit status, which is 1 if any is missed."""
+    for text, met in targets.items():
+        print("met   " if met else "MISSED", text)
+    print(flush=True)
+    return 0 if all(targets.values()) else 1
