@@ -1,10 +1,10 @@
 """Multinomial logistic regression by stochastic gradient descent."""
 
-from functools import cached_property
-
 import numpy as np
 
 from .base import Array, Classifier, Label, Probabilities, Sample, require, softmax
+
+_ONE = np.ones(1)
 
 
 class OnlineSoftmaxRegression(Classifier):
@@ -43,7 +43,7 @@ class OnlineSoftmaxRegression(Classifier):
 
     def learn_one(self, x: Sample, y: Label) -> None:
         row = self._class_index.get(y)
-        z = self._with_one(self._read_to_learn(x))
+        z = np.concatenate((self._read_to_learn(x), _ONE))
         if row is None:
             row = self._add_class(y)
         weights = self.weights
@@ -63,18 +63,8 @@ class OnlineSoftmaxRegression(Classifier):
         vector = self._read(x)
         if not self._class_index:
             return {}
-        scores = self.weights.dot(self._with_one(vector)).tolist()
+        scores = self.weights.dot(np.concatenate((vector, _ONE))).tolist()
         return dict(zip(self._class_index, softmax(scores), strict=True))
-
-    @cached_property
-    def _extended(self) -> Array:
-        return np.ones(self.n_features + 1)
-
-    def _with_one(self, vector: Array) -> Array:
-        """The features and then the bias's 1, in a buffer that the next call reuses."""
-        extended = self._extended
-        extended[:-1] = vector
-        return extended
 
     def _allocate(self) -> None:
         self.weights = np.zeros((0, self.n_features + 1))
