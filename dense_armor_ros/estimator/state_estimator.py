@@ -55,10 +55,8 @@ class StateEstimator:
             events = features.observe(reading, self._payload, knowledge.clock, parameters)
             status, evidence = features.status, evidence_of(features.bands, features.signals.moving)
         known = status not in (WARMING_UP, NO_DATA)
-        verdict, probabilities = (
-            UNKNOWN,
-            teacher.probabilities(evidence, parameters) if known else {},
-        )
+        verdict = UNKNOWN
+        probabilities = teacher.probabilities(evidence, parameters) if known else {}
         if probabilities:
             verdict, probabilities = knowledge.decision.step(probabilities, parameters)
         verdict, probabilities = self._limit(verdict, probabilities, reading.effort.tolist())

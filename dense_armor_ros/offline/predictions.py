@@ -12,7 +12,7 @@ from ..estimator import Estimate
 from ..estimator.atomic import replacing
 from .tables import printable
 
-# Formatting many rows at once takes half the time.
+# Formatting many rows at once is quicker than one between every two steps.
 _BLOCK = 256
 
 

@@ -76,9 +76,11 @@ class EstimatorNode(SchemaNode):
             self._receive(session)
             if self._inbox.waiting:
                 self._answer_next()
-            if self.intervals.waiting:
+            beat_due = time.monotonic() >= self._next_beat
+            # Samples come first, but a node that is always behind must still get its labels.
+            if self.intervals.waiting and (beat_due or not self._inbox.waiting):
                 self.intervals.step()
-            if time.monotonic() >= self._next_beat:
+            if beat_due:
                 self._beat()
         self._outputs.heartbeat(False)
         self.intervals.finish()

@@ -109,7 +109,7 @@ def latency(rig, folder, seconds):
 def start(rig, folder, _):
     """From starting the process to its first answer.
 
-    DDS discovery adds about 2 s to some starts of either, so the fastest are compared.
+    DDS discovery holds up many starts of either for seconds, so the fastest are compared.
     """
     warm_up, samples = simulate(100, 30)
     node = (

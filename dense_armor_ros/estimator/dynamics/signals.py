@@ -131,6 +131,7 @@ class Signals(Stateful):
 
     def _advance_motion(self, position: Array, velocity: Array, dt: float) -> None:
         now, averaged, (averages, shaken, half, smooth) = self._views
+        # NumPy takes an array of no dimensions faster than a float.
         per_second = np.array(1.0 / dt)
         sliding = np.tanh(velocity * _PER_SLIDING_SPEED)
         np.multiply(velocity - now[VELOCITY], per_second, now[ACCELERATION])
