@@ -122,6 +122,8 @@ def test_the_keyboard_teaches_and_shows_the_state(lab, probe):
 
     os.write(keyboard, b"g")
     probe.report(lambda report: report["teaching"] == "grasp")
+    # The command may find the node seconds before it finds this probe, which would miss the key.
+    probe.next("teach", lambda message: message.data == "grasp")
     alarm = []
     probe.until(lambda: "state: grasp" in teach.log, lambda: alarm.extend(probe.send(second())))
     os.write(keyboard, b"X")
