@@ -4,6 +4,9 @@
 
 The estimator starts cold and learns throughout. The arm is pushed, and picks up a payload two
 thirds of the way through, so refits and a model swap are among the steps.
+
+A virtual machine charges its own interruptions to the thread, so a second run times the same steps
+again. "Twice" is the longest that a step took in both. The targets are judged on the first alone.
 """
 
 import os
@@ -74,14 +77,16 @@ def main() -> int:
     for joints, teach in ((7, False), (7, True), (14, False), (30, False), (70, False)):
         steps, swaps, river_us = beside_river(joints, seconds, teach)
         name, ratio = f"{joints} joints{', taught' * teach}", steps.mean() / river_us
-        figures = river_us, steps.mean(), np.percentile(steps, 99.9), steps.max()
+        again, _ = timed(joints, seconds, teach, lambda: None)
+        twice = np.minimum(steps, again).max()
+        figures = river_us, steps.mean(), np.percentile(steps, 99.9), steps.max(), twice
         rows.append((name, *(f"{us:.0f}" for us in figures), f"{ratio:.2f}", str(swaps)))
         if joints == 7:
             targets[f"{name}: mean {ratio:.2f}x river's; target at most 2"] = ratio <= 2
         if limit_us := {7: BUDGET_US // 5, 30: BUDGET_US}.get(joints):
             text = f"{name}: slowest {steps.max():.0f} us; target at most {limit_us}"
             targets[text] = steps.max() <= limit_us
-    header = ("", "river, us", "Mean", "99.9%", "Slowest", "Mean / river", "Swaps")
+    header = ("", "river, us", "Mean", "99.9%", "Slowest", "Twice", "Mean / river", "Swaps")
     print(Table(header, rows), end="\n\n")
     return judge(targets)
 
