@@ -1,6 +1,6 @@
 """Saved state back into objects, and the checks that state from a file must pass first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ..learners.state import State, Stateful, decode
 from .intake import Reading
 from .knowledge import Knowledge
+from .parameters import Parameters
 from .teaching.evidence import evidence_of
 
 
@@ -19,7 +20,7 @@ def restore_knowledge(state: State) -> Knowledge:
     return knowledge
 
 
-def check_state(state: State, parameters: Mapping[str, Any]) -> None:
+def check_state(state: State, parameters: Parameters) -> None:
     """Fail now, rather than on the robot, if the state is incomplete, not finite or misshapen."""
     knowledge = restore_knowledge(state)
     fresh = Knowledge(knowledge.joints, parameters).get_state()
@@ -37,7 +38,7 @@ def check_state(state: State, parameters: Mapping[str, Any]) -> None:
         try_out(knowledge, parameters)
 
 
-def try_out(knowledge: Knowledge, parameters: Mapping[str, Any]) -> None:
+def try_out(knowledge: Knowledge, parameters: Parameters) -> None:
     """Put one made-up reading through knowledge that is then thrown away."""
     evidence = np.ones(len(knowledge.joints))
     if knowledge.features is not None:

@@ -84,7 +84,7 @@ class Terms(Stateful):
         size[:, LOADED] *= load[:, None]
         return np.concatenate([size * np.cos(phases), size * np.sin(phases)], axis=1)
 
-    def is_gravity(self, joint: int | slice) -> NDArray[np.bool_]:
+    def is_gravity(self, joint: int) -> NDArray[np.bool_]:
         """Which slots depend on the pose alone."""
         return self._gravity[joint]
 
