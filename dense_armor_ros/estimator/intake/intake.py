@@ -48,6 +48,8 @@ class Intake:
         """Faults by cause. Ignored messages are not among them."""
         self.reasons: dict[str, str] = {}
         """The latest message for each cause, ignored ones too."""
+        self.warnings: list[str] = []
+        """What the driver does wrong and how that is handled: each cause once, in order."""
         self._survey = None if joints else Survey()
         self._watch(tuple(joints))
         self._rejoined = False
