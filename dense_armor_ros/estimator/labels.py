@@ -1,5 +1,7 @@
 """The built-in labels and statuses, and what a label may look like."""
 
+import unicodedata
+
 from .errors import InputError
 
 FREE = "free"
@@ -20,6 +22,11 @@ MAX_LABEL_LENGTH = 256
 def is_alarm(label: str) -> bool:
     """Whether a label says that something touches the robot."""
     return label not in (FREE, UNKNOWN)
+
+
+def canonical(name: str) -> str:
+    """One spelling (Unicode NFC) of a label or payload name, however its accents were composed."""
+    return unicodedata.normalize("NFC", name)
 
 
 def check_label(label: str) -> None:
