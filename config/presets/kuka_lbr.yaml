@@ -3,5 +3,7 @@
 # weaken the measured_torque filter in its lbr_system_config.yaml.
 /**:
   ros__parameters:
+    # The joints are taken from the topic, since their names depend on the driver's version: A1 to
+    # A7 on its Humble branch of October 2024, and lbr_A1 to lbr_A7 later. Set joints if a gripper
+    # shares the arm's messages.
     input.topic: /lbr/joint_states
-    joints: [lbr_A1, lbr_A2, lbr_A3, lbr_A4, lbr_A5, lbr_A6, lbr_A7]

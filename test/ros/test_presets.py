@@ -16,6 +16,7 @@ UR = ["elbow", "shoulder_lift", "shoulder_pan", "wrist_1", "wrist_2", "wrist_3"]
         ("franka", FRANKA),
         ("franka_external", FRANKA),
         ("kuka_lbr", [f"lbr_A{i}" for i in range(1, 8)]),
+        ("kuka_lbr", [f"A{i}" for i in range(1, 8)]),
         ("ur", [f"{name}_joint" for name in UR]),
     ],
 )
