@@ -125,7 +125,7 @@ def set_up():
     ):
         sys.exit("Set-up failed; the cause is above.")
     (VENV / "COLCON_IGNORE").touch()
-    for extra in ("river", "sim"):
+    for extra in ("river", "sim", "urdf"):
         if not install("-e", f".[{extra}]", *pins):
             print(f"Going on without the [{extra}] extra: the tests that need it will skip.")
 
