@@ -67,8 +67,10 @@ def number_between(low: float, high: float = math.inf) -> Callable[[str], float]
 def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
     """Only the parameters that the user gave, so that a model's own apply to the rest."""
     overrides: dict[str, Any] = {}
+    warnings: list[str] = []
     for path in args.params:
-        overrides.update(read_parameter_file(path))
+        overrides.update(read_parameter_file(path, warnings))
+    warn(warnings)
     overrides.update(parse_assignment(assignment) for assignment in args.set)
     return overrides
 

@@ -1,6 +1,7 @@
 """Parameter files in ROS's YAML layout, and `NAME=VALUE` as typed on a command line."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,8 @@ import yaml
 
 from ..atomic import replacing
 from ..errors import InputError
-from . import SCHEMA, check_parameters
+from . import SCHEMA, check_parameters, ros_yaml
+from .ros_yaml import Entry, in_force
 
 NODE_NAME = "state_estimator"
 MAX_FILE_CHARACTERS = 1_000_000
@@ -17,20 +19,31 @@ MAX_ENTRIES = 20_000
 _SECTION = "ros__parameters"
 _BUILT_INTO_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
+_Sections = dict[str, dict[str, list[Entry]]]
+
 
 def is_built_into_ros(name: str) -> bool:
     """Whether every ROS node has this parameter, so that it is no misspelling of ours."""
     return name.partition(".")[0] in _BUILT_INTO_ROS
 
 
-def read_parameter_file(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The parameters that a file sets, dotted and checked. The node may have any name."""
+def read_parameter_file(
+    path: str | os.PathLike[str], warnings: list[str] | None = None
+) -> dict[str, Any]:
+    """The parameters that ROS takes from a file, dotted and checked. The node may have any name.
+
+    A value that ROS passes over in silence is added to `warnings`.
+    """
     try:
         with open(os.path.expanduser(path), encoding="utf-8-sig") as file:
             text = file.read(MAX_FILE_CHARACTERS + 1)
         if len(text) > MAX_FILE_CHARACTERS:
             raise InputError(f"a parameter file holds at most {MAX_FILE_CHARACTERS:,} characters")
-        return check_parameters(_our_values(_sections(yaml.safe_load(text))))
+        sections = _sections(text)
+        if warnings is not None:
+            warnings += [f"{path}, {message}" for message in _passed_over(sections)]
+        values = _our_values(sections)
+        return check_parameters({name: _listed(name, value) for name, value in values.items()})
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -51,10 +64,7 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         raise InputError(f"{text!r} is not NAME=VALUE, such as contact.threshold=6")
     # ROS's own command line spells it NAME:=VALUE.
     name, typed = name.removesuffix(":").strip(), typed.strip()
-    value: str | list[str] = typed.strip("'\"")
-    if name in SCHEMA and SCHEMA[name].item is not None:
-        value = [item.strip(" '\"") for item in typed.strip("[]").split(",")]
-    return name, check_parameters({name: value})[name]
+    return name, check_parameters({name: _listed(name, typed.strip("'\""))})[name]
 
 
 def write_parameter_file(
@@ -67,53 +77,87 @@ def write_parameter_file(
     }
     with replacing(path, "w", encoding="utf-8") as file:
         file.writelines(f"# {line}".rstrip() + "\n" for line in comment.splitlines())
-        yaml.safe_dump({"/**": {_SECTION: plain}}, file, sort_keys=False, allow_unicode=True)
+        ros_yaml.dump({"/**": {_SECTION: plain}}, file)
 
 
-def _leaves(tree: Mapping[Any, Any]) -> Iterator[tuple[list[str], Any]]:
-    for key, value in tree.items():
-        if isinstance(value, Mapping) and value:
-            yield from (([str(key), *keys], leaf) for keys, leaf in _leaves(value))
-        else:
-            yield [str(key)], value
+def _listed(name: str, value: Any) -> Any:
+    """Text where a list belongs is split at its commas."""
+    if isinstance(value, str) and name in SCHEMA and SCHEMA[name].item is not None:
+        return [item.strip(" '\"") for item in value.strip("[]").split(",")]
+    return value
 
 
-def _sections(document: Any) -> dict[str, dict[str, Any]]:
-    """Dotted values by node name. Values outside any `ros__parameters` go under ""."""
-    if not isinstance(document, Mapping | None):
-        raise InputError("expected 'name: value' lines under '/**:' and 'ros__parameters:'")
-    sections: dict[str, dict[str, Any]] = {}
+def _sections(text: str) -> _Sections:
+    """Entries by node and dotted name. Those outside any `ros__parameters` go under ""."""
+    sections: _Sections = {}
     # Counted, since a few lines of YAML aliases can stand for billions of entries.
-    for count, (keys, value) in enumerate(_leaves(document or {})):
+    for count, entry in enumerate(ros_yaml.entries(text)):
         if count >= MAX_ENTRIES:
             raise InputError(f"a parameter file holds at most {MAX_ENTRIES:,} entries")
+        keys = entry.keys
         if "ros_parameters" in keys:
             raise InputError(f"'ros_parameters' needs two underscores: {_SECTION!r}")
         start = keys.index(_SECTION) + 1 if _SECTION in keys else 0
         node, name = "/".join(keys[: max(start - 1, 0)]), ".".join(keys[start:])
-        if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
-            raise InputError(f"{name}: a list may hold only numbers or text")
         # A group whose lines are all commented out reads as a name without a value.
-        empty_group = value in (None, {}) and any(known.startswith(f"{name}.") for known in SCHEMA)
-        values = sections.setdefault(node, {})
+        empty_group = entry.value is None and any(known.startswith(f"{name}.") for known in SCHEMA)
+        section = sections.setdefault(node, {})
         if name and not empty_group and not is_built_into_ros(name):
-            values[name] = value
+            section.setdefault(name, []).append(entry._replace(keys=keys[start:]))
     return sections
 
 
-def _our_values(sections: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """Merge the wildcard sections with our node's, in a file that may configure a whole robot."""
-    shared = [node for node in sections if not node or node.endswith("*")]
-    named = [node for node in sections if node not in shared]
-    ours = [node for node in named if node.rpartition("/")[2] == NODE_NAME]
-    if not ours and len(sections) == 1:
-        ours = named
-    elif not ours:
-        ours = [node for node in named if sections[node].keys() & (SCHEMA.keys() - {"joints"})]
-    if len({repr(sorted(sections[node].items())) for node in ours}) > 1:
-        raise InputError(f"it sets {' and '.join(ours)} differently; keep one of them in a copy")
-    if named and not ours and not shared:
-        raise InputError(f"it has no section for {NODE_NAME} or /**, only {', '.join(named)}")
-    # As in ROS, the later section wins.
-    chosen = (values for node, values in sections.items() if node in (*shared, *ours))
-    return {name: value for values in chosen for name, value in values.items()}
+def _passed_over(sections: _Sections) -> Iterator[str]:
+    for section in sections.values():
+        for name, repeats in section.items():
+            kept, last = in_force(repeats), repeats[-1]
+            if name in SCHEMA and kept is not last and kept.value != last.value:
+                yield (
+                    f"line {last.line}: {name} has no effect, since ROS keeps the value of line "
+                    f"{kept.line}; remove one of them"
+                )
+
+
+def _our_values(sections: _Sections) -> dict[str, Any]:
+    """What our node would be given, by a file that may configure a whole robot."""
+    likely = [node for node in sections if sections[node].keys() & (SCHEMA.keys() - {"joints"})]
+    wildcards = [node for node in sections if not node or node.endswith("*")]
+    ours = [node for node in sections if node.rpartition("/")[2] == NODE_NAME]
+    ours = ours or [node for node in likely if node not in wildcards]
+    ours += [node for node in wildcards if node in likely]
+    ours = ours or (list(sections) if len(sections) == 1 else wildcards)
+    if sections and not ours:
+        raise InputError(f"it has no section for {NODE_NAME} or /**, only {', '.join(sections)}")
+
+    names = {node: _example(node) for node in ours}
+    # A section that also covers another's node, as /** does, stands for no node of its own.
+    distinct = set(names.values())
+    ours = [n for n in ours if not any(_covers(n, name) for name in distinct - {names[n]})] or ours
+    found: dict[str, Any] = {}
+    for node in ours:
+        # As in ROS, of two sections the one that begins later wins.
+        chosen = (section for key, section in sections.items() if _covers(key, names[node]))
+        values = {name: in_force(repeats).value for one in chosen for name, repeats in one.items()}
+        if node != ours[0] and repr(sorted(values.items())) != repr(sorted(found.items())):
+            raise InputError(
+                f"it sets {ours[0]} and {node} differently; keep one of them in a copy"
+            )
+        found = values
+    return found
+
+
+def _absolute(key: str) -> str:
+    return re.sub("/+", "/", f"/{key or '**'}")
+
+
+def _example(key: str) -> str:
+    """The full name of a node that a section with this key is for."""
+    return re.sub(r"\*+$", NODE_NAME, _absolute(key)).replace("/**", "").replace("*", "any")
+
+
+def _covers(key: str, node: str) -> bool:
+    """As in rclpy, `/*` stands for one part of a node's full name, and `/**` for any number."""
+    if key and "*" not in key:
+        return _absolute(key) == node
+    pattern = re.sub(r"(/\\\*\\\*)+", "(/[^/]+)*", re.escape(_absolute(key)))
+    return bool(re.fullmatch(pattern.replace(r"\*", "[^/]+"), node))

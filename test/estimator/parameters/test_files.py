@@ -31,6 +31,10 @@ def read(folder, text):
         "/**:\n  ros__parameters:\n    contact:\n      threshold: 2e0\n    decision:\n",
         "\ufeff/**:\r\n  ros__parameters:\r\n    contact.threshold: '2'\r\n",
         "contact.threshold: 2",
+        f"---\n/**: {THRESHOLD}\n---\n",
+        f"/**/state_estimator: {THRESHOLD}\n/camera/**: {{ros__parameters: {{fps: 5}}}}",
+        "a: {ros__parameters: &a {contact: {threshold: 9, x: 1}}}\n"
+        "state_estimator: {ros__parameters: {<<: *a, contact: {threshold: 2.0}}}",
         f"/**: {{ros__parameters: {{contact.threshold: 9}}}}\nstate_estimator: {THRESHOLD}",
         f"arm: {{ros__parameters: {{joints: [a], rate: 5}}}}\ntouch: {THRESHOLD}",
         "/state_estimator:\n  ros__parameters:\n    contact: {threshold: 2.0}\n"
@@ -61,6 +65,10 @@ def test_a_file_without_values_sets_nothing(tmp_path, text):
         ("joints: [[a]]", "only numbers or text"),
         ("contact.threshold: 2".encode("utf-16"), "UTF-8"),
         (f"a: {THRESHOLD}\nb: {THRESHOLD.replace('2', '3')}", "a and b differently"),
+        (f"/a/**: {THRESHOLD}\n/b/**: {THRESHOLD.replace('2', '3')}", "differently"),
+        ("contact.threshold: 1:30", "must be a number"),
+        ("contact.effort_limits:\n- 1\n-\n- '2'", "must be a number"),
+        ("[a]: 1", "line 1: a name must be text"),
         ("a: {ros__parameters: {x: 1}}\nb: {ros__parameters: {y: 1}}", "no section"),
         pytest.param("#" * 1_000_001, "at most", id="long"),
         pytest.param(ALIAS_BOMB, "at most", id="aliases"),
@@ -70,6 +78,23 @@ def test_a_file_without_values_sets_nothing(tmp_path, text):
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=f"params.yaml.*{cause}"):
         read(tmp_path, text)
+
+
+def test_a_group_that_appears_twice_keeps_both_halves(tmp_path):
+    text = "contact:\n  effort_limits: [70, 30]\n  threshold: 5\ncontact:\n  threshold: 6\n"
+    assert read(tmp_path, text) == {"contact.effort_limits": (70, 30), "contact.threshold": 6}
+
+
+def test_a_later_value_that_ros_passes_over_is_named(tmp_path):
+    (tmp_path / "p.yaml").write_text("contact.threshold: 6\ncontact.threshold: 7.5\n")
+    warnings = []
+    assert read_parameter_file(tmp_path / "p.yaml", warnings) == {"contact.threshold": 6}
+    assert ["line 2: contact.threshold has no effect" in text for text in warnings] == [True]
+
+
+@pytest.mark.parametrize("typed", ["[x, y, z]", "x, y, z", "'[x, y, z]'"])
+def test_names_may_be_listed_as_the_node_takes_them(tmp_path, typed):
+    assert read(tmp_path, f"joints: {typed}") == {"joints": ("x", "y", "z")}
 
 
 def test_a_tilde_that_no_shell_expanded_is_the_home_folder(tmp_path, monkeypatch):
