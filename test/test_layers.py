@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -27,8 +28,8 @@ ROS = {"rclpy", "builtin_interfaces", "rcl_interfaces", "std_srvs"}
 OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "tqdm"}
 
 
-def imports():
-    """The layer and file of each import in the package, and the dotted name that it imports."""
+def imports_by_module():
+    """The parts of each module's name, with every dotted name that it imports anywhere."""
     for path in sorted(PACKAGE.rglob("*.py")):
         parts = path.relative_to(CHECKOUT).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -39,7 +40,12 @@ def imports():
                 written = "." * node.level + (node.module or "")
                 module = importlib.util.resolve_name(written, ".".join(parts[:-1]))
                 names = [f"{module}.{alias.name}" for alias in node.names]
-            yield from ((parts[1], path.name, name.split(".")) for name in names)
+            yield from ((parts, name) for name in names)
+
+
+def imports():
+    """The layer and file of each import in the package, and the parts of the imported name."""
+    return ((parts[1], f"{parts[-1]}.py", name.split(".")) for parts, name in imports_by_module())
 
 
 def modules_loaded_by(statement):
@@ -53,6 +59,20 @@ def test_imports_point_up_the_layers_only():
     ours = [(layer, file, name[1]) for layer, file, name in imports() if name[0] == PACKAGE.name]
     assert ("estimator", "classifiers.py", "learners") in ours
     assert [one for one in ours if one[2] not in {one[0], *MAY_IMPORT[one[0]]}] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    def module_of(name):
+        path = CHECKOUT / name.replace(".", "/")
+        return (
+            name if path.is_dir() or path.with_suffix(".py").exists() else name.rpartition(".")[0]
+        )
+
+    needs = {}
+    for parts, name in imports_by_module():
+        needs.setdefault(".".join(parts).removesuffix(".__init__"), set()).add(module_of(name))
+    assert "dense_armor_ros.ros.services" in needs["dense_armor_ros.ros.node"]
+    TopologicalSorter(needs).prepare()  # Raises CycleError, which names the modules.
 
 
 def test_only_the_ros_layer_imports_ros():

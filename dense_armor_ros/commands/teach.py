@@ -40,10 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     labels = _labels_by_key(args.key)
     with ros_session(args.ros_args) as session, _single_keys():
-        from ..ros.teacher import Teacher
+        from ..ros.labeller import KeyboardLabeller
 
-        teacher = Teacher(args.node, labels)
-        session.executor.add_node(teacher)
+        labeller = KeyboardLabeller(args.node, labels)
+        session.executor.add_node(labeller)
         choices = "   ".join(f"{key} {printable(label)}" for key, label in labels.items())
         print(f"Teach from now on:   {choices}   space stop")
         print("Label the last alarm with a capital letter. q quits.")
@@ -53,11 +53,11 @@ def run(args: argparse.Namespace) -> int:
             while time.monotonic() < until:
                 session.spin(until - time.monotonic())
             if key := _pressed():
-                teacher.press(key)
-            teacher.repeat()
-            if (line := teacher.line()) != shown:
+                labeller.press(key)
+            labeller.repeat()
+            if (line := labeller.line()) != shown:
                 _show(shown := line)
-        teacher.press(" ")
+        labeller.press(" ")
         session.spin(0.1)
         print()
     return 0

@@ -1,33 +1,25 @@
 """The `state_estimator` node: a `StateEstimator` between topics."""
 
 import gc
-import os
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
-from ..estimator import Estimate, InputError, JointSample, StateEstimator
+from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
-from ..estimator.parameters import SCHEMA
-from ..estimator.parameters.files import NODE_NAME
-from ..estimator.parameters.node import NOT_RESTORED
 from . import diagnostics
 from .inbox import Arrival, Inbox
-from .intervals import Intervals
-from .log import ThrottledLog
 from .messages import NANOSECONDS, OURS, check_topic, seconds
+from .model_node import ModelNode
 from .outputs import QUEUE, Outputs
-from .parameters import SchemaNode
-from .saving import Saver
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
-from .store import ModelStore
 
 # Deeper than the inbox can be, so that samples are dropped where they are counted.
 _DDS_QUEUE = 5000
@@ -35,26 +27,17 @@ _SWEEP_S = 0.008
 _LONGEST_TURN_S = 0.0002
 
 
-class EstimatorNode(SchemaNode):
+class EstimatorNode(ModelNode):
     """Callbacks only queue the samples; `run` answers them and keeps the time."""
 
     def __init__(self, ros_args: Sequence[str] = ()) -> None:
-        super().__init__(NODE_NAME)
-        self._log = ThrottledLog(self.get_logger())
-        for warning in self.unused_settings(ros_args):
-            self.get_logger().warning(warning)
-        self.store = ModelStore()
-        self.saver = Saver(self.store, self._log.warning)
-        self.intervals = Intervals(self._log, self.saver)
-        self.estimator = self._first_estimator()
-        self.show(self.estimator.parameters)
-
+        super().__init__(ros_args)
         self._inbox = Inbox()
         self._steps = StepTimes()
         self._outputs = Outputs(self)
         self._triggers = Services(self)
         self._diagnostics = diagnostics.Diagnostics(
-            self, self._log, self._inbox, self._steps, self.saver
+            self, self.log, self._inbox, self._steps, self.saver
         )
         self._topic = self._subscribe()
         self._estimate = Estimate(0.0, UNKNOWN, {}, NO_DATA, reason="waiting for the first sample")
@@ -85,37 +68,6 @@ class EstimatorNode(SchemaNode):
         self._outputs.heartbeat(False)
         self.intervals.finish()
         self.saver.close(self.estimator)
-
-    def overrides(self) -> dict[str, Any]:
-        """The values that take the place of a model's own."""
-        return {name: SCHEMA[name].default for name in NOT_RESTORED} | self.given
-
-    def adopt(self, estimator: StateEstimator) -> None:
-        """Go on with a newly loaded model. Loading neither sets nor clears the latch."""
-        # Parameters may have been set while the file was read.
-        live = {name: value for name, value in self.given.items() if not SCHEMA[name].read_only}
-        estimator.set_parameters(live)
-        estimator.take_latch_from(self.estimator)
-        self.estimator = estimator
-        self.show(estimator.parameters)
-
-    def check(self, changes: Mapping[str, Any]) -> None:
-        self.estimator.check_parameters(changes)
-
-    def apply(self, changes: Mapping[str, Any]) -> None:
-        self.estimator.set_parameters(changes)
-        self.saver.unsaved = True
-
-    def _first_estimator(self) -> StateEstimator:
-        path = os.path.expanduser(self.given.get("model_path", ""))
-        if os.path.exists(path):
-            estimator = self.store.load(path, self.overrides()).result()
-            self.get_logger().info(f"loaded {path}")
-            return estimator
-        if path and not os.path.isdir(os.path.dirname(path) or "."):
-            self.get_logger().warning(f"the folder of {path} does not exist; make it, for saving")
-        self.get_logger().info(f"no model{' in ' if path else ''}{path}; learning from the start")
-        return StateEstimator(self.given)
 
     def _subscribe(self) -> str:
         parameters = self.estimator.parameters
@@ -162,7 +114,7 @@ class EstimatorNode(SchemaNode):
 
     def _stop_teaching(self, error: InputError) -> None:
         self._inbox.teach(None)
-        self._log.warning(f"refused ~/teach: {error}")
+        self.log.warning(f"refused ~/teach: {error}")
 
     def _receive(self, session: Session) -> None:
         """Wait for work. Every few milliseconds take in all that has arrived, to show a backlog."""
@@ -223,11 +175,11 @@ class EstimatorNode(SchemaNode):
         # Faults are logged with the diagnostics, away from the samples.
         if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
             reason = f": {estimate.reason}" if estimate.reason else ""
-            self._log.info(f"status {estimate.status}{reason}")
+            self.log.info(f"status {estimate.status}{reason}")
         for event in estimate.events:
             where = f" in {', '.join(event.joints)}" if event.joints else ""
             what = "replaced the model after" if event.swapped else "alarm:"
-            self._log.info(f"{what} {event.cause} drift{where}")
+            self.log.info(f"{what} {event.cause} drift{where}")
 
     def _beat(self) -> None:
         """All that is periodic. It runs on the steady clock, so a paused simulation is noticed."""

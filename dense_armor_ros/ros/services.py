@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from std_srvs.srv import Trigger
 
 from ..estimator import InputError
-
-if TYPE_CHECKING:
-    from .node import EstimatorNode
+from .model_node import ModelNode
 
 Action = Generator["Future[Any]", None, str]
 """Yields the file work that it has to wait for, and returns its message."""
 
 
 class Services:
-    def __init__(self, node: "EstimatorNode") -> None:
+    def __init__(self, node: ModelNode) -> None:
         self._node = node
         self._waiting: list[tuple[Future[Any], Action, Callable[[Trigger.Response], None]]] = []
         self._offer_slow("~/save", self._save)

@@ -15,7 +15,7 @@ REPEAT_S = 0.1
 _SILENT_AFTER_S = 2.0
 
 
-class Teacher(Node):
+class KeyboardLabeller(Node):
     """Repeats the chosen label, so that teaching ends by itself if this process dies."""
 
     def __init__(self, node: str, labels: Mapping[str, str]) -> None:

@@ -1,0 +1,61 @@
+"""The part of the node that holds the estimator and its model file."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..estimator import StateEstimator
+from ..estimator.parameters import SCHEMA
+from ..estimator.parameters.files import NODE_NAME
+from ..estimator.parameters.node import NOT_RESTORED
+from .intervals import Intervals
+from .log import ThrottledLog
+from .parameters import SchemaNode
+from .saving import Saver
+from .store import ModelStore
+
+
+class ModelNode(SchemaNode):
+    """Keeps the estimator, its file and the ROS parameters in step. Services act on this."""
+
+    def __init__(self, ros_args: Sequence[str] = ()) -> None:
+        super().__init__(NODE_NAME)
+        self.log = ThrottledLog(self.get_logger())
+        for warning in self.unused_settings(ros_args):
+            self.get_logger().warning(warning)
+        self.store = ModelStore()
+        self.saver = Saver(self.store, self.log.warning)
+        self.intervals = Intervals(self.log, self.saver)
+        self.estimator = self._first_estimator()
+        self.show(self.estimator.parameters)
+
+    def overrides(self) -> dict[str, Any]:
+        """The values that take the place of a model's own."""
+        return {name: SCHEMA[name].default for name in NOT_RESTORED} | self.given
+
+    def adopt(self, estimator: StateEstimator) -> None:
+        """Go on with a newly loaded model. Loading neither sets nor clears the latch."""
+        # Parameters may have been set while the file was read.
+        live = {name: value for name, value in self.given.items() if not SCHEMA[name].read_only}
+        estimator.set_parameters(live)
+        estimator.take_latch_from(self.estimator)
+        self.estimator = estimator
+        self.show(estimator.parameters)
+
+    def check(self, changes: Mapping[str, Any]) -> None:
+        self.estimator.check_parameters(changes)
+
+    def apply(self, changes: Mapping[str, Any]) -> None:
+        self.estimator.set_parameters(changes)
+        self.saver.unsaved = True
+
+    def _first_estimator(self) -> StateEstimator:
+        path = os.path.expanduser(self.given.get("model_path", ""))
+        if os.path.exists(path):
+            estimator = self.store.load(path, self.overrides()).result()
+            self.get_logger().info(f"loaded {path}")
+            return estimator
+        if path and not os.path.isdir(os.path.dirname(path) or "."):
+            self.get_logger().warning(f"the folder of {path} does not exist; make it, for saving")
+        self.get_logger().info(f"no model{' in ' if path else ''}{path}; learning from the start")
+        return StateEstimator(self.given)
