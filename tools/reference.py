@@ -11,6 +11,7 @@ from dense_armor_ros.estimator.intake import MAX_JOINTS
 from dense_armor_ros.estimator.labels import MAX_CLASSES, MAX_LABEL_LENGTH
 from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.node import NOT_RESTORED
+from dense_armor_ros.ros.conditions import MEANINGS
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 KINDS = {bool: "bool", int: "integer", float: "number", str: "text"}
@@ -37,6 +38,10 @@ INPUTS = {
 }
 OUTPUTS = {
     "~/label": ("std_msgs/String", "Every sample."),
+    "~/status": (
+        "std_msgs/String",
+        "Every sample: `ok`, `warming_up`, `unfamiliar`, `adapting` or `no_data`.",
+    ),
     "~/probabilities": (
         "std_msgs/Float64MultiArray",
         "Every sample. `layout.dim[0].label` is the class names joined by commas, in an order that "
@@ -47,6 +52,16 @@ OUTPUTS = {
         "std_msgs/Bool",
         "At `heartbeat_hz` and on every change. True only while the label is `free`, the status "
         "`ok` and nothing is latched.",
+    ),
+    "~/conditions": (
+        "std_msgs/String",
+        "At least at 20 Hz, and on every change: the [conditions](#conditions) that hold, joined "
+        "by commas.",
+    ),
+    "~/joint_speed": (
+        "std_msgs/Float64",
+        "At least at 20 Hz while it is known: the speed of the fastest joint, in the driver's "
+        "unit.",
     ),
     "~/drift": (
         "std_msgs/String",
@@ -168,6 +183,10 @@ def reference():
         "`dense_armor_ros` types need the colcon build; after a pip install the node runs without "
         "their topics.",
         topics(OUTPUTS),
+        "### Conditions",
+        "One message holds every reason why `~/clear_to_move` is false, so a listener need not "
+        "pair up topics. The guard acts on these. Take a word that you do not know as a stop.",
+        table(("Word", "Meaning"), [(f"`{word}`", text) for word, text in MEANINGS.items()]),
         "## Services",
         "Each is a `std_srvs/Trigger`. A refusal has its reason in `message`.",
         table(("Service", "Does"), [(f"`{name}`", does) for name, does in SERVICES.items()]),

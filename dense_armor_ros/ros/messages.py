@@ -3,16 +3,19 @@
 import importlib
 import math
 from array import array
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from rclpy.serialization import serialize_message
 
 from ..estimator.errors import InputError
 from ..estimator.sample import Values
 from .session import cause_of
 
 NANOSECONDS = 10**9
+QUEUE = 10
 
 OURS: Any
 """The module with `StateEstimate`, `DriftAlarm` and `LabelInterval`; `None` after a pip install."""
@@ -41,6 +44,12 @@ def stamp_of(time: float) -> Time:
 def doubles(values: Values | None) -> "array[float]":
     """The type that a `float64[]` field takes without checking each value."""
     return array("d", b"" if values is None else np.asarray(values, float).tobytes())
+
+
+@lru_cache(maxsize=256)
+def serialized(kind: type, data: object) -> bytes:
+    """The same few words go out over and over."""
+    return bytes(serialize_message(kind(data=data)))
 
 
 def check_topic(name: str) -> str:

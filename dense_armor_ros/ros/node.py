@@ -13,10 +13,12 @@ from std_msgs.msg import Header, String
 from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
 from . import diagnostics
+from .conditions import conditions_of
+from .heartbeat import LONGEST_PERIOD_S, Heartbeat
 from .inbox import Arrival, Inbox
-from .messages import NANOSECONDS, OURS, check_topic, seconds
+from .messages import NANOSECONDS, OURS, QUEUE, check_topic, seconds
 from .model_node import ModelNode
-from .outputs import QUEUE, Outputs
+from .outputs import Outputs
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
@@ -35,7 +37,8 @@ class EstimatorNode(ModelNode):
         self._inbox = Inbox()
         self._steps = StepTimes()
         self._outputs = Outputs(self)
-        self._triggers = Services(self)
+        self._heartbeat = Heartbeat(self)
+        self._triggers = Services(self, self._update_conditions)
         self._diagnostics = diagnostics.Diagnostics(
             self, self.log, self._inbox, self._steps, self.saver
         )
@@ -45,6 +48,7 @@ class EstimatorNode(ModelNode):
         self._answered_receipt = 0.0
         self._received_by_then = 0
         self._next_beat = 0.0
+        self._next_heartbeat = 0.0
         self._next_sweep = 0.0
         self._next_report = self._answered_at + diagnostics.PERIOD_S
         self.get_logger().info(f"listening on {self._topic}; this is not a safety-rated function")
@@ -65,7 +69,7 @@ class EstimatorNode(ModelNode):
                 self.intervals.step()
             if beat_due:
                 self._beat()
-        self._outputs.heartbeat(False)
+        self._heartbeat.update({NO_DATA})
         self.intervals.finish()
         self.saver.close(self.estimator)
 
@@ -166,12 +170,9 @@ class EstimatorNode(ModelNode):
             return estimate
 
     def _publish(self, estimate: Estimate, header: Header) -> None:
-        # A stop goes out before anything else; a go, only once no later sample is waiting.
-        clear = self.estimator.clear_to_move
-        if clear != self._outputs.clear and not (clear and self._inbox.waiting):
-            self._outputs.heartbeat(clear)
-        self._outputs.publish(estimate, header, self.estimator.joints)
         before, self._estimate = self._estimate.status, estimate
+        self._update_conditions()  # A stop goes out before anything else.
+        self._outputs.publish(estimate, header, self.estimator.joints)
         # Faults are logged with the diagnostics, away from the samples.
         if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
             reason = f": {estimate.reason}" if estimate.reason else ""
@@ -181,15 +182,29 @@ class EstimatorNode(ModelNode):
             what = "replaced the model after" if event.swapped else "alarm:"
             self.log.info(f"{what} {event.cause} drift{where}")
 
+    def _update_conditions(self) -> None:
+        conditions = conditions_of(self.estimator, self._estimate)
+        self._heartbeat.update(conditions, caught_up=not self._inbox.waiting)
+
+    def _joint_speed(self) -> float | None:
+        reading = getattr(self.estimator.intake, "latest", None)
+        if reading is None or reading.velocity is None or self._estimate.status == NO_DATA:
+            return None
+        return float(abs(reading.velocity).max())
+
     def _beat(self) -> None:
         """All that is periodic. It runs on the steady clock, so a paused simulation is noticed."""
         now, estimator = time.monotonic(), self.estimator
-        self._next_beat = now + 1.0 / estimator.parameters["heartbeat_hz"]
-        if self._input_has_stopped(now):
+        if heartbeat_due := now >= self._next_heartbeat:
+            self._next_heartbeat = now + 1.0 / estimator.parameters["heartbeat_hz"]
+        self._next_beat = min(now + LONGEST_PERIOD_S, self._next_heartbeat)
+        if self._input_has_stopped(now) and (heartbeat_due or self._estimate.status != NO_DATA):
             header = Header(stamp=self.get_clock().now().to_msg())
             self._publish(estimator.no_data(self._why_no_input()), header)
-        caught_up = self._outputs.clear or not self._inbox.waiting
-        self._outputs.heartbeat(estimator.clear_to_move and caught_up)
+        self._update_conditions()
+        self._heartbeat.repeat_conditions(self._joint_speed())
+        if heartbeat_due:
+            self._heartbeat.repeat_clear()
         self.saver.poll(estimator)
         self._triggers.poll()
         if now >= self._next_report:

@@ -2,17 +2,14 @@
 
 import time
 from array import array
-from functools import lru_cache
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.serialization import serialize_message
-from std_msgs.msg import Bool, Float64MultiArray, Header, MultiArrayDimension, String
+from std_msgs.msg import Float64MultiArray, Header, MultiArrayDimension, String
 
 from ..estimator.sample import Estimate
-from .messages import OURS, doubles
+from .messages import OURS, QUEUE, doubles, serialized
 
-QUEUE = 10
 _ASK_EVERY_S = 0.005
 _KEPT = QoSProfile(depth=QUEUE, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -21,25 +18,20 @@ class Outputs:
     def __init__(self, node: Node) -> None:
         self._label = node.create_publisher(String, "~/label", QUEUE)
         self._probabilities = node.create_publisher(Float64MultiArray, "~/probabilities", QUEUE)
-        self._clear = node.create_publisher(Bool, "~/clear_to_move", QUEUE)
+        self._status = node.create_publisher(String, "~/status", QUEUE)
         self._drift = node.create_publisher(String, "~/drift", _KEPT)
         self._probabilities_message = Float64MultiArray()
         self._classes: list[str] = []
         self._probabilities_heard = self._state_heard = False
         self._next_asking = 0.0
-        self.clear = False
-        """What `~/clear_to_move` last said."""
         if OURS:
             self._state = node.create_publisher(OURS.StateEstimate, "~/state", QUEUE)
             self._drift_alarm = node.create_publisher(OURS.DriftAlarm, "~/drift_alarm", _KEPT)
             self._state_message = OURS.StateEstimate()
 
-    def heartbeat(self, clear: bool) -> None:
-        self.clear = clear
-        self._clear.publish(_serialized(Bool, clear))
-
     def publish(self, estimate: Estimate, header: Header, joints: tuple[str, ...]) -> None:
-        self._label.publish(_serialized(String, estimate.label))
+        self._label.publish(serialized(String, estimate.label))
+        self._status.publish(serialized(String, estimate.status))
         if (now := time.monotonic()) >= self._next_asking:
             # Asking is far cheaper than converting a message that nobody hears.
             self._next_asking = now + _ASK_EVERY_S
@@ -80,9 +72,3 @@ class Outputs:
         message.residual = doubles(estimate.residual)
         message.alarm_level = doubles(estimate.alarm_level)
         self._state.publish(message)
-
-
-@lru_cache(maxsize=256)
-def _serialized(kind: type, data: object) -> bytes:
-    """The same few labels go out over and over."""
-    return bytes(serialize_message(kind(data=data)))

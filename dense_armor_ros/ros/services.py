@@ -14,8 +14,9 @@ Action = Generator["Future[Any]", None, str]
 
 
 class Services:
-    def __init__(self, node: ModelNode) -> None:
+    def __init__(self, node: ModelNode, on_cleared: Callable[[], None]) -> None:
         self._node = node
+        self._on_cleared = on_cleared
         self._waiting: list[tuple[Future[Any], Action, Callable[[Trigger.Response], None]]] = []
         self._offer_slow("~/save", self._save)
         self._offer_slow("~/load", self._load)
@@ -59,6 +60,7 @@ class Services:
         estimator = self._node.estimator
         message = "cleared" if estimator.latched else "no collision was latched"
         estimator.clear_collision()
+        self._on_cleared()
         return Trigger.Response(success=True, message=message)
 
     def _offer_slow(self, name: str, start: Callable[[], Action]) -> None:

@@ -131,6 +131,7 @@ def test_the_latch_holds_through_silence_reset_and_load_until_cleared(lab, tmp_p
     assert probe.send(free)[-1].label == "free"
     probe.spin(0.2)
     assert not any(beat.data for beat in probe.heard["clear_to_move"])
+    assert probe.conditions() == {"latched"}
     assert probe.call("clear_collision").success
     probe.next("clear_to_move", lambda beat: beat.data)
 
@@ -146,6 +147,7 @@ def test_the_latch_holds_through_silence_reset_and_load_until_cleared(lab, tmp_p
     assert probe.call("clear_collision").success
     assert probe.send(free)[-1].label == "free"
     probe.next("clear_to_move", lambda beat: beat.data)
+    probe.conditions(lambda words: words == {"past_collision"})
 
 
 class TestDriverQuirks:
@@ -232,8 +234,14 @@ def test_with_simulated_time_silence_is_measured_and_stamped_on_the_clock(lab):
 
 def test_without_our_messages_the_other_topics_work_and_it_says_so_once(lab):
     probe = lab.node(RAW, command=without("dense_armor_ros.msg"))
+    probe.listen("status", String)
     messages = map(joint_state, moving_arm(60))
-    probe.until(lambda: probe.heard["probabilities"], lambda: probe.joints.publish(next(messages)))
+    probe.until(
+        lambda: probe.heard["probabilities"] and probe.heard["status"],
+        lambda: probe.joints.publish(next(messages)),
+    )
+    assert probe.heard["status"][-1].data == "ok"
+    assert probe.conditions(lambda words: "no_data" not in words) == {"warming_up"}
     assert probe.process.stop() == 0
     assert probe.process.log.count("colcon build") == 1
     assert not probe.heard["state"]

@@ -20,6 +20,7 @@ from std_msgs.msg import Bool, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from dense_armor_ros import cli
+from dense_armor_ros.ros.conditions import parse
 from dense_armor_ros.ros.messages import OURS
 from dense_armor_ros.ros.player import FRAME_ID, joint_state
 
@@ -91,6 +92,7 @@ class Probe:
         self._publishers, self._clients = {}, {}
         for topic, kind in OUTPUTS.items():
             self.listen(topic, kind)
+        self.listen("conditions", String)
         self.listen("state", OURS.StateEstimate)
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
 
@@ -135,6 +137,10 @@ class Probe:
         """The first message from now on that is `wanted`."""
         start = len(self.heard[topic])
         return self.until(lambda: [one for one in self.heard[topic][start:] if wanted(one)])[0]
+
+    def conditions(self, wanted=lambda _: True):
+        """The next set of words on `~/conditions` that is `wanted`."""
+        return parse(self.next("conditions", lambda message: wanted(parse(message.data))).data)
 
     def report(self, wanted=lambda _: True):
         """The next diagnostics that are `wanted`, as a dict."""

@@ -1,0 +1,65 @@
+"""The words on `~/conditions`: all that bears on whether the robot may move, in one message.
+
+Separate topics arrive in no fixed order, so a listener could pair one sample's label with
+another's status.
+"""
+
+from ..estimator import Estimate, StateEstimator
+from ..estimator.labels import (
+    ADAPTING,
+    COLLISION,
+    CONTACT,
+    NO_DATA,
+    OK,
+    UNFAMILIAR,
+    UNKNOWN,
+    WARMING_UP,
+    is_alarm,
+)
+
+DROPPED_SAMPLES = "dropped_samples"
+LATCHED = "latched"
+EFFORT_LIMIT = "effort_limit"
+EXPECTED_CONTACT = "expected_contact"
+PAST_COLLISION = "past_collision"
+
+SLOW = frozenset({WARMING_UP, UNFAMILIAR, ADAPTING})
+"""Only motion ends these, so the robot has to go on, slowly."""
+HARMLESS = frozenset({EXPECTED_CONTACT, PAST_COLLISION})
+"""No reason to slow down. Every word in neither set is a reason to stop."""
+
+MEANINGS = {
+    NO_DATA: "No usable input. Also before the first sample, and at shutdown.",
+    DROPPED_SAMPLES: "Samples went unjudged within the last `input.hold_s`.",
+    LATCHED: "The latch of `decision.latch_collision` has not been cleared.",
+    EFFORT_LIMIT: "An effort is past `contact.effort_limits`.",
+    COLLISION: "A collision now, whatever the latch holds.",
+    CONTACT: "Any other alarm.",
+    WARMING_UP: "The status, or no label can be given yet.",
+    UNFAMILIAR: "The status.",
+    ADAPTING: "The status.",
+    EXPECTED_CONTACT: "Stands in for `contact` while `~/expect_contact` excuses it.",
+    PAST_COLLISION: "There has been a collision since the node started. It alone leaves "
+    "`~/clear_to_move` true.",
+}
+
+
+def parse(text: str) -> frozenset[str]:
+    return frozenset(filter(None, text.split(",")))
+
+
+def is_clear(conditions: frozenset[str]) -> bool:
+    """What `~/clear_to_move` says under these conditions."""
+    return conditions <= {PAST_COLLISION}
+
+
+def conditions_of(estimator: StateEstimator, estimate: Estimate) -> set[str]:
+    """The conditions that the estimator knows of, after this answer."""
+    found = set() if estimate.status == OK else {estimate.status}
+    if is_alarm(estimate.label):
+        found.add(COLLISION if estimate.label == COLLISION else CONTACT)
+    elif estimate.label == UNKNOWN and not found:
+        found.add(WARMING_UP)
+    if estimator.latched or not (found or estimator.clear_to_move):
+        found.add(LATCHED)
+    return found

@@ -1,0 +1,44 @@
+"""Whether the robot may move: `~/conditions`, and `~/clear_to_move`, which sums them up."""
+
+from collections.abc import Set
+
+from rclpy.node import Node
+from std_msgs.msg import Bool, Float64, String
+
+from ..estimator.labels import COLLISION, NO_DATA
+from .conditions import PAST_COLLISION, is_clear
+from .messages import QUEUE, serialized
+
+LONGEST_PERIOD_S = 0.05
+"""Of `~/conditions`, whatever `heartbeat_hz` is, since the guard stops on its silence."""
+
+
+class Heartbeat:
+    def __init__(self, node: Node) -> None:
+        self._words = node.create_publisher(String, "~/conditions", 100)
+        self._clear = node.create_publisher(Bool, "~/clear_to_move", QUEUE)
+        self._speed = node.create_publisher(Float64, "~/joint_speed", QUEUE)
+        self._conditions = frozenset({NO_DATA})
+
+    def update(self, conditions: Set[str], caught_up: bool = True) -> None:
+        """Publish a change. A condition begins at once, and ends only when no sample is waiting."""
+        before = self._conditions
+        now = frozenset(conditions) if caught_up else before | conditions
+        if COLLISION in now or PAST_COLLISION in before:
+            now |= {PAST_COLLISION}
+        if now != before:
+            self._conditions = now
+            self._publish_words()
+            if is_clear(now) != is_clear(before):
+                self.repeat_clear()
+
+    def repeat_conditions(self, joint_speed: float | None) -> None:
+        self._publish_words()
+        if joint_speed is not None:
+            self._speed.publish(Float64(data=joint_speed))
+
+    def repeat_clear(self) -> None:
+        self._clear.publish(serialized(Bool, is_clear(self._conditions)))
+
+    def _publish_words(self) -> None:
+        self._words.publish(serialized(String, ",".join(sorted(self._conditions))))
