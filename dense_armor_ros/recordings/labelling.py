@@ -1,7 +1,15 @@
 """Labels as people type them."""
 
 from ..estimator.errors import InputError
-from ..estimator.labels import COLLISION, CONTACT, FREE, MAX_CLASSES, UNKNOWN, check_label
+from ..estimator.labels import (
+    COLLISION,
+    CONTACT,
+    FREE,
+    MAX_CLASSES,
+    UNKNOWN,
+    canonical,
+    check_label,
+)
 from .table import NOT_AVAILABLE
 
 
@@ -13,7 +21,7 @@ class LabelReader:
 
     def read(self, text: str, place: str) -> str | None:
         """The class that `text` names, or `None` for no label. `place` is for errors."""
-        label = text.strip()
+        label = canonical(text.strip())
         folded = label.lower()
         if folded in NOT_AVAILABLE or folded == UNKNOWN:
             return None

@@ -15,22 +15,26 @@ def open_recording(
     topic: str | None = None,
     label_topic: str | None = None,
     labels: str | os.PathLike[str] | None = None,
+    *,
+    own_labels: bool = True,
 ) -> Recording:
     """Open a bag or a CSV file. `labels` is a file of intervals, which replace its own labels.
 
-    Raises `InputError` on bad input, here or while the recording is read.
+    Without `own_labels`, the recording's own are not read at all. Raises `InputError` on bad
+    input, here or while the recording is read.
     """
     if labels is not None and label_topic is not None:
         raise InputError("give either --labels or --label-topic, not both")
+    own_labels = own_labels and labels is None
     source = Path(os.path.expanduser(path))
     try:
         if not (source.is_file() or source.is_dir()):
             cause = "not a regular file" if source.exists() else "no such file or folder"
             raise InputError(f"{path}: {cause}")
         if is_bag(source):
-            recording = _open_bag(source, topic, label_topic, own_labels=labels is None)
+            recording = _open_bag(source, topic, label_topic, own_labels)
         else:
-            recording = open_csv(source, topic, own_labels=labels is None)
+            recording = open_csv(source, topic, own_labels)
             if label_topic is not None and not recording.labelled:
                 raise InputError(
                     f"{path}: a CSV file has no label topic; give it a label column, or --labels"

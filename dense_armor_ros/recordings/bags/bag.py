@@ -1,18 +1,17 @@
 """A bag as a recording: its joint topic, with the labels and payloads published beside it."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from math import nan
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from rosbags.typesys import Stores, get_typestore
 
 from ...estimator.errors import InputError
+from ...estimator.labels import canonical
 from ...estimator.sample import JointSample
 from ..labelling import LabelReader
 from ..recording import Labelled, Recording, Topic, warn_once
@@ -44,7 +43,7 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     """Choose the topics, and read the labels and payloads; joint states stream later."""
     warnings: list[str] = []
     storage = Storage(path, warnings)
-    counts = Counter(message[:2] for message in storage.messages(()))
+    counts = storage.counts
     topics = tuple(Topic(name, _ros2_name(kind), n) for (name, kind), n in sorted(counts.items()))
     choices = [t.name for t in topics if t.type == _JOINT_STATE]
     if not choices:
@@ -57,15 +56,15 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     label_topic = _label_topic(path, label_topic, strings, warnings) if own_labels else None
     payload_topic = _payload_topic(path, joints, strings, warnings)
     decode = _decoder(storage)
-    changes = _changes(path, storage, decode, {t for t in (label_topic, payload_topic) if t})
+    changes = _changes(path, storage, decode, frozenset(filter(None, (label_topic, payload_topic))))
     reader = LabelReader()
-    labels = _timeline(changes.get(label_topic), lambda t: reader.read(t, f"{path}: {label_topic}"))
-    payloads = _timeline(changes.get(payload_topic), str.strip)
+    labels = _timeline(
+        changes.get(label_topic, []), lambda t: reader.read(t, f"{path}: {label_topic}")
+    )
+    payloads = _timeline(changes.get(payload_topic, []), lambda text: canonical(text.strip()))
 
     def read() -> Iterator[Labelled]:
-        for name, _, receipt_ns, data in storage.messages({joints}):
-            if name != joints:
-                continue
+        for _, _, receipt_ns, data in storage.messages(frozenset([joints])):
             receipt = receipt_ns / 10**9
             state = decode(data, _JOINT_STATE)
             if state is None:
@@ -131,22 +130,18 @@ def _payload_topic(path: Path, joints: str, strings: list[str], warnings: list[s
 
 
 def _changes(
-    path: Path, storage: Storage, decode: _Decoder, topics: set[str]
+    path: Path, storage: Storage, decode: _Decoder, topics: frozenset[str]
 ) -> dict[str | None, list[tuple[int, str]]]:
     """Only changes are kept, since a label may be repeated with every sample."""
     changes: dict[str | None, list[tuple[int, str]]] = {name: [] for name in topics}
     for name, _, receipt_ns, data in storage.messages(topics) if topics else ():
-        if name in topics:
-            message = decode(data, _STRING)
-            if message is None:
-                raise InputError(f"{path}: {name}: a message cannot be decoded")
-            if not changes[name] or changes[name][-1][1] != message.data:
-                changes[name].append((receipt_ns, message.data))
+        message = decode(data, _STRING)
+        if message is None:
+            raise InputError(f"{path}: {name}: a message cannot be decoded")
+        if not changes[name] or changes[name][-1][1] != message.data:
+            changes[name].append((receipt_ns, message.data))
     return changes
 
 
-def _timeline(
-    changes: list[tuple[int, str]] | None, clean: Callable[[str], str | None]
-) -> _Timeline:
-    ordered = sorted(changes or (), key=itemgetter(0))
-    return _Timeline([time for time, _ in ordered], [clean(text) for _, text in ordered])
+def _timeline(changes: list[tuple[int, str]], clean: Callable[[str], str | None]) -> _Timeline:
+    return _Timeline([time for time, _ in changes], [clean(text) for _, text in changes])

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import struct
 from collections.abc import Container, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +10,9 @@ from pathlib import Path
 from .stream import Message
 
 MAGIC = b"SQLite format 3\x00"
+
+# Page size, change counter, pages, and the change for which that count of pages holds.
+_HEADER = struct.Struct(">16xH6xII60xI")
 
 
 def has_log(path: Path) -> bool:
@@ -41,3 +45,13 @@ def walk(path: Path, wanted: Container[str]) -> Iterator[Message]:
             "FROM messages ORDER BY id"
         ):
             yield Message(*topics[key], int(time), data)
+    if _is_cut_off(path):
+        raise EOFError("it is shorter than its header says")
+
+
+def _is_cut_off(path: Path) -> bool:
+    """SQLite reads what is missing as zeros, which need not give an error."""
+    with open(path, "rb") as file:
+        page_size, change, pages, counted_at = _HEADER.unpack(file.read(_HEADER.size))
+    page_size = 65_536 if page_size == 1 else page_size
+    return change == counted_at and path.stat().st_size < pages * page_size

@@ -2,73 +2,111 @@
 
 import shutil
 import sqlite3
-import struct
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Container, Iterator
+from functools import partial
 from pathlib import Path
 
 from ...estimator.errors import InputError
 from ..recording import warn_once
 from . import mcap, ros1, sqlite
 from .files import storage_files
-from .stream import Message, Walker, zstd
+from .ordering import read_sorted, write_sorted
+from .stream import DAMAGE, ZSTD_MAGIC, Message, Walker, starts_with, zstd
+from .unpacking import Unpacker
 
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_WALKERS: dict[bytes, Walker] = {
-    mcap.MAGIC: mcap.walk,
-    ros1.MAGIC: ros1.walk,
-    sqlite.MAGIC: sqlite.walk,
-}
-# RuntimeError is how lz4 reports bad data, and OSError how bz2 does.
-_DAMAGE = (
-    EOFError,
-    LookupError,
-    OSError,
-    OverflowError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-    sqlite3.Error,
-    struct.error,
-    zstd.ZstdError,
-)
+# A recorder's threads are late by less; this much is more likely a clock that was set back.
+_CLOCK_STEP_NS = 10**9
 
 
 class Storage:
     """Whatever can be read is used, with a warning about the rest."""
 
     def __init__(self, path: Path, warnings: list[str]) -> None:
-        self._warnings = warnings
+        self._path, self._warnings = path, warnings
         self._scratch: Path | None = None
-        self._parts: list[tuple[Path, Path, Walker]] = []
-        faults = []
+        self._parts: list[tuple[Path, Walker]] = []
+        self.is_ros1 = False
+        faults, unpacker = [], Unpacker()
         for file in storage_files(path, warnings):
-            readable = self._unpacked(file) if _starts_with(file, _ZSTD_MAGIC) else file
-            walk = next((w for magic, w in _WALKERS.items() if _starts_with(readable, magic)), None)
-            if walk is None:
-                empty = readable.stat().st_size == 0
-                faults.append(f"{file}: {'empty' if empty else 'not an SQLite, MCAP or ROS 1 bag'}")
-                continue
-            if sqlite.has_log(readable):
-                readable = self._recovered(readable)
-            self._parts.append((file, readable, walk))
+            readable = self._unpacked(file, unpacker) if unpacker.is_packed(file) else file
+            if walk := self._walker(file, readable):
+                self._parts.append((file, walk))
+            else:
+                empty = file.stat().st_size == 0
+                cause = "not an SQLite, MCAP or ROS 1 bag" if readable == file else "cut off"
+                faults.append(f"{file}: {'empty' if empty else cause}")
         if not self._parts:
             raise InputError(faults[0])
         warnings += [f"{fault}; using the other files" for fault in faults]
-        self.is_ros1 = self._parts[0][2] is ros1.walk
+        self.counts: Counter[tuple[str, str]] = Counter()
+        """Messages by topic and type."""
+        self._late_ns: dict[str, int] = {}
+        """For each topic that is out of order, the most that its time of receipt goes back."""
+        self._sorted: dict[frozenset[str], Path] = {}
+        self._count()
 
-    def messages(self, wanted: Container[str]) -> Iterator[Message]:
-        """All messages, with the data of those on the `wanted` topics."""
-        for file, readable, walk in self._parts:
-            try:
-                yield from walk(readable, wanted)
-            except _DAMAGE:
-                self._warn_damaged(file)
+    def messages(self, topics: frozenset[str]) -> Iterator[Message]:
+        """The messages on these topics, each topic's in the order of receipt, as rosbag2 has it."""
+        stored = (message for message in self._stored(topics) if message.topic in topics)
+        if topics.isdisjoint(self._late_ns):
+            return stored
+        if topics not in self._sorted:
+            self._sorted[topics] = self._sort(stored)
+            for topic in sorted(topics):
+                self._warn_of_clock_step(topic)
+        return read_sorted(self._sorted[topics])
 
     def inflate(self, data: bytes) -> bytes:
         """Undo compression per message. No CDR message starts as a zstd frame does."""
-        return zstd.decompress(data) if data[:4] == _ZSTD_MAGIC and not self.is_ros1 else data
+        return zstd.decompress(data) if data[:4] == ZSTD_MAGIC and not self.is_ros1 else data
+
+    def _walker(self, file: Path, readable: Path) -> Walker | None:
+        if starts_with(readable, mcap.MAGIC):
+            # Not a method: a cycle would keep the scratch folder until the next collection.
+            return mcap.McapFile(readable, partial(_warn_passed_over, self._warnings, file)).walk
+        if starts_with(readable, sqlite.MAGIC):
+            return partial(sqlite.walk, self._recovered(readable))
+        if starts_with(readable, ros1.MAGIC):
+            self.is_ros1 |= not self._parts
+            return partial(ros1.walk, readable)
+        return None
+
+    def _stored(self, wanted: Container[str]) -> Iterator[Message]:
+        """All messages in the order of the files, with the data of those on the `wanted` topics."""
+        for file, walk in self._parts:
+            try:
+                yield from walk(wanted)
+            except DAMAGE:
+                self._warn_damaged(file)
+
+    def _count(self) -> None:
+        latest_ns: dict[str, int] = {}
+        for topic, kind, receipt_ns, _ in self._stored(()):
+            self.counts[topic, kind] += 1
+            late_ns = latest_ns.get(topic, receipt_ns) - receipt_ns
+            if late_ns > 0:
+                self._late_ns[topic] = max(late_ns, self._late_ns.get(topic, 0))
+            else:
+                latest_ns[topic] = receipt_ns
+
+    def _sort(self, messages: Iterator[Message]) -> Path:
+        target = Path(tempfile.mkdtemp(dir=self._scratch_folder()), "sorted.db3")
+        try:
+            write_sorted(messages, target)
+        except sqlite3.Error as error:
+            raise self._no_room(self._path, "sort", error) from error
+        return target
+
+    def _warn_of_clock_step(self, topic: str) -> None:
+        if self._late_ns.get(topic, 0) > _CLOCK_STEP_NS:
+            self._warnings.append(
+                f"{self._path}: {topic} is stored up to {self._late_ns[topic] / 1e9:.3g} s out of "
+                "order, and is read in the order of receipt; if the recorder's clock was set back, "
+                "that mixes the messages from before and after"
+            )
 
     def _warn_damaged(self, file: Path) -> None:
         warn_once(self._warnings, f"{file}: cut off or damaged; using the messages before that")
@@ -79,29 +117,30 @@ class Storage:
             weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
         return self._scratch
 
-    def _unpacked(self, file: Path) -> Path:
+    def _no_room(self, path: Path, action: str, cause: object) -> InputError:
+        return InputError(
+            f"{path}: cannot {action} into {self._scratch}: {cause}; "
+            "set TMPDIR to a folder with room"
+        )
+
+    def _unpacked(self, file: Path, unpacker: Unpacker) -> Path:
         target = self._scratch_folder() / file.stem
         try:
-            with zstd.open(file) as source, open(target, "wb") as sink:
-                while block := source.read1(1 << 16):
-                    sink.write(block)
-        except (EOFError, zstd.ZstdError):
+            unpacker.unpack(file, target)
+        except zstd.ZstdError:
             self._warn_damaged(file)
         except OSError as error:
-            raise InputError(
-                f"{file}: cannot unpack into {target.parent}: {error.strerror}; "
-                "set TMPDIR to a folder with room"
-            ) from error
+            raise self._no_room(file, "unpack", error.strerror) from error
         return target
 
     def _recovered(self, file: Path) -> Path:
-        try:
-            return sqlite.with_log_applied(file, self._scratch_folder())
-        except sqlite3.Error:
-            self._warn_damaged(file)
-            return file
+        if sqlite.has_log(file):
+            try:
+                return sqlite.with_log_applied(file, self._scratch_folder())
+            except sqlite3.Error:
+                self._warn_damaged(file)
+        return file
 
 
-def _starts_with(path: Path, magic: bytes) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(magic)) == magic
+def _warn_passed_over(warnings: list[str], file: Path, cause: str) -> None:
+    warn_once(warnings, f"{file}: damaged: {cause}; using the other messages")

@@ -2,6 +2,8 @@
 
 import bz2
 import io
+import sqlite3
+import struct
 import sys
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
@@ -14,7 +16,34 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Message", "Walker", "decompressed", "read_exactly", "skip", "zstd"]
+__all__ = [
+    "BLOCK_BYTES",
+    "DAMAGE",
+    "ZSTD_MAGIC",
+    "Message",
+    "Walker",
+    "decompressed",
+    "read_exactly",
+    "skip",
+    "starts_with",
+    "zstd",
+]
+
+BLOCK_BYTES = 1 << 16
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+# RuntimeError is how lz4 reports bad data, and OSError how bz2 does.
+DAMAGE = (
+    EOFError,
+    LookupError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    sqlite3.Error,
+    struct.error,
+    zstd.ZstdError,
+)
 
 # No record that we read whole comes near this; a damaged length field usually exceeds it.
 _MAX_RECORD_BYTES = 1 << 30
@@ -29,7 +58,12 @@ class Message(NamedTuple):
     data: bytes
 
 
-Walker = Callable[[Path, Container[str]], Iterator[Message]]
+Walker = Callable[[Container[str]], Iterator[Message]]
+
+
+def starts_with(path: Path, magic: bytes) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(magic)) == magic
 
 
 def read_exactly(stream: IO[bytes], size: int) -> bytes:

@@ -90,3 +90,16 @@ def test_intervals_follow_the_bags_own_clock_when_stamps_are_zero(tmp_path):
     (tmp_path / "labels.csv").write_text("start,end,label\n1,3,contact\n")
     recording = open_recording(bag, labels=tmp_path / "labels.csv")
     assert labels(recording) == ["free", "contact", "contact", "free", "free"]
+
+
+def test_a_label_that_is_stored_late_still_ends_the_one_before_it(tmp_path):
+    said = [("/label", 99.5, "free"), ("/label", 102.5, "free"), ("/label", 101.9, "push")]
+    recording = open_recording(write_bag(tmp_path, said + joints()))
+    assert labels(recording) == ["free", "free", "push", "free", "free"]
+
+
+def test_names_that_differ_only_in_normalisation_are_one(tmp_path):
+    spellings = [(99.0, "caf\u00e9"), (102.0, "cafe\u0301")]
+    said = [(topic, *one) for one in spellings for topic in ("/label", "/payload")]
+    recording = open_recording(write_bag(tmp_path, said + joints()))
+    assert {(s.payload, label) for s, label in recording} == {("caf\u00e9", "caf\u00e9")}

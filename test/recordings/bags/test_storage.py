@@ -56,6 +56,22 @@ def test_what_is_left_of_a_cut_off_bag_is_used_with_a_warning(tmp_path, form):
     assert sum(f"{file}: cut off" in warning for warning in recording.warnings) == 1
 
 
+@pytest.mark.parametrize("form", BAG_FORMS)
+def test_messages_written_out_of_order_are_read_in_the_order_of_receipt(tmp_path, form):
+    random = Random(0)
+    written = sorted(messages(), key=lambda message: message[1] + random.uniform(0, 0.3))
+    recording = open_recording(write_bag(tmp_path, written, form), own_labels=False)
+    for _ in range(2):
+        assert [s.time for s, _ in recording] == [100 + i / 64 for i in range(128)]
+    assert not recording.warnings
+
+
+def test_disorder_that_may_be_a_clock_set_back_gets_a_warning(tmp_path):
+    recording = open_recording(write_bag(tmp_path, messages()[::-1]), own_labels=False)
+    assert [s.time for s, _ in recording] == [100 + i / 64 for i in range(128)]
+    assert "up to 1.98 s out of order" in recording.warnings[0]
+
+
 def test_a_ros1_bag_that_was_never_closed_is_read(tmp_path):
     bag = write_bag(tmp_path, messages(), "ros1")
     data = bag.read_bytes()
