@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..estimator.errors import InputError
+from .rostopic import is_rostopic_header
 from .table import Table, check_seconds, find_table, split_unit
 from .topics import joint_topic
 
 _PLOTJUGGLER_TIME = "__time"
 _JOINT_COLUMN = re.compile(r"(.*\S)\s*/\s*(effort|position|velocity)", re.IGNORECASE)
-_STAMP_COLUMN = re.compile(r"(.+)/header/stamp(/sec)?", re.IGNORECASE)
+_STAMP_COLUMN = re.compile(r"(.+/)?header/stamp(/sec)?", re.IGNORECASE)
 _USUAL_TOPIC = re.compile(r"(.*joint_states?)/.+", re.IGNORECASE)
 
 
@@ -18,8 +19,9 @@ _USUAL_TOPIC = re.compile(r"(.*joint_states?)/.+", re.IGNORECASE)
 class Columns:
     """Column indices. A joint without a position or velocity column has `None` there."""
 
+    exported: bool
+    """By PlotJuggler, so that a row holds only what one message held."""
     topic: str | None
-    """Set for PlotJuggler's export, in which a row holds only what one message held."""
     joints: tuple[str, ...]
     time: int
     stamp: tuple[int, ...]
@@ -35,10 +37,14 @@ def find_header(path: Path) -> Table:
     """The first row with a time and a joint's field; a title row may well mention either."""
     expected = "a time column and <joint>/effort columns"
     try:
-        return find_table(path, lambda row: _has_time(row) and _has_joint(row), expected)
+        return find_table(path, _is_header, expected)
     except InputError:
         # Half a header lets `read_columns` say which half is missing.
         return find_table(path, lambda row: len(row) > 1 and _has_joint(row), expected)
+
+
+def _is_header(row: list[str]) -> bool:
+    return (_has_time(row) and _has_joint(row)) or is_rostopic_header(row)
 
 
 def _has_time(row: list[str]) -> bool:
@@ -73,10 +79,11 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
     if not owners:
         raise InputError(f"{place}: no <joint>/effort column; efforts are required")
 
+    stamped = [(m[1] or "").removesuffix("/") for m in map(_STAMP_COLUMN.fullmatch, titles) if m]
+    exported = _PLOTJUGGLER_TIME in index or all(_is_exported(one, stamped) for one in owners)
+    topics = {owner: _topic_of(owner, stamped) if exported else "" for owner in owners}
     prefix = ""
-    if _PLOTJUGGLER_TIME in index:
-        stamped = [m[1] for m in map(_STAMP_COLUMN.fullmatch, titles) if m]
-        topics = {owner: _topic_of(owner, stamped) for owner in owners}
+    if any(topics.values()):
         topic = joint_topic(table.path, topic, list(dict.fromkeys(topics.values())), warnings)
         owners = [owner for owner in owners if topics[owner] == topic]
         prefix = f"{topic}/" if topic else ""
@@ -88,6 +95,7 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
         return found if any(column is not None for column in found) else ()
 
     return Columns(
+        exported=exported,
         topic=topic if prefix else None,
         joints=tuple(owner[len(prefix) :] for owner in owners),
         time=time,
@@ -100,10 +108,20 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
     )
 
 
+def _is_exported(owner: str, stamped: list[str]) -> bool:
+    """From 3.17 on, PlotJuggler names the time column as we do, so the other titles must tell."""
+    under_topic = re.match("/.+/", owner) or _USUAL_TOPIC.fullmatch(owner)
+    return bool(under_topic or _stamped_topics(owner, stamped))
+
+
+def _stamped_topics(owner: str, stamped: list[str]) -> list[str]:
+    """The topic is "" in an export of one file a topic, whose titles leave it out."""
+    return [one for one in stamped if not one or owner.lower().startswith(f"{one.lower()}/")]
+
+
 def _topic_of(owner: str, stamped: list[str]) -> str:
     """The topic in `<topic>/<joint>`, where both may contain slashes."""
-    known = [topic for topic in stamped if owner.lower().startswith(f"{topic.lower()}/")]
-    if known:
+    if known := _stamped_topics(owner, stamped):
         return max(known, key=len)
     usual = _USUAL_TOPIC.fullmatch(owner)
     return usual[1] if usual else owner.rpartition("/")[0]

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import isnan, nan
 from operator import itemgetter
 from pathlib import Path
 
 from ..estimator.errors import InputError
 from ..estimator.intake.clock import MAX_TIME_S
+from ..estimator.labels import canonical
 from ..estimator.sample import JointSample
 from .columns import Columns, find_header, read_columns
 from .labelling import LabelReader
-from .recording import Labelled, Recording, warn_once
-from .table import Table, decimal_mark, is_remark, parse_number
+from .recording import Labelled, Recording
+from .rostopic import RostopicRows, is_rostopic_header
+from .table import MalformedRows, Table, decimal_mark, is_remark, parse_number
 
-_PROBED_ROWS = 100
-_MAX_ROW_WARNINGS = 3
 _UNLIKELY_STEP_S = 1.0
 # A stray point must take the slow way: among decimal commas it may be a thousands separator.
 _DECIMAL_COMMA = str.maketrans(",.", ".?")
@@ -26,6 +26,10 @@ def open_csv(path: Path, topic: str | None, own_labels: bool) -> Recording:
     """Check the header and the first rows now; the rest is checked as it is read."""
     warnings: list[str] = []
     table = find_header(path)
+    if is_rostopic_header(table.header):
+        export = RostopicRows(table, own_labels, warnings)
+        labelled = export.label is not None and any(label for _, label in export.read())
+        return Recording(path, export.read, None, None, labelled, warnings)
     columns = read_columns(table, topic, warnings)
     if not own_labels:
         columns = replace(columns, label=None)
@@ -50,21 +54,11 @@ class _Rows:
     def probe(self) -> None:
         """Learn the decimal mark, and refuse a file whose first rows are all wrong."""
         path, width = self._table.path, len(self._table.header)
-        filled = (item for item in self._table.rows(self._warnings) if not is_remark(item[1]))
-        head = list(islice(filled, _PROBED_ROWS))
-        if not head:
-            raise InputError(f"{path}: no rows below the header")
+        head = self._table.head(self._warnings)
         self._mark = decimal_mark(
             row[i] for _, row in head for i in self._numeric if i < min(len(row), width)
         )
-        times, faults = [], []
-        for line, row in head:
-            try:
-                times.append(self._parse(row)[0])
-            except ValueError as error:
-                faults.append(f"{path}: line {line}: {error}")
-        if not times:
-            raise InputError(faults[0])
+        times = [values[0] for values in self._table.parse_head(head, self._parse)]
         if not any(abs(time) < MAX_TIME_S for time in times):
             raise InputError(
                 f"{path}: line {head[0][0]}: the time {times[0]:.6g} is not in seconds; "
@@ -83,7 +77,7 @@ class _Rows:
         position_at = 1 + len(joints)
         velocity_at = position_at + len(columns.position)
         stamp_at = velocity_at + len(columns.velocity)
-        labels, faults = LabelReader(), 0
+        labels, malformed = LabelReader(), MalformedRows(self._table.path, self._warnings)
         last_text, label = "", None
         for line, row in self._table.rows(self._warnings):
             try:
@@ -98,8 +92,7 @@ class _Rows:
                     values = self._parse(row)
                 except ValueError as error:
                     if self._has_numbers(row):
-                        faults += 1
-                        self._warn(line, error, faults)
+                        malformed.add(line, error)
                         yield JointSample(self._time(row), joints, [nan] * len(joints)), None
                     continue
                 if all(map(isnan, values)):
@@ -116,14 +109,13 @@ class _Rows:
                 values[position_at:velocity_at] or None,
                 values[velocity_at:stamp_at] or None,
                 None,
-                None if columns.payload is None else row[columns.payload].strip(),
+                None if columns.payload is None else canonical(row[columns.payload].strip()),
             )
-            if columns.topic is None:
+            if not columns.exported:
                 yield sample, label
             elif message := _as_message(sample, values[stamp_at:]):
                 yield message, label
-        if faults > _MAX_ROW_WARNINGS:
-            warn_once(self._warnings, f"{self._table.path}: {faults} malformed rows in all")
+        malformed.sum_up()
 
     def _parse(self, row: list[str]) -> list[float]:
         """The slow and forgiving way. Raises `ValueError` saying what is wrong."""
@@ -151,10 +143,6 @@ class _Rows:
             return parse_number(cell, self._mark)
         except ValueError:
             return nan
-
-    def _warn(self, line: int, error: ValueError, faults: int) -> None:
-        if faults <= _MAX_ROW_WARNINGS:
-            warn_once(self._warnings, f"{self._table.path}: line {line}: {error}; row skipped")
 
 
 def _as_message(row: JointSample, stamp: list[float]) -> JointSample | None:

@@ -3,17 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import isnan
 from pathlib import Path
 
 from ..estimator.errors import InputError
 from ..estimator.intake.clock import plausible
 from ..estimator.labels import FREE
+from .interval_columns import find_columns
 from .labelling import LabelReader
 from .recording import Labelled, Recording, warn_once
-from .table import check_seconds, decimal_mark, find_table, is_remark, parse_number, split_unit
+from .table import decimal_mark, is_remark, parse_number
 
-_TITLES = ("start", "end", "label")
 # Times since 1970 are only this exact as floats, and a sample on a boundary must not slip.
 _ROUNDING_S = 1e-6
 
@@ -64,44 +63,31 @@ def label_with_intervals(recording: Recording, path: Path) -> Recording:
 
 def read_intervals(path: Path, warnings: list[str]) -> list[Interval]:
     """In order of time, with overlaps of one label merged and those of two refused."""
-    table = find_table(path, _is_first_row, "start, end and label")
-    titles = _titles(table.header)
-    if set(_TITLES) <= set(titles):
-        start, end, label = map(titles.index, _TITLES)
-        check_seconds(table, start)
-        check_seconds(table, end)
-    else:
-        start, end, label = range(3)
-        table = replace(table, header_line=table.header_line - 1)
-    rows = [(line, row) for line, row in table.rows(warnings) if not is_remark(row)]
+    columns = find_columns(path, warnings)
+    table, start, end, label = columns.table, columns.start, columns.end, columns.label
+    width = len(table.header)
+    rows = [
+        (line, row)
+        for line, row in table.rows(warnings)
+        if not (is_remark(row) or columns.repeats_header(row))
+    ]
     for line, row in rows:
-        if len(row) <= max(start, end, label) or any(map(str.strip, row[len(titles) :])):
-            raise InputError(f"{path}: line {line}: {len(row)} cells instead of {len(titles)}")
+        if len(row) <= max(start, end, label) or any(map(str.strip, row[width:])):
+            raise InputError(f"{path}: line {line}: {len(row)} cells instead of {width}")
     mark = decimal_mark(row[i] for _, row in rows for i in (start, end))
     labels = LabelReader()
     intervals = []
     for line, row in rows:
         place = f"{path}: line {line}"
-        begins, ends = (_seconds(row[i], mark, place) for i in (start, end))
+        begins = _seconds(row[start], mark, place) / columns.per_second[0]
+        ends = _seconds(row[end], mark, place) / columns.per_second[1]
+        if columns.end_is_duration:
+            # Rounded, or 0.1 + 0.2 would overlap an interval that starts at 0.3.
+            ends = round(begins + ends, 9)
         if ends <= begins:
             raise InputError(f"{place}: the end, {ends:g}, is not after the start, {begins:g}")
         intervals.append(Interval(begins, ends, labels.read(row[label], place), line))
     return _merged(sorted(intervals, key=lambda interval: interval.start), path)
-
-
-def _titles(cells: list[str]) -> list[str]:
-    return [split_unit(cell.strip())[0].lower() for cell in cells]
-
-
-def _is_first_row(cells: list[str]) -> bool:
-    """The header, or in a file without one the first interval."""
-    if set(_TITLES) <= set(_titles(cells)):
-        return True
-    try:
-        times = [parse_number(cell, "," if "," in cell else ".") for cell in cells[:2]]
-    except ValueError:
-        return False
-    return len(cells) == 3 and not any(map(isnan, times)) and ";" not in cells[2]
 
 
 def _seconds(cell: str, mark: str, place: str) -> float:

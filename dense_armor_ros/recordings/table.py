@@ -10,20 +10,26 @@ from dataclasses import dataclass
 from itertools import islice
 from math import nan
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from ..estimator.errors import InputError
 from .recording import warn_once
 
 NOT_AVAILABLE = frozenset(("", "nan", "na", "n/a", "#n/a", "null"))
+SECONDS = ("", "s", "sec", "secs", "second", "seconds")
 
-_SEPARATORS = ",;\t| "
+SEPARATORS = ",;\t| "
 _MAX_TITLE_ROWS = 100
+_PROBED_ROWS = 100
+_MAX_ROW_WARNINGS = 3
 _MAX_HEADER_CHARACTERS = 1_000_000
 _UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DIGIT_GROUP = {".": re.compile(r"[, '](?=\d{3}.*\.)"), ",": re.compile(r"[. '](?=\d{3}.*,)")}
+
+_Parsed = TypeVar("_Parsed")
+_Rows = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -52,15 +58,55 @@ class Table:
             except EOFError:
                 warn_once(warnings, f"{self.path}: cut off after line {line}; using what is there")
 
+    def head(self, warnings: list[str]) -> _Rows:
+        """The first rows that are no remarks. Raises `InputError` if there are none."""
+        filled = (item for item in self.rows(warnings) if not is_remark(item[1]))
+        if head := list(islice(filled, _PROBED_ROWS)):
+            return head
+        raise InputError(f"{self.path}: no rows below the header")
 
-def find_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Table:
+    def parse_head(self, head: _Rows, parse: Callable[[list[str]], _Parsed]) -> list[_Parsed]:
+        """What `parse` makes of the sound rows. Raises `InputError` if all are malformed."""
+        parsed, faults = [], []
+        for line, row in head:
+            try:
+                parsed.append(parse(row))
+            except ValueError as error:
+                faults.append(f"{self.path}: line {line}: {error}")
+        if not parsed:
+            raise InputError(faults[0])
+        return parsed
+
+
+@dataclass
+class MalformedRows:
+    """Warns of the first few in one pass over a file, and counts the rest."""
+
+    path: Path
+    warnings: list[str]
+    count: int = 0
+
+    def add(self, line: int, error: ValueError) -> None:
+        self.count += 1
+        if self.count <= _MAX_ROW_WARNINGS:
+            warn_once(self.warnings, f"{self.path}: line {line}: {error}; row skipped")
+
+    def sum_up(self) -> None:
+        if self.count > _MAX_ROW_WARNINGS:
+            warn_once(self.warnings, f"{self.path}: {self.count} malformed rows in all")
+
+
+def find_table(
+    path: Path, is_header: Callable[[list[str]], bool], expected: str, separators: str = SEPARATORS
+) -> Table:
     """Look past title rows for the first line that some separator makes a header."""
     first = ""
     with _text(path) as file:
         for number in range(1, _MAX_TITLE_ROWS + 1):
             line = file.readline(_MAX_HEADER_CHARACTERS).strip("\r\n")
-            first = first or line.strip()
-            for separator in _SEPARATORS:
+            if line.strip() and not first:
+                first = f"line {number} is {line.strip()[:80]!r}"
+            for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 header = [cell.lstrip("#").strip() for cell in cells]
                 if separator == " " and line.startswith("# "):
@@ -69,7 +115,7 @@ def find_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
                     return Table(path, separator, header, number)
     if not first:
         raise InputError(f"{path}: the file is empty")
-    raise InputError(f"{path}: no header row with {expected}; the file starts with {first[:80]!r}")
+    raise InputError(f"{path}: no header row with {expected}; {first}")
 
 
 @contextmanager
@@ -94,7 +140,7 @@ def split_unit(title: str) -> tuple[str, str]:
 def check_seconds(table: Table, column: int) -> None:
     """Refuse a column whose title gives another unit of time."""
     title = table.header[column]
-    if split_unit(title)[1] not in ("", "s", "sec", "secs", "second", "seconds"):
+    if split_unit(title)[1] not in SECONDS:
         raise InputError(
             f"{table.path}: line {table.header_line}: column {title!r} must be in seconds"
         )

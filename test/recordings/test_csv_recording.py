@@ -160,12 +160,15 @@ def test_a_cut_off_gzip_file_gives_its_whole_rows_and_a_warning(tmp_path):
         ([], "", 9.0),
     ],
 )
-def test_plotjugglers_export_gives_the_messages_behind_it(opened, stamp_titles, stamp_cells, time):
+@pytest.mark.parametrize("first", ["__time", "time"])
+def test_plotjugglers_export_gives_the_messages_behind_it(
+    opened, first, stamp_titles, stamp_cells, time
+):
     titles = ["Red/1/effort", "Red/1/position", "finger/effort", "finger/position"]
     titles += [f"header/{title}" for title in stamp_titles]
     recording = opened(
         lines(
-            ",".join(["__time", *(f"/arm/joint_states/{title}" for title in titles), "/imu/x"]),
+            ",".join([first, *(f"/arm/joint_states/{title}" for title in titles), "/imu/x"]),
             f"9.000000,1.5,0.5,,,{stamp_cells}",
             f"9.001000,,,,,{',' * len(stamp_titles)}9.81",
             f"9.002000,,,3.0,0.04,{stamp_cells}",
@@ -177,8 +180,32 @@ def test_plotjugglers_export_gives_the_messages_behind_it(opened, stamp_titles, 
     assert recording.topic == "/arm/joint_states" and not recording.warnings
 
 
-def test_an_export_of_two_topics_needs_a_choice(opened):
-    text = "__time,/left/a/effort,/right/a/effort\n0,1,2\n"
+def test_plotjugglers_file_for_one_topic_leaves_the_topic_out(opened):
+    recording = opened(
+        "time,Red/1/effort,finger/effort,header/stamp/nanosec,header/stamp/sec,header/frame_id\n"
+        "9.000000,1.5,,250000000,7,base\n9.002000,,3,0,8,\n"
+    )
+    assert [(s.time, s.receipt_time, s.names, s.effort) for s, _ in recording] == [
+        (7.25, 9.0, ["Red/1"], [1.5]),
+        (8.0, 9.002, ["finger"], [3.0]),
+    ]
+
+
+@pytest.mark.parametrize("joint", ["/elbow", "left/elbow"])
+def test_a_slash_in_a_joints_name_does_not_make_an_export(opened, joint):
+    recording = opened(f"time,{joint}/effort,/imu/header/stamp\n0,1,5\n")
+    assert contents(recording)[0][:2] == (0, [joint]) and recording.topic is None
+
+
+def test_names_that_differ_only_in_normalisation_are_one(opened):
+    rows = (f"{i},1,{name},{name}" for i, name in enumerate(["caf\u00e9", "cafe\u0301"]))
+    recording = opened(lines("time,a/effort,label,payload", *rows))
+    assert {row[5:] for row in contents(recording)} == {("caf\u00e9", "caf\u00e9")}
+
+
+@pytest.mark.parametrize("first", ["__time", "time"])
+def test_an_export_of_two_topics_needs_a_choice(opened, first):
+    text = f"{first},/left/a/effort,/right/a/effort\n0,1,2\n"
     with pytest.raises(InputError, match="--topic: /left, /right"):
         opened(text)
     assert contents(opened(text, topic="/right")) == [(0, ["a"], None, None, [2], None, None)]

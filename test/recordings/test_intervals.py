@@ -28,6 +28,15 @@ def initials(recording):
         "0.5,9,push\n0.1,0.3,contact\n",
         "\ufeffMy touches\n\nLabel;Start (s);End (s);note\n Contact ;0,1;0,3;\npush;0,5;9;hard\n",
         "start,end,label\n0.1,0.25,contact\n0.2,0.3,contact\n\n# later\n0.5,inf,push",
+        "start,duration,label\n0.1,0.2,contact\n0.5,9,push\n",
+        "start_ms,end_ms,label\n100,300,contact\n500,9000,push\n",
+        "# Start time (ms); Length (s); Class\n100;0,2;contact\n500;9;push\n",
+        "startNs,stopNs,what\n100000000,300000000,contact\n5e8,9e9,push\n",
+        "type,t_end,t_start,duration,label\nx,0.3,0.1,7,contact\nx,9,0.5,7,push\n",
+        "Start and end of each event\nstart,end,label\n0.1,0.3,contact\n0.5,9,push\n",
+        "start,end,label\n0.1,0.3,contact\nstart,end,label\n0.5,9,push\n",
+        "My touches\n# run 3, day 2\n0.1,0.3,contact,\n0.5,9,push,\n",
+        "start end label\n0,1 0,3 contact\n0,5 9 push\n",
     ],
 )
 def test_time_outside_the_listed_touches_is_free(labelled, text):
@@ -65,6 +74,39 @@ def test_doubtful_intervals_give_a_warning(labelled, rows, warning):
 def test_bad_intervals_name_their_line(labelled, rows, cause):
     with pytest.raises(InputError, match=f"labels.csv: {cause}"):
         list(labelled(f"start,end,label\n{rows}\n"))
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "0:01,0:02,contact",
+        "0.1,O.2,contact",
+        "0.1,,contact",
+        "0.1,0.2",
+        "0.1,0.2,contact,hard",
+        "0.1 0.2 contact",
+        "0.1-0.2,contact",
+        "Anfang,Dauer,Art",
+        "start,end,duration",
+        "Times in ms",
+        "# t0 (ms), t1 (ms), what",
+        "start_frame,end_frame,label",
+        "start_ms,end,label",
+        "start (min),end (min),label",
+    ],
+)
+def test_a_first_row_that_is_neither_header_nor_interval_is_refused_by_line(labelled, first):
+    with pytest.raises(InputError, match="labels.csv: line 2: "):
+        labelled(f"\n{first}\n0.3,0.4,contact\n")
+
+
+def test_an_interval_may_start_where_the_last_ones_duration_ends(labelled):
+    assert initials(labelled("start,duration,label\n0.1,0.2,a\n0.3,0.1,b\n")) == "faabff"
+
+
+def test_labels_that_differ_only_in_normalisation_are_one(labelled):
+    recording = labelled("0,0.4,pouss\u00e9\n0.2,9,pousse\u0301\n")
+    assert {label for _, label in recording} == {"pouss\u00e9"}
 
 
 def test_a_missing_file_is_named(labelled, tmp_path):
