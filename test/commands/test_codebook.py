@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from support.stored import as_messages, write_bag
+from support.streams import moving_arm
 
 from dense_armor_ros.cli import main
 
@@ -83,3 +85,9 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, monkeypatch, capsys, ar
     assert main(["codebook", *arguments, "-o", "book.npz"]) == 2
     assert cause in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_labels_are_not_read_since_none_is_used(tmp_path, capsys):
+    bag = write_bag(tmp_path, as_messages([(sample, "not, valid") for sample in moving_arm(3)]))
+    assert main(["codebook", str(bag), "--prototypes", "4"]) == 0
+    assert "label" not in capsys.readouterr().err
