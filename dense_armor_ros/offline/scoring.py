@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincinv
 
-from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, is_alarm
+from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, canonical, is_alarm
 
 MARGIN_S = 0.3
 """How far from an event an alarm may be and still belong to it."""
@@ -64,6 +64,7 @@ class Scorer:
         probabilities: Mapping[str, float] | None = None,
     ) -> None:
         """Count the next sample. `truth` is `None` where it is unlabelled."""
+        truth, label = truth and canonical(truth), canonical(label)
         self._advance(time)
         self._last = (truth, label, status)
         self.samples[self._last] += 1
@@ -75,7 +76,8 @@ class Scorer:
             self._extend(self.alarms, self._in_alarm, label).during_free |= truth == FREE
         self._in_alarm = alarm
         if truth is not None and probabilities is not None and status != NO_DATA:
-            self.loss -= math.log(max(probabilities.get(truth, 0.0), SMALLEST_PROBABILITY))
+            given = sum(p for name, p in probabilities.items() if canonical(name) == truth)
+            self.loss -= math.log(max(given, SMALLEST_PROBABILITY))
             self.loss_samples += 1
 
     def _advance(self, time: float) -> None:

@@ -141,3 +141,10 @@ def test_counts_agree_with_the_definitions_applied_to_the_whole_text(pairs):
         set(truth[max(a - 3, 0) : b + 3]) == {"."} for a, b in alarms
     )
     json.dumps(scores, allow_nan=False)
+
+
+def test_a_true_label_matches_an_estimate_in_another_normalisation():
+    scorer = Scorer()
+    scorer.add(0.0, "pousse\u0301", "pouss\u00e9", probabilities={"pouss\u00e9": 0.5})
+    assert list(scorer.samples) == [("pouss\u00e9", "pouss\u00e9", "ok")]
+    assert scorer.loss == pytest.approx(math.log(2))
