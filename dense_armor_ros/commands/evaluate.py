@@ -17,7 +17,7 @@ from ..offline.comparison import Comparison, compare
 from ..offline.evaluation import Evaluation, evaluate
 from ..offline.predictions import writing_predictions
 from ..offline.preflight import check_usable
-from ..offline.replay import Teacher
+from ..offline.replay import LabelFeeder
 from ..offline.tables import printable, wrapped
 from ..recordings import Recording
 from . import options
@@ -61,15 +61,15 @@ def run(args: argparse.Namespace) -> int:
     else:
         estimator = StateEstimator.load(args.model, overrides)
     recordings = options.open_recordings(args, overrides)
-    teacher = _teacher(args, estimator, recordings)
+    feeder = _feeder(args, estimator, recordings)
     check_usable(recordings, estimator.parameters, estimator.joints)
 
     with ExitStack() as stack:
         write = None
         if args.predictions:
             write = stack.enter_context(writing_predictions(args.predictions))
-        comparison = compare(recordings, estimator.parameters, teacher) if args.compare else None
-        evaluation = evaluate(estimator, recordings, teacher, bool(args.report), write)
+        comparison = compare(recordings, estimator.parameters, feeder) if args.compare else None
+        evaluation = evaluate(estimator, recordings, feeder, bool(args.report), write)
         if args.report:
             from ..offline.report import write_report
 
@@ -93,9 +93,9 @@ def _cold_start_doubts(parameters: Mapping[str, Any], learn: bool) -> Iterator[s
         yield "features.type raw answers unknown until it is taught; add --learn or --model"
 
 
-def _teacher(
+def _feeder(
     args: argparse.Namespace, estimator: StateEstimator, recordings: Sequence[Recording]
-) -> Teacher | None:
+) -> LabelFeeder | None:
     if not args.learn:
         if args.label_delay or args.label_share < 1.0:
             raise InputError("--label-delay and --label-share need --learn")
@@ -110,7 +110,7 @@ def _teacher(
         options.warn(["--learn has no effect: there are no labels"])
     elif not estimator.parameters["learning.enabled"]:
         options.warn(["--learn has no effect: learning.enabled is false"])
-    return Teacher(args.label_delay, args.label_share)
+    return LabelFeeder(args.label_delay, args.label_share)
 
 
 def _setup(args: argparse.Namespace) -> str:

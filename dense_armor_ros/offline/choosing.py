@@ -10,7 +10,7 @@ from scipy.special import gammainc as poisson_at_least
 from .scoring import Scorer, summarise
 
 MISS_S = 1.0
-"""A missed event counts as one detected this late."""
+"""A missed or masked event counts as one detected this late."""
 CLEAR_GAIN_S = 0.003
 CLEAR_STANDARD_ERRORS = 2.0
 MORE_TIME_IN_ALARM = 0.02
@@ -29,7 +29,7 @@ class Trial:
     @classmethod
     def of(cls, setting: Mapping[str, Any], scorers: Mapping[str, Sequence[Scorer]]) -> "Trial":
         delays = [
-            [MISS_S if d is None else min(d, MISS_S) for scorer in kind for d in scorer.delays()]
+            [MISS_S if d is None else min(d, MISS_S) for one in kind for d in one.unmasked_delays()]
             for kind in scorers.values()
         ]
         scores = {kind: summarise(parts) for kind, parts in scorers.items()}
@@ -48,7 +48,7 @@ class Trial:
 
     @property
     def detected(self) -> int:
-        return sum(scores["events_detected"] for scores in self.scores.values())
+        return sum(map(_noticed, self.scores.values()))
 
 
 def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Trial]:
@@ -77,13 +77,18 @@ def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Tr
     )
 
 
+def _noticed(scores: Mapping[str, Any]) -> int:
+    """Or a setting would earn events by raising false alarms."""
+    return scores["events_detected"] - scores["events_masked"]
+
+
 def _no_worse(trial: Trial, current: Trial) -> bool:
     """No kind of model detects fewer events, or later."""
     for kind, before in current.scores.items():
         after = trial.scores[kind]
-        if after["events_detected"] < before["events_detected"]:
+        if _noticed(after) < _noticed(before):
             return False
-        if before["events_detected"] and after["median_delay_ms"] > before["median_delay_ms"]:
+        if _noticed(before) and after["median_delay_ms"] > before["median_delay_ms"]:
             return False
     return True
 

@@ -11,7 +11,7 @@ from ..recordings import Recording
 from .baselines import fixed_threshold
 from .holdout import Fold, split
 from .progress import progress
-from .replay import Replay, Teacher, replay
+from .replay import LabelFeeder, Replay, replay
 from .scoring import summarise
 from .tables import Table
 from .training import teach_again
@@ -54,9 +54,9 @@ def classifiers() -> dict[str, dict[str, str]]:
 
 
 def compare(
-    recordings: Sequence[Recording], parameters: Parameters, teacher: Teacher | None = None
+    recordings: Sequence[Recording], parameters: Parameters, feeder: LabelFeeder | None = None
 ) -> Comparison:
-    """Rank by balanced accuracy: on held-out data, or with a `teacher` by predicting first."""
+    """Rank by balanced accuracy: on held-out data, or with a `feeder` by predicting first."""
     # A latch would hold the first collision to the end, and hide every difference.
     parameters = {**parameters, "decision.latch_collision": False}
     parts = split(recordings)
@@ -66,9 +66,9 @@ def compare(
             "comparing classifiers takes at least two classes"
         )
     replays: defaultdict[str, list[Replay]] = defaultdict(list)
-    if teacher:
+    if feeder:
         method = "each starts cold, and predicts every sample before it is taught the label"
-        for name, one in _learning(recordings, parameters, teacher):
+        for name, one in _learning(recordings, parameters, feeder):
             replays[name].append(one)
     else:
         method = parts.method
@@ -82,7 +82,7 @@ def compare(
     baselines = {}
     if fixed := fixed_threshold(taught):
         baselines["fixed_threshold"] = summarise(fixed[1])
-    if teacher:
+    if feeder:
         baselines["repeat_last_label"] = summarise(one.repeated for one in taught if one.repeated)
     method = f"Classifiers ranked by balanced accuracy. All are trained afresh: {method}."
     return Comparison(method, {name: scores[name] for name in order}, baselines)
@@ -107,13 +107,13 @@ def _trained(fold: Fold, parameters: Parameters) -> Iterator[tuple[str, StateEst
 
 
 def _learning(
-    recordings: Sequence[Recording], parameters: Parameters, teacher: Teacher
+    recordings: Sequence[Recording], parameters: Parameters, feeder: LabelFeeder
 ) -> Iterator[tuple[str, Replay]]:
     choices = classifiers()
     if parameters["features.type"] != "raw":
         choices[RULE] = {}
     for name, choice in progress(choices.items(), "comparing", "classifiers"):
         estimator = StateEstimator({**parameters, **choice})
-        own = None if name == RULE else Teacher(teacher.delay_s, teacher.share)
+        own = None if name == RULE else LabelFeeder(feeder.delay_s, feeder.share)
         for recording in recordings:
             yield name, replay(estimator, progress(recording, name), str(recording.path), own)

@@ -10,7 +10,7 @@ from ..recordings import Recording
 from .baselines import EffortLimits, fixed_threshold
 from .inspection import skip_warnings
 from .progress import progress
-from .replay import Replay, Samples, Teacher, replay
+from .replay import LabelFeeder, Replay, Samples, replay
 from .scoring import Scorer, summarise
 
 _READ_AHEAD = 256
@@ -56,7 +56,7 @@ class Evaluation:
 def evaluate(
     estimator: StateEstimator,
     recordings: Sequence[Recording],
-    teacher: Teacher | None = None,
+    feeder: LabelFeeder | None = None,
     detailed: bool = False,
     on_estimate: Callable[[Estimate], None] | None = None,
 ) -> Evaluation:
@@ -66,7 +66,7 @@ def evaluate(
         name = str(recording.path)
         samples = _read_ahead(progress(recording, f"replaying {recording.path.name}"))
         skipped_before = estimator.intake.skipped.copy()
-        replays.append(replay(estimator, samples, name, teacher, detailed, on_estimate))
+        replays.append(replay(estimator, samples, name, feeder, detailed, on_estimate))
         # Joints that fall silent before the end only cost those samples.
         if estimator.mismatch and not estimator.intake.missing:
             raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
@@ -76,7 +76,7 @@ def evaluate(
     limits, baselines = None, {}
     if fixed := fixed_threshold(replays):
         limits, baselines["fixed_threshold"] = fixed
-    if teacher:
+    if feeder:
         baselines["repeat_last_label"] = [one.repeated for one in replays if one.repeated]
     return Evaluation(
         replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings

@@ -13,7 +13,7 @@ from .trace import Trace
 Samples = Iterable[tuple[JointSample, str | None]]
 
 
-class Teacher:
+class LabelFeeder:
     """Gives the estimator a seeded `share` of the true labels, each `delay_s` after its sample."""
 
     def __init__(self, delay_s: float = 0.0, share: float = 1.0) -> None:
@@ -61,21 +61,21 @@ def replay(
     estimator: StateEstimator,
     samples: Samples,
     name: str,
-    teacher: Teacher | None = None,
+    feeder: LabelFeeder | None = None,
     detailed: bool = False,
     on_estimate: Callable[[Estimate], None] | None = None,
 ) -> Replay:
-    """Replay a new stretch of time. Without a `teacher` the estimator never sees a label."""
+    """Replay a new stretch of time. Without a `feeder` the estimator never sees a label."""
     estimator.new_stretch()
     scorer, trace = Scorer(), Trace(detailed)
-    repeated = Scorer() if teacher else None
+    repeated = Scorer() if feeder else None
     ignored = 0
     for number, (sample, truth) in enumerate(samples, 1):
-        last_label = teacher.last_label if teacher else UNKNOWN
+        last_label = feeder.last_label if feeder else UNKNOWN
         taught = detailed and estimator.taught
         try:
-            if teacher:
-                estimate = teacher.update(estimator, sample, truth)
+            if feeder:
+                estimate = feeder.update(estimator, sample, truth)
             else:
                 estimate = estimator.update(sample)
         except InputError as error:
@@ -89,6 +89,6 @@ def replay(
         trace.add(scorer.elapsed, truth, estimate, estimator.joints, taught)
         if repeated:
             repeated.add(estimate.time, truth, last_label, estimate.status)
-    if teacher:
-        teacher.teach_until(estimator, float("inf"))
+    if feeder:
+        feeder.teach_until(estimator, float("inf"))
     return Replay(name, scorer, trace, repeated, ignored)

@@ -34,6 +34,8 @@ class Run:
     """Each label in it, in order of appearance."""
     during_free: bool = False
     """Some sample of it is truly `free`. An alarm on unlabelled samples cannot be called false."""
+    masked: bool = False
+    """This event began inside an older false alarm, so nothing shows that it was noticed."""
 
 
 class Scorer:
@@ -54,6 +56,8 @@ class Scorer:
         self._period = 0.0
         self._in_event = False
         self._in_alarm = False
+        self._false_since = math.inf
+        """When the running alarm first stood on free time that no earlier event explains."""
 
     def add(
         self,
@@ -68,10 +72,19 @@ class Scorer:
         self._advance(time)
         self._last = (truth, label, status)
         self.samples[self._last] += 1
-        if truth is not None and truth != FREE:
-            self._extend(self.events, self._in_event, truth)
-        self._in_event = truth is not None and truth != FREE
         alarm = is_alarm(label)
+        if not alarm:
+            self._false_since = math.inf
+        elif truth == FREE and (not self.events or self.elapsed - self.events[-1].end > REACH_S):
+            self._false_since = min(self._false_since, self.elapsed)
+        if truth is not None and truth != FREE:
+            event = self._extend(self.events, self._in_event, truth)
+            if not self._in_event:
+                # Labels often start a little after the force, so an alarm may lead by the margin.
+                event.masked = self.elapsed - self._false_since > REACH_S
+                if not event.masked:
+                    self._false_since = math.inf
+        self._in_event = truth is not None and truth != FREE
         if alarm:
             self._extend(self.alarms, self._in_alarm, label).during_free |= truth == FREE
         self._in_alarm = alarm
@@ -120,6 +133,11 @@ class Scorer:
             delays.append(max(self.alarms[first].start - event.start, 0.0) if found else None)
         return delays
 
+    def unmasked_delays(self) -> list[float | None]:
+        """The same, with `None` for a masked event too."""
+        pairs = zip(self.events, self.delays(), strict=True)
+        return [None if event.masked else delay for event, delay in pairs]
+
     def false_alarms(self) -> list[Run]:
         """The alarms that touch no event widened by the margin."""
         ends = [event.end for event in self.events]
@@ -154,16 +172,22 @@ def summarise(scorers: Iterable[Scorer]) -> dict[str, Any]:
         "alarms": sum(len(scorer.alarms) for scorer in scorers),
         "labels": dict(labels),
         "statuses": dict(statuses),
-        **_event_scores([delay for scorer in scorers for delay in scorer.delays()]),
+        **_event_scores(scorers),
         **_free_time_scores(scorers),
         **_sample_scores(confusion),
         "log_loss": _ratio(sum(s.loss for s in scorers), sum(s.loss_samples for s in scorers)),
     }
 
 
-def _event_scores(delays: Sequence[float | None]) -> dict[str, Any]:
+def _event_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
+    delays = [delay for scorer in scorers for delay in scorer.unmasked_delays()]
     found = [1000.0 * delay for delay in delays if delay is not None]
-    scores: dict[str, Any] = {"events": len(delays), "events_detected": len(found)}
+    masked = sum(event.masked for scorer in scorers for event in scorer.events)
+    scores: dict[str, Any] = {
+        "events": len(delays),
+        "events_detected": len(found) + masked,
+        "events_masked": masked,
+    }
     for name, percent in (("median", 50), ("p95", 95), ("max", 100)):
         scores[f"{name}_delay_ms"] = (
             round(float(np.percentile(found, percent)), 3) if found else None
@@ -173,21 +197,26 @@ def _event_scores(delays: Sequence[float | None]) -> dict[str, Any]:
 
 def _free_time_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
     free = [
-        (label, seconds)
+        (label, status, seconds)
         for scorer in scorers
-        for (truth, label, _), seconds in scorer.seconds().items()
+        for (truth, label, status), seconds in scorer.seconds().items()
         if truth == FREE
     ]
-    total = sum(seconds for _, seconds in free)
+    total = sum(seconds for _, _, seconds in free)
     count = sum(len(scorer.false_alarms()) for scorer in scorers)
+    # The exact one-sided bound on a Poisson count: 3 when none was seen.
+    most = float(gammaincinv(count + 1, 0.95))
+    clear = sum(s for label, status, s in free if label == FREE and status == OK)
     return {
         "false_alarms": count,
         "free_minutes": total / 60.0,
         "false_alarms_per_min": _ratio(count, total / 60.0),
-        # The exact one-sided bound on a Poisson rate: 3 / minutes when none was seen.
-        "false_alarms_per_min_upper95": _ratio(float(gammaincinv(count + 1, 0.95)), total / 60.0),
-        "false_alarm_share": _ratio(sum(s for label, s in free if is_alarm(label)), total),
-        "unknown_share": _ratio(sum(s for label, s in free if label == UNKNOWN), total),
+        "false_alarms_per_min_upper95": _ratio(most, total / 60.0),
+        "false_alarms_per_hour": _ratio(count, total / 3600.0),
+        "false_alarms_per_hour_upper95": _ratio(most, total / 3600.0),
+        "clear_share": _ratio(clear, total),
+        "false_alarm_share": _ratio(sum(s for label, _, s in free if is_alarm(label)), total),
+        "unknown_share": _ratio(sum(s for label, _, s in free if label == UNKNOWN), total),
     }
 
 

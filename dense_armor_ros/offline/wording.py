@@ -1,5 +1,6 @@
 """Scores as tables and sentences, the same in the terminal and in the report."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -27,11 +28,22 @@ _STATUSES = {
     ADAPTING: "it was adapting after a drift alarm",
     NO_DATA: "there was no usable data",
 }
-BRIEF_HEADER = ("Events detected", "Median delay", "False alarms / min", "Balanced accuracy")
+BRIEF_HEADER = ("Events detected", "Median delay", "False alarms / h", "Clear", "Balanced accuracy")
 
 
 def figure(value: float | None, form: str, unit: str = "") -> str:
     return "-" if value is None else f"{value:{form}}{unit}"
+
+
+def rate(value: float | None) -> str:
+    """At least two significant digits, and no exponent."""
+    return figure(value, ",.0f" if value and value >= 10 else ".2g")
+
+
+def clear_share(scores: Scores) -> str:
+    """Rounded down, so that 100% means all of the time."""
+    share = scores["clear_share"]
+    return figure(share and math.floor(round(share * 1e4, 6)) / 1e4, ".2%")
 
 
 def counted(count: int, noun: str) -> str:
@@ -55,10 +67,12 @@ def alarm_share(scores: Scores) -> float:
 
 def brief(scores: Scores) -> list[str]:
     """The cells under `BRIEF_HEADER`."""
+    masked = f" ({scores['events_masked']} masked)" if scores["events_masked"] else ""
     return [
-        f"{scores['events_detected']} / {scores['events']}",
+        f"{scores['events_detected']} / {scores['events']}{masked}",
         figure(scores["median_delay_ms"], ".0f", " ms"),
-        figure(scores["false_alarms_per_min"], ".2f"),
+        rate(scores["false_alarms_per_hour"]),
+        clear_share(scores),
         figure(scores["balanced_accuracy"], ".3f"),
     ]
 
@@ -70,23 +84,30 @@ def brief_table(title: str, rows: Iterable[tuple[str, Scores]]) -> Table:
 def score_table(scores: Scores) -> Table:
     """Every score, with a column for each baseline."""
     columns = [scores, *scores["baselines"].values()]
-    rows = [["Events detected", *(brief(column)[0] for column in columns)]]
-    for title, key, form, unit in (
-        ("Median delay", "median_delay_ms", ".0f", " ms"),
-        ("95th percentile delay", "p95_delay_ms", ".0f", " ms"),
-        ("Longest delay", "max_delay_ms", ".0f", " ms"),
-        ("False alarms", "false_alarms", "d", ""),
-        ("Minutes of free time observed", "free_minutes", ".1f", ""),
-        ("False alarms / min", "false_alarms_per_min", ".2f", ""),
-        ("False alarms / min, 95% upper bound", "false_alarms_per_min_upper95", ".2f", ""),
-        ("Free time in alarm", "false_alarm_share", ".1%", ""),
-        ("Free time unknown", "unknown_share", ".1%", ""),
-        ("Balanced accuracy", "balanced_accuracy", ".3f", ""),
-        ("Accuracy", "accuracy", ".3f", ""),
-        ("Log loss", "log_loss", ".3f", ""),
-    ):
-        rows.append([title, *(figure(column[key], form, unit) for column in columns)])
+    cells = [_score_cells(column) for column in columns]
+    rows = [[title, *(column[title] for column in cells)] for title in cells[0]]
     return Table(["", "Estimator", *(BASELINES[name][0] for name in scores["baselines"])], rows)
+
+
+def _score_cells(scores: Scores) -> dict[str, str]:
+    return {
+        "Events detected": f"{scores['events_detected']} / {scores['events']}",
+        "Of those, masked by a false alarm": str(scores["events_masked"]),
+        "Median delay": figure(scores["median_delay_ms"], ".0f", " ms"),
+        "95th percentile delay": figure(scores["p95_delay_ms"], ".0f", " ms"),
+        "Longest delay": figure(scores["max_delay_ms"], ".0f", " ms"),
+        "False alarms": str(scores["false_alarms"]),
+        "Minutes of free time observed": figure(scores["free_minutes"], ".1f"),
+        "False alarms / min": figure(scores["false_alarms_per_min"], ".2f"),
+        "False alarms / h": rate(scores["false_alarms_per_hour"]),
+        "False alarms / h, 95% upper bound": rate(scores["false_alarms_per_hour_upper95"]),
+        "Free time clear": clear_share(scores),
+        "Free time in alarm": figure(scores["false_alarm_share"], ".1%"),
+        "Free time unknown": figure(scores["unknown_share"], ".1%"),
+        "Balanced accuracy": figure(scores["balanced_accuracy"], ".3f"),
+        "Accuracy": figure(scores["accuracy"], ".3f"),
+        "Log loss": figure(scores["log_loss"], ".3f"),
+    }
 
 
 def recordings_table(evaluation: Evaluation) -> Table:
@@ -160,9 +181,14 @@ def _detection(scores: Scores) -> str:
         return "The labels hold no event, so this says nothing about detection."
     text = f"The estimator detected {scores['events_detected']:,} of "
     text += counted(scores["events"], "event")
-    if scores["events_detected"]:
+    if scores["median_delay_ms"] is not None:
         text += f", typically after {scores['median_delay_ms']:.0f} ms"
         text += f" and at worst after {scores['max_delay_ms']:.0f} ms"
+    if masked := scores["events_masked"]:
+        text += (
+            f". Of those, {masked:,} began inside an older false alarm: a masked event may have "
+            "gone unnoticed, and is left out of the delays"
+        )
     return text + "."
 
 
@@ -171,8 +197,10 @@ def _false_alarms(scores: Scores) -> list[str]:
         return ["The labels hold no free time, so this says nothing about false alarms."]
     sentences = [
         f"It raised {counted(scores['false_alarms'], 'false alarm')} in "
-        f"{duration(60 * scores['free_minutes'])} of free time. The true rate may be as high as "
-        f"{scores['false_alarms_per_min_upper95']:.2f} a minute (95% upper bound)."
+        f"{duration(60 * scores['free_minutes'])} of free time, which is "
+        f"{rate(scores['false_alarms_per_hour'])} false stops an hour. The true rate may be as "
+        f"high as {rate(scores['false_alarms_per_hour_upper95'])} (95% upper bound).",
+        f"It was clear (free, with the status ok) for {clear_share(scores)} of the free time.",
     ]
     if scores["false_alarm_share"] > 0.1:
         sentences.append(

@@ -82,7 +82,41 @@ def test_without_free_time_the_false_alarm_rate_is_undefined():
 def test_one_endless_alarm_shows_in_the_share_and_not_in_the_rate():
     scores = score("......cc......", "cccccccccccccc")
     assert (scores["false_alarms"], scores["false_alarm_share"]) == (0, 1.0)
-    assert (scores["max_delay_ms"], scores["balanced_accuracy"]) == (0, 0.5)
+    assert (scores["events_masked"], scores["max_delay_ms"]) == (1, None)
+    assert (scores["clear_share"], scores["balanced_accuracy"]) == (0, 0.5)
+
+
+def test_a_touch_inside_an_older_false_alarm_is_masked_and_has_no_delay():
+    scores = score(
+        ".....cc.........cccc",
+        ".cccccc...........cc",
+    )
+    assert (scores["events_detected"], scores["events_masked"]) == (2, 1)
+    assert scores["median_delay_ms"] == 200
+
+
+@pytest.mark.parametrize(
+    ("truth", "estimated", "masked"),
+    [
+        (".....cc", "..ccccc", 0),  # the label starts late
+        ("      c", "ccccccc", 0),  # nobody knows when the touch began
+        ("c......c", "cccccccc", 0),  # the alarm stays within the margins of both
+        ("c.......c", "ccccccccc", 1),
+        ("....c.c", "ccccccc", 2),
+        (".....cc", "ccccc.c", 0),
+    ],
+)
+def test_only_an_alarm_that_is_already_false_masks(truth, estimated, masked):
+    assert score(truth, estimated)["events_masked"] == masked
+
+
+def test_free_time_is_clear_only_when_called_free_with_the_status_ok():
+    scorer = Scorer()
+    answers = [("free", "ok"), ("free", "unfamiliar"), ("contact", "ok"), ("unknown", "no_data")]
+    for second, (label, status) in enumerate(answers):
+        scorer.add(second, "free", label, status)
+    scores = summarise([scorer])
+    assert (scores["clear_share"], scores["false_alarms_per_hour"]) == (0.25, 900)
 
 
 def test_unknown_is_wrong_and_no_data_is_left_out_and_counted():
@@ -139,6 +173,12 @@ def test_counts_agree_with_the_definitions_applied_to_the_whole_text(pairs):
     assert scores["events_detected"] == sum("c" in estimated[a : b + 3] for a, b in events)
     assert scores["false_alarms"] == sum(
         set(truth[max(a - 3, 0) : b + 3]) == {"."} for a, b in alarms
+    )
+    false = {i for i in range(len(truth)) if set(truth[max(i - 3, 0) : i + 4]) == {"."}}
+    assert scores["events_masked"] == sum(
+        a <= start < b and not false.isdisjoint(range(a, start))
+        for start, _ in events
+        for a, b in alarms
     )
     json.dumps(scores, allow_nan=False)
 

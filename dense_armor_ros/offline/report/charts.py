@@ -50,16 +50,16 @@ def draw_sensitivity(sensitivity: Sensitivity) -> Figure:
     figure = Figure(figsize=(5.4, 3.6))
     axes = figure.subplots(gridspec_kw=_MARGINS)
     points = {
-        value: (scores["false_alarms_per_min"], scores["median_delay_ms"])
+        value: (scores["false_alarms_per_hour"], scores["median_delay_ms"])
         for value, scores in sensitivity.scores.items()
-        if None not in (scores["false_alarms_per_min"], scores["median_delay_ms"])
+        if None not in (scores["false_alarms_per_hour"], scores["median_delay_ms"])
     }
-    axes.set_xscale("symlog", linthresh=1.0)
+    axes.set_xscale("symlog", linthresh=10.0)
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xticks([0, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500])
-    axes.set_xlim(-0.08, 1.8 * max([1.0, *(rate for rate, _ in points.values())]))
+    axes.set_xticks([0, 5, 10, 30, 100, 300, 1000, 3000, 10000])
+    axes.set_xlim(-0.8, 1.8 * max([10.0, *(rate for rate, _ in points.values())]))
     axes.set_ylim(0, 1.15 * max([10.0, *(delay for _, delay in points.values())]))
-    axes.set(xlabel="False alarms per minute", ylabel="Median delay, ms")
+    axes.set(xlabel="False alarms per hour", ylabel="Median delay, ms")
     axes.grid()
     axes.plot(*zip(*points.values(), strict=True), "o-", color=BLUE, markersize=4, clip_on=False)
     named: list[Array] = []

@@ -77,7 +77,7 @@ summary { margin-top: 8px; color: #1f5fa8; cursor: pointer; }
 .note, .card small { color: #566575; font-size: 13.5px; }
 .warning { padding: 6px 12px; background: #fff5dc; border-left: 4px solid #e69f00; }
 .cards, .pair { display: grid; gap: 16px; }
-.cards { margin-top: 16px; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); }
+.cards { margin-top: 16px; grid-template-columns: repeat(auto-fit, minmax(190px, 1fr)); }
 .pair { margin-top: 10px; grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)); }
 .card { padding: 12px 18px; }
 .card b, .card small { display: block; }

@@ -114,6 +114,11 @@ def missed_section(lines: Sequence[Timeline]) -> Html:
     return _close_ups("Missed events", missed, MAX_MISSED, "No event was missed.")
 
 
+def masked_section(lines: Sequence[Timeline]) -> Html:
+    masked = [(line, run) for line in lines for run in line.replay.scorer.events if run.masked]
+    return _close_ups("Masked events", masked, MAX_ALARMS, "") if masked else join()
+
+
 def false_alarm_section(lines: Sequence[Timeline]) -> Html:
     alarms = [(line, alarm) for line in lines for alarm in line.false_alarms]
     return _close_ups("False alarms", alarms, MAX_ALARMS, "There was no false alarm.")

@@ -52,7 +52,7 @@ def _body(evaluation: Evaluation, setup: str, comparison: Comparison | None) -> 
     ]
     if scores["labelled_samples"]:
         parts += [_scores(evaluation, scores), moments.missed_section(lines)]
-        parts += [moments.false_alarm_section(lines)]
+        parts += [moments.masked_section(lines), moments.false_alarm_section(lines)]
     if unlabelled := [line for line in lines if not line.labelled]:
         parts.append(moments.detected_section(unlabelled))
     parts += [moments.drift_section(lines), _sensitivity(evaluation, scores)]
@@ -69,9 +69,9 @@ def _body(evaluation: Evaluation, setup: str, comparison: Comparison | None) -> 
 
 def _cards(scores: Scores) -> Html:
     if scores["labelled_samples"]:
-        remarks = ["", "", "", ""]
+        remarks = [""] * len(wording.BRIEF_HEADER)
         if baseline := scores["baselines"].get("fixed_threshold"):
-            remarks = [f"best fixed threshold: {cell}" for cell in wording.brief(baseline)]
+            remarks = [f"fixed threshold: {cell}" for cell in wording.brief(baseline)]
         cards = list(zip(wording.BRIEF_HEADER, wording.brief(scores), remarks, strict=True))
     else:
         shares = {label: count / scores["samples"] for label, count in scores["labels"].items()}
@@ -96,8 +96,10 @@ def _scores(evaluation: Evaluation, scores: Scores) -> Html:
         note(
             "An event is an unbroken run of true labels other than free. An alarm between its "
             "start and 0.3 s after its end detects it. An alarm more than 0.3 s from every event "
-            "is false. Delays are those of the detected events only. Balanced accuracy is the mean "
-            "of the shares of free and of touched samples that were called so."
+            "is false. An event is masked if the alarm had begun on free time more than 0.3 s "
+            "before it. Delays are those of the events that were detected and not masked. Clear "
+            "means free with the status ok. Balanced accuracy is the mean of the shares of free "
+            "and of touched samples that were called so."
         ),
         table(wording.score_table(scores)),
         *map(note, wording.baseline_notes(scores)),
@@ -129,11 +131,11 @@ def _sensitivity(evaluation: Evaluation, scores: Scores) -> Html:
         header = (swept.parameter, "Alarms", "Samples in alarm")
         return section("Sensitivity", explanation, table(Table(header, rows)))
     rows_scored = [
-        (name, *wording.brief(one)[:3], figure(one["false_alarm_share"], ".1%"))
+        (name, *wording.brief(one)[:4])
         for name, one in zip(names, swept.scores.values(), strict=True)
     ]
-    listed = Table(("Value", *wording.BRIEF_HEADER[:3], "Free time in alarm"), rows_scored)
-    plot = image(draw_sensitivity(swept), "Median delay against false alarms per minute")
+    listed = Table(("Value", *wording.BRIEF_HEADER[:4]), rows_scored)
+    plot = image(draw_sensitivity(swept), "Median delay against false alarms per hour")
     return section(
         "Delay against false alarms",
         explanation,
