@@ -8,6 +8,10 @@ BENCHMARKS := $(filter-out soak _%,$(basename $(notdir $(wildcard tools/bench/*.
 
 # A ROS installation's pytest plugins fail under a current pytest, and none is needed.
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
+# uv installs no bytecode. Without a cache, every node that a test starts compiles NumPy and rclpy.
+unexport PYTHONDONTWRITEBYTECODE
+# ARGS="-n 0" runs the tests in one process.
+PYTEST := -m pytest -p xdist -n auto --dist loadgroup
 
 .PHONY: demo test test-oldest lint docs bench soak setup
 
@@ -15,11 +19,11 @@ demo: $(ENV)
 	$(RUN) python -m tools.demo
 
 test: $(ENV)
-	$(RUN) python -m pytest $(ARGS)
+	$(RUN) python $(PYTEST) $(ARGS)
 
 # The tests that need no ROS, on the Python, NumPy and SciPy that Humble ships.
 test-oldest: $(OLDEST)/ready
-	env -u PYTHONPATH $(OLDEST)/bin/python -m pytest $(ARGS)
+	env -u PYTHONPATH $(OLDEST)/bin/python $(PYTEST) $(ARGS)
 
 lint: $(ENV)
 	$(RUN) ruff check . && ruff format --check . && mypy

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
+from support.once import made_once
 
 from dense_armor_ros import demo_data
 from dense_armor_ros.recordings import open_recording
@@ -69,12 +70,12 @@ module_lab = pytest.fixture(_lab, name="module_lab", scope="module")
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
+def trained():
     """A model of the demo's arm. Tests that may change it use `model`."""
-    path = tmp_path_factory.mktemp("trained") / "model.npz"
-    train = [sys.executable, "-m", "dense_armor_ros", "train", demo_data.TRAIN, "-o", path]
-    subprocess.run(train, check=True, capture_output=True)
-    return path
+    train = [sys.executable, "-m", "dense_armor_ros", "train", demo_data.TRAIN, "-o"]
+    return made_once(
+        "demo.npz", lambda path: subprocess.run([*train, path], check=True, capture_output=True)
+    )
 
 
 @pytest.fixture

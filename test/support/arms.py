@@ -1,7 +1,5 @@
 """Estimators that know the analytic arm, and what they answer."""
 
-from functools import cache
-
 import numpy as np
 
 from dense_armor_ros.estimator import StateEstimator
@@ -9,15 +7,16 @@ from dense_armor_ros.offline.scoring import Scorer, summarise
 from dense_armor_ros.offline.training import train
 from tools.analytic_arm import stretch
 
+from .once import made_once
 
-@cache
-def _snapshot():
-    return train([list(stretch(150, seed=100))], use_labels=False).snapshot()
+
+def _train(path):
+    train([list(stretch(150, seed=100))], use_labels=False).save(path)
 
 
 def trained(parameters=None):
     """A fresh copy of an estimator trained, without labels, on the seven-joint arm."""
-    return StateEstimator.from_snapshot(_snapshot(), parameters)
+    return StateEstimator.load(made_once("analytic_arm.npz", _train), parameters)
 
 
 class Answers:
