@@ -11,7 +11,7 @@ from ..estimator.labels import FREE
 from .interval_columns import find_columns
 from .labelling import LabelReader
 from .recording import Labelled, Recording, warn_once
-from .table import decimal_mark, is_remark, parse_number
+from .table import decimal_mark, is_ambiguous, is_remark, parse_number
 
 # Times since 1970 are only this exact as floats, and a sample on a boundary must not slip.
 _ROUNDING_S = 1e-6
@@ -75,6 +75,12 @@ def read_intervals(path: Path, warnings: list[str]) -> list[Interval]:
         if len(row) <= max(start, end, label) or any(map(str.strip, row[width:])):
             raise InputError(f"{path}: line {line}: {len(row)} cells instead of {width}")
     mark = decimal_mark(row[i] for _, row in rows for i in (start, end))
+    for column, per_second in zip((start, end), columns.per_second, strict=True):
+        marked = [(line, row[column]) for line, row in rows if {".", ","} & set(row[column])]
+        # In seconds 1.500 is a decimal, but in a smaller unit it is as likely 1500.
+        if per_second != 1.0 and marked and all(is_ambiguous(cell) for _, cell in marked):
+            line, cell = marked[0]
+            raise InputError(f"{path}: line {line}: {cell!r} is ambiguous; write a whole number")
     labels = LabelReader()
     intervals = []
     for line, row in rows:

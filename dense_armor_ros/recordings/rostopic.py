@@ -101,16 +101,27 @@ class RostopicRows:
                 [parse_number(row[i], self._mark) for i in columns[array]] for array in _ARRAYS
             )
         except ValueError:
-            return None
+            if self._is_full_message(row):
+                return None
+            raise
         return names, effort, position, velocity
 
-    def _by_count(self, row: list[str]) -> _Content:
+    def _split(self, row: list[str]) -> tuple[list[str], list[str]]:
+        """The names, and the cells after them."""
         cells = [cell.strip() for cell in row[self._columns["name"][0] : self._end]]
         while cells and not cells[-1]:
             cells.pop()
         names = list(takewhile(_is_name, cells))
+        return names, cells[len(names) :]
+
+    def _is_full_message(self, row: list[str]) -> bool:
+        names, cells = self._split(row)
+        return len(cells) == len(_ARRAYS) * len(names)
+
+    def _by_count(self, row: list[str]) -> _Content:
+        names, cells = self._split(row)
         count = len(names)
-        values = [parse_number(cell, self._mark) for cell in cells[count:]]
+        values = [parse_number(cell, self._mark) for cell in cells]
         if not count or len(values) not in (0, count, 2 * count, 3 * count):
             raise ValueError(f"{len(values)} numbers do not fit {count} joint names")
         if len(values) == 3 * count:

@@ -153,9 +153,14 @@ def is_remark(row: list[str]) -> bool:
     return row[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(row[0])
 
 
+def is_ambiguous(cell: str) -> bool:
+    """Whether a number's one mark may be for decimals or for thousands, as in 1.234."""
+    return bool(_DECIMAL_OR_THOUSANDS.fullmatch(cell.strip()))
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
     """The mark that most of these numbers have last, leaving out those that could be either."""
-    clear = (cell for cell in cells if not _DECIMAL_OR_THOUSANDS.fullmatch(cell.strip()))
+    clear = (cell for cell in cells if not is_ambiguous(cell))
     votes = sum((c.rfind(",") > c.rfind(".")) - (c.rfind(".") > c.rfind(",")) for c in clear)
     return "," if votes > 0 else "."
 

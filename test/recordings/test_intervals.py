@@ -100,6 +100,11 @@ def test_a_first_row_that_is_neither_header_nor_interval_is_refused_by_line(labe
         labelled(f"\n{first}\n0.3,0.4,contact\n")
 
 
+def test_milliseconds_that_may_have_a_thousands_point_are_refused(labelled):
+    with pytest.raises(InputError, match="line 2: '1.500' is ambiguous"):
+        labelled("start_ms;end_ms;label\n1.500;2.250;contact\n")
+
+
 def test_an_interval_may_start_where_the_last_ones_duration_ends(labelled):
     assert initials(labelled("start,duration,label\n0.1,0.2,a\n0.3,0.1,b\n")) == "faabff"
 

@@ -75,6 +75,12 @@ def test_a_cut_off_row_is_skipped_and_named(opened):
     assert "line 3: 5 numbers do not fit 2 joint names" in recording.warnings[0]
 
 
+def test_text_in_a_numbers_place_is_not_taken_for_a_joint(opened):
+    recording = opened(echoed(ARM, {**ARM, "position": ["#DIV/0!", "oops"]}))
+    assert len(contents(recording)) == 2
+    assert "line 3: '#DIV/0!' is not a number" in recording.warnings[0]
+
+
 def test_labels_and_payloads_may_be_added_as_columns(opened):
     header, first, second = echoed(ARM, ARM).split()
     recording = opened(f"{header},label,payload\n{first},Contact,cup\n{second},,\n")
