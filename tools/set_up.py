@@ -1,10 +1,12 @@
 """Set up what the Makefile's targets need, all of it inside `.venv`.
 
 It installs the package, finds or installs ROS 2, builds the messages with colcon, and writes
-`.venv/env.sh`, which puts all of that in a shell's environment.
+`.venv/env.sh`, which puts all of that in a shell's environment. `--kilted` does the same in
+`.venv-kilted`, with Kilted's wheels.
 """
 
 import argparse
+import configparser
 import importlib.metadata
 import os
 import platform
@@ -18,9 +20,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 VENV = CHECKOUT / ".venv"
-PYTHON = VENV / "bin" / "python"
-UV = VENV / "bin" / "uv"
-WORKSPACE = VENV / "colcon"
+USUAL_DISTRO = "jazzy"
 BUILT_FROM = (
     "CMakeLists.txt",
     "package.xml",
@@ -36,8 +36,9 @@ def succeeds(*command, **options):
     return subprocess.run(command, cwd=CHECKOUT, check=False, **options).returncode == 0
 
 
-def install(*requirements, python=PYTHON):
-    return succeeds(UV, "pip", "install", "-q", "--python", python, *requirements)
+def install(venv, *requirements, uv=None):
+    command = [uv or venv / "bin/uv", "pip", "install", "-q", "--python", venv / "bin/python"]
+    return succeeds(*command, *requirements)
 
 
 def has_sourced_ros():
@@ -55,31 +56,43 @@ def has_compiler():
     return False
 
 
-def install_build_tools():
+def install_build_tools(venv):
     missing = [] if shutil.which("cmake") else ["cmake<4"]
-    if not succeeds(PYTHON, "-c", "import colcon_ros", capture_output=True):
+    if not succeeds(venv / "bin/python", "-c", "import colcon_ros", capture_output=True):
         missing += ["colcon-common-extensions", "empy<4"]  # Humble's generators need empy 3.
-    return not missing or install(*missing)
+    return not missing or install(venv, *missing)
 
 
-def install_ros_wheels():
+def ros_wheels(distro):
+    """The `ros` extra, under the distribution's own names, and what colcon needs there."""
+    package = configparser.ConfigParser()
+    package.read(CHECKOUT / "setup.cfg", encoding="utf-8")
+    wheels = package["options.extras_require"]["ros"].split()
+    if distro != USUAL_DISTRO:
+        wheels = [wheel.partition("==")[0].replace(USUAL_DISTRO, distro) for wheel in wheels]
+    listed = (CHECKOUT / "tools/colcon-requirements.txt").read_text(encoding="utf-8")
+    wheels += re.sub("#.*", "", listed).replace("DISTRO", distro).split()
+    return [wheel for wheel in wheels if not re.match(f"ros-(?!{distro}-)", wheel)]
+
+
+def install_ros_wheels(venv, distro):
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         print("The ROS 2 wheels are for Linux x86_64 only.")
         return False
-    if not install("-e", ".[ros]", "-r", "tools/colcon-requirements.txt"):
+    if not install(venv, *ros_wheels(distro)):
         print(f"The ROS 2 wheels do not install on Python {platform.python_version()}.")
         return False
-    point_cmake_at_our_headers()
+    point_cmake_at_our_headers(venv)
     return True
 
 
-def point_cmake_at_our_headers():
+def point_cmake_at_our_headers(venv):
     """The wheels' CMake files name include folders of the machine that built them."""
     ask = "import numpy, sysconfig as s; print(numpy.get_include()); print(s.get_path('include'))"
     numpy_headers, python_headers = subprocess.check_output(
-        [PYTHON, "-c", ask], text=True
+        [venv / "bin/python", "-c", ask], text=True
     ).splitlines()
-    for path in (VENV / "share").rglob("*.cmake"):
+    for path in (venv / "share").rglob("*.cmake"):
         text = path.read_text()
         mended = re.sub(
             r'/opt/python/cp[^";]*',
@@ -91,78 +104,87 @@ def point_cmake_at_our_headers():
             path.write_text(mended)
 
 
-def build_messages(environment):
-    shutil.rmtree(WORKSPACE, ignore_errors=True)
+def build_messages(venv, environment):
+    workspace = venv / "colcon"
+    shutil.rmtree(workspace, ignore_errors=True)
     build = (
         "python -m colcon --log-base log build --symlink-install --event-handlers status- "
         "--base-paths src --cmake-args -Wno-dev --no-warn-unused-cli "
-        f"-DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE={shlex.quote(str(PYTHON))}"
+        f"-DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE={shlex.quote(str(venv / 'bin/python'))}"
     )
     # Through links, since CMake refuses NumPy headers that lie inside the source folder.
-    source = WORKSPACE / "src"
+    source = workspace / "src"
     source.mkdir(parents=True)
     for name in BUILT_FROM:
         (source / name).symlink_to(CHECKOUT / name)
-    return succeeds("sh", "-ec", "\n".join([*environment, "cd .venv/colcon", build]))
+    return succeeds("sh", "-ec", "\n".join([*environment, f"cd {venv.name}/colcon", build]))
 
 
 def prepend(variable, path):
     return f"export {variable}={shlex.quote(str(path))}${{{variable}:+:${variable}}}"
 
 
-def set_up():
+def set_up(venv=VENV, distro=USUAL_DISTRO):
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("Python 3.10 or later is needed; name one with `make PYTHON=python3.11`.")
     sourced = has_sourced_ros()
+    if distro != USUAL_DISTRO and "AMENT_PREFIX_PATH" in os.environ:
+        sys.exit(f"Another ROS 2 would mix with {distro}'s wheels; use a shell without it.")
     # A sourced ROS keeps its Python dependencies among the system's packages, and is compiled
     # against the system's NumPy.
     shared = ["--system-site-packages"] if sourced else []
     pins = [f"numpy=={importlib.metadata.version('numpy')}"] if sourced else []
     if not (
-        succeeds(sys.executable, "-m", "venv", *shared, VENV)
-        and succeeds(PYTHON, "-m", "pip", "install", "-q", "--ignore-installed", "uv")
-        and install("-e", ".[dev]", *pins)
+        succeeds(sys.executable, "-m", "venv", *shared, venv)
+        and succeeds(venv / "bin/python", "-m", "pip", "install", "-q", "--ignore-installed", "uv")
+        and install(venv, "-e", ".[dev]", *pins)
     ):
         sys.exit("Set-up failed; the cause is above.")
-    (VENV / "COLCON_IGNORE").touch()
+    (venv / "COLCON_IGNORE").touch()
     for extra in ("river", "sim", "urdf"):
-        if not install("-e", f".[{extra}]", *pins):
+        if not install(venv, "-e", f".[{extra}]", *pins):
             print(f"Going on without the [{extra}] extra: the tests that need it will skip.")
 
-    environment = ["unset _ROS_WHEELS_BOOTSTRAP_COMPLETE", prepend("PATH", VENV / "bin")]
-    if has_compiler() and (sourced or install_ros_wheels()):
+    environment = ["unset _ROS_WHEELS_BOOTSTRAP_COMPLETE", prepend("PATH", venv / "bin")]
+    if has_compiler() and (sourced or install_ros_wheels(venv, distro)):
         if not sourced:
-            environment += [prepend(f"{tool}_PREFIX_PATH", VENV) for tool in ("AMENT", "CMAKE")]
-        if not (install_build_tools() and build_messages(environment)):
+            environment += [prepend(f"{tool}_PREFIX_PATH", venv) for tool in ("AMENT", "CMAKE")]
+        if not (install_build_tools(venv) and build_messages(venv, environment)):
             sys.exit("colcon could not build the package; the cause is above.")
-        script = WORKSPACE / "install" / ("setup.sh" if sourced else "local_setup.sh")
+        script = venv / "colcon" / "install" / ("setup.sh" if sourced else "local_setup.sh")
         environment.append(f". {shlex.quote(str(script))}")
+    elif distro != USUAL_DISTRO:
+        sys.exit(f"Could not set up {distro}; the cause is above.")
     else:
         print("Going on without ROS 2: its tests will skip, and the demo replays offline.")
     environment.append(prepend("PYTHONPATH", CHECKOUT))
-    (VENV / "env.sh").write_text("\n".join(environment) + "\n")
+    (venv / "env.sh").write_text("\n".join(environment) + "\n")
 
 
 def set_up_oldest(folder):
     """A second environment, without ROS, with the oldest versions that are supported."""
     shutil.rmtree(folder, ignore_errors=True)
+    uv = VENV / "bin/uv"
     conda = shutil.which("micromamba") or shutil.which("conda")
-    installed = succeeds(UV, "python", "find", "--system", "3.10", capture_output=True)
+    installed = succeeds(uv, "python", "find", "--system", "3.10", capture_output=True)
     if conda and not installed:
         create = [conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge"]
         made = succeeds(*create, "python=3.10")
     else:
-        made = succeeds(UV, "venv", "--python", "3.10", folder)  # Fetches it if need be.
+        made = succeeds(uv, "venv", "--python", "3.10", folder)  # Fetches it if need be.
     oldest = ("numpy==1.21.*", "scipy==1.8.*")
-    if not (made and install("-e", ".[test]", *oldest, python=folder / "bin/python")):
+    if not (made and install(folder, "-e", ".[test]", *oldest, uv=uv)):
         sys.exit("Could not set up Python 3.10; the cause is above.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--oldest", type=Path, metavar="FOLDER", help=set_up_oldest.__doc__)
-    oldest_folder = parser.parse_args().oldest
-    if oldest_folder:
-        set_up_oldest(oldest_folder.resolve())
+    parser.add_argument("--kilted", action="store_true", help="set up on Kilted's wheels")
+    arguments = parser.parse_args()
+    if arguments.oldest:
+        set_up_oldest(arguments.oldest.resolve())
+    elif arguments.kilted:
+        set_up(CHECKOUT / ".venv-kilted", "kilted")
     else:
         set_up()
