@@ -4,6 +4,7 @@ PYTHON ?= python3
 ENV := .venv/env.sh
 RUN := . $(ENV) &&
 OLDEST := .venv/oldest
+KILTED := .venv-kilted/env.sh
 BENCHMARKS := $(filter-out soak _%,$(basename $(notdir $(wildcard tools/bench/*.py))))
 
 # A ROS installation's pytest plugins fail under a current pytest, and none is needed.
@@ -13,13 +14,17 @@ unexport PYTHONDONTWRITEBYTECODE
 # ARGS="-n 0" runs the tests in one process.
 PYTEST := -m pytest -p xdist -n auto --dist loadgroup
 
-.PHONY: demo test test-oldest lint docs bench soak setup
+.PHONY: demo test test-kilted test-oldest lint docs bench soak setup
 
 demo: $(ENV)
 	$(RUN) python -m tools.demo
 
 test: $(ENV)
 	$(RUN) python $(PYTEST) $(ARGS)
+
+# The ROS tests, on Kilted's wheels.
+test-kilted: $(KILTED)
+	. $(KILTED) && python -m pytest test/ros $(ARGS)
 
 # The tests that need no ROS, on the Python, NumPy and SciPy that Humble ships.
 test-oldest: $(OLDEST)/ready
@@ -41,9 +46,9 @@ soak: $(ENV)
 
 setup: $(ENV)
 
-$(ENV): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
+$(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
 		$(wildcard msg/* resource/*) $(wildcard launch/*.py config/presets/*)
-	$(PYTHON) tools/set_up.py
+	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
 
 $(OLDEST)/ready: setup.cfg | $(ENV)
 	$(PYTHON) tools/set_up.py --oldest $(OLDEST)

@@ -32,7 +32,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
-  <!-- rosbags is left out: only pip has it, and a pip key breaks rosdep on Ubuntu 24.04. -->
+  <!-- rosbags is left out: its only key is for pip, which breaks rosdep on Ubuntu 24.04. -->
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 
