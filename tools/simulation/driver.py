@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from dense_armor_ros.estimator.labels import FREE
 from dense_armor_ros.estimator.sample import Array
 
-from .physics import HANDOVER_S, TICK_S, Trace, force_profile, simulate
+from .physics import HANDOVER_S, JOINTS, TICK_S, Trace, force_profile, simulate
 from .run import Event, Run
 from .script import Script, Touch
 
@@ -63,6 +63,7 @@ def record(script: Script, rate_hz: float = 100.0, sensing: str = "torque") -> R
             payloads[time >= grip.time + grip.name_lag_s] = grip.name
 
     return Run(
+        JOINTS,
         time,
         trace.position[ticks],
         _filtered(velocity)[ticks],
@@ -90,6 +91,7 @@ def add_noise(run: Run, rng: np.random.Generator, sensing: str = "torque") -> Ru
 
 
 def _touch_event(touch: Touch) -> Event:
+    """It lasts while the force is at least `TOUCH_N`."""
     first, force = force_profile(touch)
     start, end = ((first + np.flatnonzero(force >= TOUCH_N)[[0, -1]]) * TICK_S).round(6).tolist()
     held = touch.start + touch.rise_s, touch.end - touch.fall_s

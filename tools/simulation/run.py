@@ -5,15 +5,13 @@ from dataclasses import dataclass
 
 from dense_armor_ros.estimator.sample import Array, JointSample
 
-from .physics import JOINTS
-
 
 @dataclass(frozen=True)
 class Event:
-    """Something that really happened. A touch lasts while its force is at least 1 N."""
+    """Something that really happened."""
 
     kind: str
-    """`push`, `impact`, `clamp`, `drag`, `pick` or `place`."""
+    """Such as `push`, `impact`, `clamp`, `drag` or `pick`."""
     start: float
     end: float
     force_n: float
@@ -27,6 +25,7 @@ class Event:
 class Run:
     """One row per published sample. Iterating gives `(JointSample, label)`."""
 
+    joints: tuple[str, ...]
     time: Array
     position: Array
     velocity: Array
@@ -41,4 +40,5 @@ class Run:
     def __iter__(self) -> Iterator[tuple[JointSample, str]]:
         for row, time in enumerate(self.time.tolist()):
             values = self.effort[row], self.position[row], self.velocity[row]
-            yield JointSample(time, JOINTS, *values, payload=self.payloads[row]), self.labels[row]
+            sample = JointSample(time, self.joints, *values, payload=self.payloads[row])
+            yield sample, self.labels[row]
