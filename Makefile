@@ -24,7 +24,7 @@ test: $(ENV)
 
 # The ROS tests, on Kilted's wheels.
 test-kilted: $(KILTED)
-	. $(KILTED) && python -m pytest test/ros $(ARGS)
+	. $(KILTED) && python $(PYTEST) test/ros $(ARGS)
 
 # The tests that need no ROS, on the Python, NumPy and SciPy that Humble ships.
 test-oldest: $(OLDEST)/ready
