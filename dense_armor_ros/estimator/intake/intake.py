@@ -50,6 +50,8 @@ class Intake:
         """The latest message for each cause, ignored ones too."""
         self.warnings: list[str] = []
         """What the driver does wrong and how that is handled: each cause once, in order."""
+        self.latest: Reading | None = None
+        """The last reading, in the driver's units."""
         self._survey = None if joints else Survey()
         self._watch(tuple(joints))
         self._rejoined = False
@@ -130,7 +132,8 @@ class Intake:
         rejoined, self._rejoined = self._rejoined, False
         self.accepted += 1
         efforts = np.array(effort, dtype=float)
-        return Reading(self._clock.time, dt, restart, efforts, angles, speeds, rejoined)
+        self.latest = Reading(self._clock.time, dt, restart, efforts, angles, speeds, rejoined)
+        return self.latest
 
     def _outgrown(self, names: tuple[str, ...]) -> bool:
         return len(self.joints) < _SMALLEST_ARM <= len(names) and self.joints[0] not in names
