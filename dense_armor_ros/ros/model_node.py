@@ -18,8 +18,8 @@ from .store import ModelStore
 class ModelNode(SchemaNode):
     """Keeps the estimator, its file and the ROS parameters in step. Services act on this."""
 
-    def __init__(self, ros_args: Sequence[str] = ()) -> None:
-        super().__init__(NODE_NAME)
+    def __init__(self, ros_args: Sequence[str] = (), assignments: Sequence[str] = ()) -> None:
+        super().__init__(NODE_NAME, assignments)
         self.log = ThrottledLog(self.get_logger())
         for warning in self.unused_settings(ros_args):
             self.get_logger().warning(warning)

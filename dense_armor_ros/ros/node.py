@@ -32,8 +32,8 @@ _LONGEST_TURN_S = 0.0002
 class EstimatorNode(ModelNode):
     """Callbacks only queue the samples; `run` answers them and keeps the time."""
 
-    def __init__(self, ros_args: Sequence[str] = ()) -> None:
-        super().__init__(ros_args)
+    def __init__(self, ros_args: Sequence[str] = (), assignments: Sequence[str] = ()) -> None:
+        super().__init__(ros_args, assignments)
         self._inbox = Inbox()
         self._steps = StepTimes()
         self._outputs = Outputs(self)

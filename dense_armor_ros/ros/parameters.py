@@ -17,27 +17,40 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
 from ..estimator.errors import InputError
-from ..estimator.parameters import SCHEMA, Parameter, check_parameters
-from ..estimator.parameters.files import is_built_into_ros, parse_assignment, read_parameter_file
+from ..estimator.parameters import GUARD_SCHEMA, SCHEMA, Parameter, find_parameter
+from ..estimator.parameters.files import (
+    as_typed,
+    is_built_into_ros,
+    parse_assignment,
+    read_parameter_file,
+)
 
 _Type = RosParameter.Type
 _SCALARS = {bool: _Type.BOOL, int: _Type.INTEGER, float: _Type.DOUBLE, str: _Type.STRING}
 _ARRAYS = {int: _Type.INTEGER_ARRAY, float: _Type.DOUBLE_ARRAY, str: _Type.STRING_ARRAY}
+_USE_SIM_TIME = Parameter("use_sim_time", False, "ROS's own.")
 
 
 class SchemaNode(Node):
     """A node with the schema's parameters. A subclass gives them effect in `apply`."""
 
-    def __init__(self, name: str) -> None:
+    schema = SCHEMA
+
+    def __init__(self, name: str, assignments: Sequence[str] = ()) -> None:
+        """Each `NAME=VALUE` beats all of ROS's arguments, whatever a file is keyed by."""
         try:
-            super().__init__(name)
+            super().__init__(name, parameter_overrides=[_assigned(one) for one in assignments])
         except InvalidParameterTypeException as error:  # One of ROS's own, such as use_sim_time.
             raise InputError(str(error)) from None
         self.given: dict[str, Any] = {}
         """What the user set, at the start or since. A model's own values apply to the rest."""
         for key, parameter in self._parameter_overrides.items():
-            if key in SCHEMA:
-                self.given[key] = _checked(key, parameter.value)
+            if key in self.schema:
+                self.given[key] = as_typed(key, parameter.value, self.schema)
+
+    def names_in(self, path: str) -> set[str]:
+        """This kind of node's parameters that a file sets."""
+        return set(read_parameter_file(path))
 
     def check(self, changes: Mapping[str, Any]) -> None:
         """Raise `InputError` unless the changes fit each other and the rest."""
@@ -50,14 +63,15 @@ class SchemaNode(Node):
     def unused_settings(self, ros_args: Sequence[str]) -> Iterator[str]:
         """A warning for each thing given at the start that ROS would ignore in silence."""
         for name in self._parameter_overrides:
-            if name not in SCHEMA and not is_built_into_ros(name):
+            # A file keyed by /** gives each of our two nodes the other's parameters too.
+            if not is_built_into_ros(name):
                 try:
-                    check_parameters({name: None})
+                    find_parameter(name, SCHEMA | GUARD_SCHEMA)
                 except InputError as error:
                     yield f"ignoring {error}"
         for path in (value for flag, value in pairwise(ros_args) if flag == "--params-file"):
             try:
-                unused = read_parameter_file(path).keys() - self.given.keys()
+                unused = self.names_in(path) - self.given.keys()
             except InputError:
                 continue  # What ROS did take from it has been checked on its own.
             if unused:
@@ -70,10 +84,11 @@ class SchemaNode(Node):
     def show(self, values: Mapping[str, Any]) -> None:
         """Make ROS report these values, declaring the parameters the first time."""
         for name, value in values.items():
-            parameter = _typed(name, value)
+            parameter = _typed(self.schema[name], value)
             if not self.has_parameter(name):
                 first = parameter.type_ if value == () else parameter.value
-                self.declare_parameter(name, first, _describe(SCHEMA[name]), ignore_override=True)
+                descriptor = _describe(self.schema[name])
+                self.declare_parameter(name, first, descriptor, ignore_override=True)
             # rclpy has no public way to declare an empty list, or to update a read-only value.
             self._parameters[name] = parameter
 
@@ -85,9 +100,9 @@ class SchemaNode(Node):
             for one in parameter_list:
                 if is_built_into_ros(one.name):
                     continue
-                value = _checked(one.name, one.value)
-                typed = _typed(one.name, value)
-                if not SCHEMA[one.name].read_only:
+                value = as_typed(one.name, one.value, self.schema)
+                typed = _typed(self.schema[one.name], value)
+                if not self.schema[one.name].read_only:
                     changes[one.name] = value
                     accepted.append(typed)
                 # `ros2 param load` sets every parameter of a dump, the read-only ones too.
@@ -105,18 +120,18 @@ class SchemaNode(Node):
         return result
 
 
-def _checked(name: str, value: Any) -> Any:
-    # ROS sends a list as text when it lacks brackets, or mixes 2 and 2.5.
-    if isinstance(value, str) and name in SCHEMA and SCHEMA[name].item is not None:
-        return parse_assignment(f"{name}={value}")[1]
-    return check_parameters({name: value})[name]
+def _assigned(text: str) -> RosParameter:
+    name, _, value = text.partition("=")
+    if name == _USE_SIM_TIME.name:
+        return _typed(_USE_SIM_TIME, _USE_SIM_TIME.check(value))
+    name, value = parse_assignment(text)
+    return _typed(SCHEMA[name], value)
 
 
-def _typed(name: str, value: Any) -> RosParameter:
-    item = SCHEMA[name].item
-    if item is None:
-        return RosParameter(name, _SCALARS[type(SCHEMA[name].default)], value)
-    return RosParameter(name, _ARRAYS[item], list(value))
+def _typed(parameter: Parameter, value: Any) -> RosParameter:
+    if parameter.item is None:
+        return RosParameter(parameter.name, _SCALARS[type(parameter.default)], value)
+    return RosParameter(parameter.name, _ARRAYS[parameter.item], list(value))
 
 
 def _describe(parameter: Parameter) -> ParameterDescriptor:

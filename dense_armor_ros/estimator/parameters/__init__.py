@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import InputError
+from .guard import GUARD
 from .learners import LEARNERS
 from .node import NODE
 from .parameter import Parameter
@@ -24,6 +25,7 @@ Parameters = Mapping[str, Any]
 """Values by dotted name."""
 
 SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *NODE, *LEARNERS)}
+GUARD_SCHEMA: dict[str, Parameter] = {p.name: p for p in GUARD}
 
 
 def flatten(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -35,18 +37,23 @@ def flatten(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield f"{prefix}{key}", value
 
 
+def find_parameter(name: str, schema: Mapping[str, Parameter] = SCHEMA) -> Parameter:
+    """The declaration of this name, or `InputError` with the likeliest reason for its lack."""
+    if name in schema:
+        return schema[name]
+    known = SCHEMA | GUARD_SCHEMA
+    if name in known:
+        raise InputError(f"{name} is the {'estimator' if name in SCHEMA else 'guard'}'s parameter")
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f"; did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"unknown parameter {name!r}{hint}")
+
+
 def check_parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     """The given parameters, dotted and typed. Raises `InputError` on a bad name or value."""
     if not isinstance(values, Mapping):
         raise InputError(f"parameters must map names to values, not be {values!r}")
-    checked = {}
-    for name, value in flatten(values):
-        if name not in SCHEMA:
-            close = difflib.get_close_matches(name, SCHEMA, n=1)
-            hint = f"; did you mean {close[0]!r}?" if close else ""
-            raise InputError(f"unknown parameter {name!r}{hint}")
-        checked[name] = SCHEMA[name].check(value)
-    return checked
+    return {name: find_parameter(name).check(value) for name, value in flatten(values)}
 
 
 def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:

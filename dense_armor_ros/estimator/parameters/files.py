@@ -3,16 +3,18 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import yaml
 
 from ..atomic import replacing
 from ..errors import InputError
-from . import SCHEMA, check_parameters, ros_yaml
+from . import GUARD_SCHEMA, SCHEMA, Parameter, check_parameters, find_parameter, ros_yaml
 from .ros_yaml import Entry, in_force
 
 NODE_NAME = "state_estimator"
+GUARD_NAME = "guard"
 MAX_FILE_CHARACTERS = 1_000_000
 MAX_ENTRIES = 20_000
 
@@ -32,18 +34,30 @@ def read_parameter_file(
 ) -> dict[str, Any]:
     """The parameters that ROS takes from a file, dotted and checked. The node may have any name.
 
-    A value that ROS passes over in silence is added to `warnings`.
+    The guard's are left out. A value that ROS passes over in silence is added to `warnings`.
     """
+    with _reading(path) as sections:
+        if warnings is not None:
+            warnings += [f"{path}, {message}" for message in _passed_over(sections)]
+        values = _our_values(sections)
+        return {name: as_typed(name, values[name]) for name in values if name not in GUARD_SCHEMA}
+
+
+def guard_names_in(path: str | os.PathLike[str]) -> set[str]:
+    """The guard's parameters that a file sets, for whichever node."""
+    with _reading(path) as sections:
+        return {name for section in sections.values() for name in section if name in GUARD_SCHEMA}
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[_Sections]:
+    """A file's sections. Any error in the block gets the file's name."""
     try:
         with open(os.path.expanduser(path), encoding="utf-8-sig") as file:
             text = file.read(MAX_FILE_CHARACTERS + 1)
         if len(text) > MAX_FILE_CHARACTERS:
             raise InputError(f"a parameter file holds at most {MAX_FILE_CHARACTERS:,} characters")
-        sections = _sections(text)
-        if warnings is not None:
-            warnings += [f"{path}, {message}" for message in _passed_over(sections)]
-        values = _our_values(sections)
-        return check_parameters({name: _listed(name, value) for name, value in values.items()})
+        yield _sections(text)
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -64,7 +78,7 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         raise InputError(f"{text!r} is not NAME=VALUE, such as contact.threshold=6")
     # ROS's own command line spells it NAME:=VALUE.
     name, typed = name.removesuffix(":").strip(), typed.strip()
-    return name, check_parameters({name: _listed(name, typed.strip("'\""))})[name]
+    return name, as_typed(name, typed.strip("'\""))
 
 
 def write_parameter_file(
@@ -80,11 +94,15 @@ def write_parameter_file(
         ros_yaml.dump({"/**": {_SECTION: plain}}, file)
 
 
-def _listed(name: str, value: Any) -> Any:
-    """Text where a list belongs is split at its commas."""
-    if isinstance(value, str) and name in SCHEMA and SCHEMA[name].item is not None:
-        return [item.strip(" '\"") for item in value.strip("[]").split(",")]
-    return value
+def as_typed(name: str, value: Any, schema: Mapping[str, Parameter] = SCHEMA) -> Any:
+    """The checked value. Text where a list belongs is split at its commas.
+
+    ROS sends a list as text when it lacks brackets, or mixes 2 and 2.5.
+    """
+    parameter = find_parameter(name, schema)
+    if isinstance(value, str) and parameter.item is not None:
+        value = [item.strip(" '\"") for item in value.strip("[]").split(",")]
+    return parameter.check(value)
 
 
 def _sections(text: str) -> _Sections:
