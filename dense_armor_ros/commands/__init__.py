@@ -14,8 +14,9 @@ SUMMARIES = {
     "codebook": "learn a codebook of the motion and show its clusters",
     "teach": "label the live stream from the keyboard",
     "node": "run the state_estimator node",
+    "guard": "run the guard node, which slows and stops the robot",
     "play": "publish a recording on joint_states",
 }
 
-USE_ROS = ("teach", "node", "play")
+USE_ROS = ("teach", "node", "guard", "play")
 """These get `--ros-args` and all that follows it, unparsed, as `args.ros_args`."""

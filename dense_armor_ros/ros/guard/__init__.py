@@ -1,0 +1,1 @@
+"""The guard: a node in its own process that slows and stops the robot."""

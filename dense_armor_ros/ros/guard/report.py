@@ -1,0 +1,100 @@
+"""What the guard does and why, in the log and on `/diagnostics`."""
+
+from collections.abc import Iterator
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from ..conditions import SLOW
+from .machine import OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard
+from .outputs import Finding, Outputs
+
+_PERIOD_S = 1.0
+_DISCOVERY_S = 5.0
+"""A target is not logged as missing until DDS has had this long to find it."""
+
+
+class Report:
+    def __init__(self, node: Node, guard: Guard, outputs: Outputs, topic: str, now: float) -> None:
+        self._node, self._guard, self._outputs, self._topic = node, guard, outputs, topic
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._told = guard.order
+        self._prefix = "shadow: would have " if guard.settings["shadow"] else ""
+        self._stops = 0
+        self._logged_faults: set[str] = set()
+        self._next_report, self._log_faults_from = now, now + _DISCOVERY_S
+
+    def update(self, now: float) -> None:
+        """Log each stop, each further cause that it gets, and its end."""
+        before, order, log = self._told, self._guard.order, self._node.get_logger()
+        self._told = order
+        self._stops += bool(order.causes and not before.causes)
+        # What is missing while the cell starts up is in the diagnostics, and is no event.
+        if order.causes != before.causes and order.triggers > 0 and order.causes:
+            log.warning(self._prefix + self._stop())
+        elif before.causes and not order.causes:
+            log.info(f"{self._prefix}resumed")
+        elif order.causes and order.state != before.state:
+            log.info("override began" if order.state == OVERRIDDEN else "override ended")
+        if now >= self._next_report or order.causes != before.causes:
+            self._next_report = now + _PERIOD_S
+            self._publish(now)
+
+    def _stop(self) -> str:
+        order = self._guard.order
+        text = f"{STOPPED}: {', '.join(order.causes)}"
+        return (
+            f"{text}; call {self._node.resolve_service_name('~/resume')}" if order.manual else text
+        )
+
+    def _publish(self, now: float) -> None:
+        faults = list(self._faults(now))
+        if now >= self._log_faults_from:
+            for text in sorted({text for _, text in faults} - self._logged_faults):
+                self._node.get_logger().warning(text)
+            self._logged_faults = {text for _, text in faults}
+        findings = sorted([*self._state(), *faults], key=lambda one: one[0], reverse=True)
+        guard = self._guard
+        values = {
+            "state": guard.order.state,
+            "speed scale": f"{self._outputs.scale:.3f}",
+            "causes of this stop": ", ".join(guard.order.causes),
+            "causes that hold": ", ".join(sorted(guard.active)),
+            "needs ~/resume": guard.order.manual,
+            "stops": self._stops,
+            "shadow": guard.settings["shadow"],
+        }
+        status = DiagnosticStatus(
+            level=findings[0][0] if findings else DiagnosticStatus.OK,
+            name=f"{self._node.get_fully_qualified_name().lstrip('/')}: stopping the robot",
+            message=" | ".join(text for _, text in findings) or RUNNING,
+            hardware_id=self._topic,
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(message)
+
+    def _state(self) -> Iterator[Finding]:
+        guard = self._guard
+        if guard.order.causes:
+            yield DiagnosticStatus.WARN, self._prefix + self._stop()
+        if guard.order.state == OVERRIDDEN:
+            yield DiagnosticStatus.WARN, "moving slowly under ~/override"
+        if guard.order.state == SLOWED:
+            why = ", ".join(sorted(guard.conditions & SLOW))
+            yield DiagnosticStatus.WARN, f"{self._prefix}{SLOWED}: {why}"
+        if guard.settings["shadow"]:
+            yield DiagnosticStatus.WARN, "in shadow, so the robot is never stopped"
+        yield from ((DiagnosticStatus.WARN, text) for text in self._outputs.ceilings())
+
+    def _faults(self, now: float) -> Iterator[Finding]:
+        guard = self._guard
+        yield from self._outputs.faults()
+        if SILENT in guard.active:
+            yield DiagnosticStatus.ERROR, f"nothing is heard on {self._topic}"
+        elif self._node.count_publishers(self._topic) > 1:
+            yield DiagnosticStatus.WARN, f"more than one estimator publishes {self._topic}"
+        checking = guard.settings["slow_speed_limit"] and guard.order.state in (SLOWED, OVERRIDDEN)
+        if checking and not guard.knows_speed(now):
+            yield DiagnosticStatus.WARN, "the speed is unknown, so slow_speed_limit is not checked"
