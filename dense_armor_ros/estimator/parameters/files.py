@@ -17,6 +17,7 @@ NODE_NAME = "state_estimator"
 GUARD_NAME = "guard"
 MAX_FILE_CHARACTERS = 1_000_000
 MAX_ENTRIES = 20_000
+MAX_SECTIONS = 500
 
 _SECTION = "ros__parameters"
 _BUILT_INTO_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -120,6 +121,8 @@ def _sections(text: str) -> _Sections:
         # A group whose lines are all commented out reads as a name without a value.
         empty_group = entry.value is None and any(known.startswith(f"{name}.") for known in SCHEMA)
         section = sections.setdefault(node, {})
+        if len(sections) > MAX_SECTIONS:
+            raise InputError(f"a parameter file holds at most {MAX_SECTIONS} nodes' sections")
         if name and not empty_group and not is_built_into_ros(name):
             section.setdefault(name, []).append(entry._replace(keys=keys[start:]))
     return sections
@@ -143,6 +146,7 @@ def _our_values(sections: _Sections) -> dict[str, Any]:
     ours = [node for node in sections if node.rpartition("/")[2] == NODE_NAME]
     ours = ours or [node for node in likely if node not in wildcards]
     ours += [node for node in wildcards if node in likely]
+    ours = ours or [node for node in wildcards if "joints" in sections[node]]
     ours = ours or (list(sections) if len(sections) == 1 else wildcards)
     if sections and not ours:
         raise InputError(f"it has no section for {NODE_NAME} or /**, only {', '.join(sections)}")

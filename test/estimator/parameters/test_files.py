@@ -71,6 +71,7 @@ def test_a_file_without_values_sets_nothing(tmp_path, text):
         ("[a]: 1", "line 1: a name must be text"),
         ("a: {ros__parameters: {x: 1}}\nb: {ros__parameters: {y: 1}}", "no section"),
         pytest.param("#" * 1_000_001, "at most", id="long"),
+        pytest.param("".join(f"n{i}: {THRESHOLD}\n" for i in range(501)), "at most", id="nodes"),
         pytest.param(ALIAS_BOMB, "at most", id="aliases"),
         ("a: &a {b: *a}", "nested too deeply"),
     ],
@@ -83,6 +84,11 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, text, cause
 def test_a_group_that_appears_twice_keeps_both_halves(tmp_path):
     text = "contact:\n  effort_limits: [70, 30]\n  threshold: 5\ncontact:\n  threshold: 6\n"
     assert read(tmp_path, text) == {"contact.effort_limits": (70, 30), "contact.threshold": 6}
+
+
+def test_a_wildcard_for_another_namespace_is_not_ours(tmp_path):
+    text = "/**: {ros__parameters: {joints: [a]}}\n/camera/**: {ros__parameters: {fps: 5}}"
+    assert read(tmp_path, text) == {"joints": ("a",)}
 
 
 def test_a_later_value_that_ros_passes_over_is_named(tmp_path):
