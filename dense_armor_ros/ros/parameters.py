@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -42,6 +43,7 @@ class SchemaNode(Node):
             super().__init__(name, parameter_overrides=[_assigned(one) for one in assignments])
         except InvalidParameterTypeException as error:  # One of ROS's own, such as use_sim_time.
             raise InputError(str(error)) from None
+        self._assigned = {one.partition("=")[0] for one in assignments}
         self.given: dict[str, Any] = {}
         """What the user set, at the start or since. A model's own values apply to the rest."""
         for key, parameter in self._parameter_overrides.items():
@@ -79,6 +81,27 @@ class SchemaNode(Node):
                 yield (
                     f"{path} is keyed by another node's name, so its {names} had no effect; "
                     f"key it by /** or {self.get_fully_qualified_name()}"
+                )
+        yield from self._outranked(ros_args)
+
+    def _outranked(self, ros_args: Sequence[str]) -> Iterator[str]:
+        """In ROS the last word does not always win: see `ros_yaml.in_force`."""
+        warnings: list[str] = []
+        last: dict[str, tuple[str, Any]] = {}
+        for flag, text in pairwise(ros_args):
+            with suppress(InputError):
+                if flag == "--params-file":
+                    values = read_parameter_file(text, warnings)
+                    last.update((name, (text, value)) for name, value in values.items())
+                elif flag in ("-p", "--param"):
+                    name, value = parse_assignment(text)
+                    last[name] = text, value
+        yield from warnings
+        for name, (source, value) in last.items():
+            if name not in self._assigned and self.given.get(name, value) != value:
+                yield (
+                    f"{name} is {self.given[name]!r}, not {value!r} as in {source}: ROS prefers an "
+                    "earlier setting of another type, section or nesting; keep one of them"
                 )
 
     def show(self, values: Mapping[str, Any]) -> None:

@@ -104,3 +104,16 @@ def test_a_models_values_apply_unless_a_file_sets_them(lab, tmp_path):
     assert probe.get("input.topic") == "joint_states"
     assert "did you mean 'budget_ms'" in probe.process.log
     assert "foreign.yaml is keyed by another node's name" in probe.process.log
+
+
+def test_a_later_value_that_ros_passes_over_is_named_at_the_start(lab, tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "/**:\n  ros__parameters:\n    contact.threshold: 6\n    collision.threshold: 20\n"
+        "    budget_ms: 5\n    budget_ms: 7.5\n"
+    )
+    later = ("-p", "contact.threshold:=7.5", "-p", "collision.threshold:=30")
+    probe = lab.node({}, "--params-file", tmp_path / "p.yaml", *later)
+    assert (probe.get("contact.threshold"), probe.get("collision.threshold")) == (6, 30)
+    assert "contact.threshold is 6.0, not 7.5" in probe.process.log
+    assert "line 6: budget_ms has no effect" in probe.process.log
+    assert "collision.threshold is" not in probe.process.log
