@@ -11,6 +11,7 @@ find_package(std_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Contact.msg
   msg/DriftAlarm.msg
+  msg/Incident.msg
   msg/LabelInterval.msg
   msg/StateEstimate.msg
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs

@@ -9,13 +9,11 @@ import numpy as np
 from ..estimator import InputError, JointSample
 from ..estimator.intake import MAX_JOINTS, Intake, Reading
 from ..estimator.intake.choice import is_gripper
+from ..estimator.intake.rate import rate_warning
 from ..estimator.labels import FREE
 from ..recordings.recording import Labelled, Recording, Topic
 
 CONSTANT_EFFORTS = "no effort ever changes; make the driver publish measured torque or current"
-
-# Below this, an impact falls between two samples.
-_IMPACT_RATE_HZ = 100.0
 
 
 @dataclass(frozen=True)
@@ -161,8 +159,8 @@ def _advice(
 ) -> Iterable[str]:
     if not tally.has_position:
         yield "there are no positions, so features.type must be external or raw"
-    if rate_hz is not None and rate_hz < 0.9 * _IMPACT_RATE_HZ:
-        yield f"{rate_hz:.3g} Hz is too slow to tell impacts from pushes"
+    if too_slow := rate_warning(rate_hz or 0.0):
+        yield too_slow
     if on_receipt:
         yield "stamps are zero or stand still, so receipt times stand in for them"
     if labels and FREE not in labels:

@@ -1,7 +1,6 @@
 """The predictions file: one CSV row per input sample."""
 
 import csv
-import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from ..estimator import Estimate
 from ..estimator.atomic import replacing
-from .tables import printable
+from ..estimator.text import printable, to_cell
 
 # Formatting many rows at once is quicker than one between every two steps.
 _BLOCK = 256
@@ -54,7 +53,4 @@ def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]
 
 @lru_cache(maxsize=256)
 def as_text(label: str) -> str:
-    """A label that a spreadsheet would run as a formula gets the apostrophe that marks text."""
-    label = printable(label)
-    formula = label.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{label}" if formula and not re.fullmatch(r"[+-][0-9.]+", label) else label
+    return to_cell(printable(label))

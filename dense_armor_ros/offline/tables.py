@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..estimator.text import printable
+
 
 @dataclass(frozen=True)
 class Table:
@@ -24,13 +26,6 @@ class Table:
             ).rstrip()
             for line in lines
         )
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that a name cannot break a line."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def wrapped(text: str) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 
+from ...estimator.atomic import replacing
 from ..tables import Table, printable
 
 MAX_ROWS = 500
+_NOTHING_EXTERNAL = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 class Html(str):
@@ -42,7 +45,7 @@ def legend(title: str, entries: Iterable[tuple[str, str]]) -> Html:
     return tag("div", tag("b", title), *keys, class_="legend")
 
 
-def table(content: Table) -> Html:
+def table(content: Table, most_rows: int = MAX_ROWS) -> Html:
     def row(kind: str, cells: Iterable[str]) -> Html:
         return tag(
             "tr",
@@ -52,12 +55,26 @@ def table(content: Table) -> Html:
             ),
         )
 
-    rows = (row("td", cells) for cells in content.rows[:MAX_ROWS])
-    left_out = len(content.rows) - MAX_ROWS
+    rows = (row("td", cells) for cells in content.rows[:most_rows])
+    left_out = len(content.rows) - most_rows
     return join(
         tag("div", tag("table", row("th", content.header), *rows), class_="scroll"),
         note(f"{left_out:,} more are not listed; --predictions has all.") if left_out > 0 else "",
     )
+
+
+def write_page(path: str | Path, title: str, body: Html) -> None:
+    """A page that loads nothing from elsewhere."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("meta", **{"http-equiv": "Content-Security-Policy", "content": _NOTHING_EXTERNAL}),
+        tag("title", title),
+        tag("style", STYLE),
+    )
+    with replacing(path, "w", encoding="utf-8") as file:
+        file.write(f"<!DOCTYPE html>\n{tag('html', head, tag('body', body), lang='en')}\n")
 
 
 STYLE = Html("""

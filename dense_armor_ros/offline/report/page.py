@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...estimator.atomic import replacing
 from ...estimator.parameters import SCHEMA
 from .. import wording
 from ..comparison import Comparison
@@ -15,10 +14,9 @@ from ..wording import Scores, figure
 from . import moments
 from .charts import draw_reliability, draw_sensitivity
 from .drawing import image, plot_style
-from .markup import STYLE, Html, folded, join, note, section, table, tag
+from .markup import Html, folded, join, note, section, table, tag, write_page
 
 TITLE = "Contact detection report"
-_NOTHING_EXTERNAL = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def write_report(
@@ -27,16 +25,7 @@ def write_report(
     """`evaluation` must be a detailed one. `setup` says in a sentence what was replayed how."""
     with plot_style():
         body = _body(evaluation, setup, comparison)
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", **{"http-equiv": "Content-Security-Policy", "content": _NOTHING_EXTERNAL}),
-        tag("title", TITLE),
-        tag("style", STYLE),
-    )
-    with replacing(path, "w", encoding="utf-8") as file:
-        file.write(f"<!DOCTYPE html>\n{tag('html', head, tag('body', body), lang='en')}\n")
+    write_page(path, TITLE, body)
 
 
 def _body(evaluation: Evaluation, setup: str, comparison: Comparison | None) -> Html:

@@ -1,0 +1,22 @@
+"""Users' text, made safe to show in a terminal or a spreadsheet."""
+
+import re
+
+_FORMULA = re.compile(r"'*\s*(?![+-][0-9.]+$)[=+@-]")
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a name cannot break a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def to_cell(text: str) -> str:
+    """What a spreadsheet would run as a formula gets the apostrophe that marks text."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """The inverse of `to_cell`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
