@@ -1,13 +1,15 @@
 """Learn a model from recordings. Labels are used where there are any.
 
 Two to five minutes of varied motion are enough; occasional touches in them do no harm.
+It ends with the rate of false stops to expect, from parts of the input that it holds out.
 """
 
 import argparse
 
 from ..estimator import InputError
+from ..offline.forecast import forecast
 from ..offline.progress import progress
-from ..offline.tables import printable
+from ..offline.tables import printable, wrapped
 from ..offline.training import train
 from ..offline.wording import counted
 from . import options
@@ -17,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_recording_options(parser)
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the .npz to write")
     parser.add_argument("--no-labels", action="store_true", help="ignore the labels")
+    parser.add_argument(
+        "--no-forecast", action="store_true", help="save half the time: skip the held-out test"
+    )
     options.add_parameter_options(parser)
 
 
@@ -38,5 +43,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {printable(args.output)} from {counted(len(recordings), 'recording')}.")
     print(f"Joints: {printable(', '.join(estimator.joints))}")
     print(f"Classes: {printable(', '.join(estimator.classes))}")
-    print(f"Decides by: {decider}")
+    print(f"Decides by: {decider}", flush=True)
+    if not args.no_forecast:
+        expected = forecast(recordings, overrides, not args.no_labels)
+        print("", *map(wrapped, expected.sentences()), sep="\n")
     return 0

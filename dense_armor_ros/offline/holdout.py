@@ -105,6 +105,24 @@ def split(recordings: Sequence[Recording]) -> Split:
     return Split(folds, method, frozenset().union(*(content.labels for content in labelled)))
 
 
+def without_a_third(wholes: Sequence[Stretch]) -> Fold:
+    """Tests the last third of the first recording, the middle of the second, and so on in turn.
+
+    So both the same cycle recorded several times and several programs are trained on throughout.
+    """
+    training, test = [], []
+    for number, whole in enumerate(wholes):
+        third = 2 - number % 3
+        start, end = whole.count * third // 3, whole.count * (third + 1) // 3
+        test.append(Stretch(whole.recording, start, end - start))
+        around = (
+            Stretch(whole.recording, 0, start),
+            Stretch(whole.recording, end, whole.count - end),
+        )
+        training += [stretch for stretch in around if stretch.count]
+    return Fold(training, test)
+
+
 def _read(recording: Recording) -> _Content:
     digest = hashlib.sha256()
     labels: set[str] = set()

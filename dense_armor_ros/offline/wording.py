@@ -157,7 +157,7 @@ def baseline_notes(scores: Scores) -> list[str]:
 def summary(scores: Scores) -> list[str]:
     """The result in plain words."""
     if scores["labelled_samples"]:
-        sentences = [_detection(scores), *_false_alarms(scores)]
+        sentences = [detection(scores), *_false_alarms(scores)]
     else:
         sentences = [
             f"The estimator raised {counted(scores['alarms'], 'alarm')} in "
@@ -176,7 +176,7 @@ def summary(scores: Scores) -> list[str]:
     return sentences
 
 
-def _detection(scores: Scores) -> str:
+def detection(scores: Scores) -> str:
     if not scores["events"]:
         return "The labels hold no event, so this says nothing about detection."
     text = f"The estimator detected {scores['events_detected']:,} of "

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dense_armor_ros.estimator import JointSample
-from dense_armor_ros.offline.holdout import split
+from dense_armor_ros.offline.holdout import Stretch, split, without_a_third
 from dense_armor_ros.recordings import Recording
 
 
@@ -46,3 +46,11 @@ def test_a_single_recording_is_cut_between_events_and_keeps_its_payload():
 def test_an_unlabelled_recording_only_trains():
     for fold in split([recording(0, ["free"] * 60), recording(1, [None] * 9)]).folds:
         assert 1000 in identities(fold.training) and max(identities(fold.test)) < 1000
+
+
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=5))
+def test_a_third_of_each_recording_is_tested_and_the_rest_trains(lengths):
+    wholes = [Stretch(recording(i, [None] * n), 0, n) for i, n in enumerate(lengths)]
+    fold = without_a_third(wholes)
+    assert sorted(identities([*fold.training, *fold.test])) == identities(wholes)
+    assert all(abs(part.count - n / 3) < 1 for part, n in zip(fold.test, lengths, strict=True))
