@@ -92,3 +92,11 @@ def test_the_node_loads_no_offline_library():
     loaded = modules_loaded_by("import " + ", ".join(f"dense_armor_ros.{one}" for one in modules))
     assert "rclpy" in loaded
     assert not loaded & {"river", "dense_armor_ros.offline", *OFFLINE_LIBRARIES}
+
+
+def test_nothing_outside_the_estimator_reaches_into_its_stages():
+    stages = {"signals", "dynamics", "detection", "pipeline", "raw_pipeline"}
+    outside = [one for one in imports() if one[0] != "estimator" and one[2][0] == PACKAGE.name]
+    assert [one for one in outside if one[2][1] == "estimator" and one[2][2] in stages] == []
+    sources = [path for path in PACKAGE.rglob("*.py") if "estimator" not in path.parent.parts]
+    assert [path for path in sources if ".pipeline." in path.read_text(encoding="utf-8")] == []

@@ -16,6 +16,7 @@ class JointSample:
 
     `time` is the stamp in seconds, and `receipt_time` stands in when stamps are unusable.
     `payload` names what the robot now holds: `None` means no change, and "" means nothing named.
+    Nothing is learned from a sample at which the program said to `expect_contact`.
     """
 
     time: float
@@ -25,6 +26,7 @@ class JointSample:
     velocity: Values | None = None
     receipt_time: float | None = None
     payload: str | None = None
+    expect_contact: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,24 @@ class DriftEvent:
     """`loss`, `dynamics` or `novelty`."""
     joints: tuple[str, ...] = ()
     swapped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """One unbroken alarm. Times are on the input's clock."""
+
+    start: float
+    label: str
+    """`collision` if it ever was one, else the label at the peak."""
+    peak_time: float
+    peak_score: float
+    """The highest contact score so far."""
+    joints: tuple[str, ...] = ()
+    """Those that carried the residual at the peak, or were past their effort limits."""
+    position: tuple[float, ...] = ()
+    """The pose at the start, as the driver gave it."""
+    end: float | None = None
+    """The time of the first sample without an alarm, or `None` while it lasts."""
 
 
 @dataclass(frozen=True)
@@ -68,3 +88,18 @@ class Estimate:
     """Why the label is `unknown`, and what to do about it."""
     ignored: bool = False
     """The message was not ours, or only a part: this repeats the previous answer."""
+    verdict: str = "unknown"
+    """The label before the latch."""
+    over_limit: bool = False
+    """An effort is past `contact.effort_limits`."""
+    episode: Episode | None = None
+    """The alarm that is on, or with its `end` the one that ended at this sample."""
+    evidence: Array | None = None
+    """What the detector decided from, if it had a model. `DetectorReplay` decides it anew."""
+
+    @classmethod
+    def of(cls, fields: dict[str, object]) -> "Estimate":
+        """As `Estimate(**fields)`, whose frozen constructor would cost several times as much."""
+        estimate = object.__new__(cls)
+        object.__setattr__(estimate, "__dict__", fields)
+        return estimate

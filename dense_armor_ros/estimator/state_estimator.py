@@ -1,23 +1,26 @@
-"""The pipeline that the node and the offline commands share."""
+"""The estimator that the node and the offline commands share: parameters, labels and files."""
 
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
+
+from .detection.latch import Latch
+from .detection.limits import check_limits
 from .errors import InputError
 from .intake import Intake, Reading, Skip
-from .knowledge import Knowledge
-from .labels import ADAPTING, COLLISION, CONTACT, FREE, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
-from .limits import EffortLimits, check_limits
-from .model_file import DAMAGE, Snapshot, damaged, read_model, write_model
+from .labels import FREE, OK, canonical
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
-from .restoring import check_state, restore_knowledge, try_out
-from .sample import DriftEvent, Estimate, JointSample
-from .teaching.evidence import SUMMARY, evidence_of
-from .teaching.history import History
+from .pipeline import build_pipeline
+from .raw_pipeline import RawPipeline
+from .sample import Estimate, JointSample
+from .storage.fields import Malformed
+from .storage.file import damaged, read_model, write_model
+from .storage.snapshot import Snapshot, restore_snapshot, take_snapshot
 
 
 class StateEstimator:
@@ -30,64 +33,53 @@ class StateEstimator:
     def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
         self._parameters = resolve_parameters(parameters or {})
         check_limits(self._parameters["contact.effort_limits"], self._parameters["joints"])
-        self.latched = False
-        self._released = not self._parameters["decision.latch_collision"]
+        self._latch = Latch(released=not self._parameters["decision.latch_collision"])
         self._payload: str | None = None
         self.reset()
         # The first call of a NumPy routine is slow, which the first sample should not pay for.
-        try_out(Knowledge(("joint",), self._parameters), self._parameters)
+        reading = Reading(0.0, 0.01, True, np.ones(1), np.ones(1), np.ones(1), False)
+        build_pipeline(("joint",), self._parameters, Latch(True)).step(reading, None, None, False)
 
     def update(self, sample: JointSample, label: str | None = None) -> Estimate:
         """Estimate the state at this sample, and then learn from it and its true `label`."""
-        if label is not None and label != "":
-            self.knowledge.check_class(label)
+        label = self.checked_label(label)
         if sample.payload is not None:
-            self._payload = sample.payload
+            self._payload = canonical(sample.payload)
         reading = self.take_in(sample)
         if isinstance(reading, Skip):
             return self._skip(sample, reading)
-        parameters, knowledge = self._parameters, self.knowledge
-        features, teacher = knowledge.features, knowledge.teacher
-
-        events: list[DriftEvent] = []
-        status, evidence = OK, reading.effort
-        if features is not None:
-            events = features.observe(reading, self._payload, knowledge.clock, parameters)
-            status, evidence = features.status, evidence_of(features.bands, features.signals.moving)
-        known = status not in (WARMING_UP, NO_DATA)
-        verdict = UNKNOWN
-        probabilities = teacher.probabilities(evidence, parameters) if known else {}
-        if probabilities:
-            verdict, probabilities = knowledge.decision.step(probabilities, parameters)
-        verdict, probabilities = self._limit(verdict, probabilities, reading.effort.tolist())
-
-        self._history.add(reading.time, knowledge.clock, evidence, known)
-        if parameters["learning.enabled"]:
-            if features is not None:
-                features.learn(knowledge.clock, is_alarm(verdict), label or None, parameters)
-            if label and known:
-                knowledge.teach(evidence, label, knowledge.clock, parameters)
-            events += teacher.catch_up()
-        status = ADAPTING if status == OK and teacher.adapting else status
-        verdict, threshold = self._latch(verdict), parameters["contact.threshold"]
-        self._last = knowledge.describe(reading, verdict, probabilities, status, events, threshold)
+        self._last = self.pipeline.step(reading, self._payload, label, bool(sample.expect_contact))
         return self._last
+
+    def checked_label(self, label: str | None) -> str | None:
+        """A label's canonical spelling, or `None` for none. Raises `InputError` for a bad one."""
+        if label is None or label == "":
+            return None
+        label = canonical(label) if isinstance(label, str) else label
+        self.pipeline.detector.check_class(label)
+        return label
 
     def take_in(self, sample: JointSample) -> Reading | Skip:
         """The first stage of `update` alone: check a sample, and move the clock on to it."""
         reading = self.intake.accept(sample)
         if isinstance(reading, Skip):
             return reading
-        if reading.rejoined and self.intake.joints != self.knowledge.joints:
-            self._adopt(Knowledge(self.intake.joints, self._parameters))
-        if self._limits.problem:
-            return Skip(reading.time, "effort_limits", self._limits.problem)
-        self.knowledge.follow(reading, resuming=self.intake.accepted == 1)
+        if reading.rejoined and self.intake.joints != self.joints:
+            self.pipeline = build_pipeline(self.intake.joints, self._parameters, self._latch)
+        if problem := self.pipeline.detector.limits.problem:
+            return Skip(reading.time, "effort_limits", problem)
+        self.pipeline.follow(reading, resuming=self.intake.accepted == 1)
         return reading
 
     def no_data(self, reason: str) -> Estimate:
         """The answer for a timer to give when the input has stopped."""
-        return self._unknown(self._last.time, reason, ())
+        self._last = self.pipeline.skip(self._last.time, reason, ())
+        return self._last
+
+    def exceeds_limits(self, sample: JointSample) -> bool:
+        """Whether an effort of a sample is past `contact.effort_limits`. Changes nothing."""
+        limits = self.pipeline.detector.limits
+        return bool(limits.exceeded_by(limits.efforts_in(sample)))
 
     def teach_interval(self, start: float, end: float, label: str) -> int:
         """Label what happened between two times. Returns how many samples were still at hand."""
@@ -97,14 +89,13 @@ class StateEstimator:
         """`teach_interval`, pausing after every few samples to yield their number."""
         if not (math.isfinite(start) and math.isfinite(end) and start <= end):
             raise InputError(f"an interval cannot start at {start} and end at {end}")
-        if not label:
+        checked, pipeline = self.checked_label(label), self.pipeline
+        if checked is None:
             raise InputError("an interval needs a label")
-        knowledge = self.knowledge
-        knowledge.check_class(label)
-        for past in self._history.parts(start, end):
+        for past in pipeline.history.parts(start, end):
             if not self._parameters["learning.enabled"]:
                 return
-            knowledge.teach_past(past, label, self._parameters)
+            pipeline.teach_past(past, checked)
             yield len(past.clocks)
 
     def teach(self, time: float, label: str) -> None:
@@ -114,51 +105,58 @@ class StateEstimator:
     def new_stretch(self) -> None:
         """Let the next sample start a new stretch of time, as a new recording does."""
         self.intake.new_stretch()
-        self.knowledge.last_time = None
-        self._history.clear()
+        self.pipeline.new_stretch()
         self._payload = self._payload and ""
 
     def reset(self) -> None:
         """Forget all that was learned. The parameters and the latch stay."""
-        self._start(Knowledge(self._parameters["joints"], self._parameters))
+        self._start(build_pipeline(self._parameters["joints"], self._parameters, self._latch))
 
     def clear_collision(self) -> None:
         """Release the latch."""
-        self.latched, self._released = False, True
+        self._latch.clear()
 
     def take_latch_from(self, other: "StateEstimator") -> None:
         """Carry on another estimator's latch, when this one replaces it."""
-        self.latched, self._released = other.latched, other._released
+        self._latch.latched, self._latch.released = other.latched, other._latch.released
+
+    @property
+    def latched(self) -> bool:
+        """Whether `collision` is held until `clear_collision`."""
+        return self._latch.latched
+
+    @latched.setter
+    def latched(self, latched: bool) -> None:
+        self._latch.latched = latched
 
     @property
     def clear_to_move(self) -> bool:
         """Whether the last answer was `free` and `ok`, and nothing is latched."""
         clear = self._last.label == FREE and self._last.status == OK
-        return clear and self._released and not self.latched
+        return clear and self._latch.released and not self.latched
 
     @property
     def joints(self) -> tuple[str, ...]:
         """The joints in use, in the order of every per-joint array."""
-        return self.knowledge.joints
+        return self.pipeline.joints
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The known labels. The order only ever grows at the end."""
-        return self.knowledge.classes
+        return self.pipeline.detector.classes
 
     @property
     def taught(self) -> bool:
         """Whether a classifier has a say in the label, rather than the rule alone."""
-        return self.knowledge.teacher.decides
+        return self.pipeline.detector.classifier.decides
 
     @property
     def mismatch(self) -> str:
         """Why the input does not fit the model or the parameters, or ""."""
         if self.intake.missing:
             return f"the input lacks the joints {', '.join(self.intake.missing)}"
-        if self._limits.problem and self.intake.settled:
-            return self._limits.problem
-        return "" if self.knowledge.features is None else self.knowledge.features.mismatch.cause
+        problem = self.pipeline.detector.limits.problem
+        return problem if problem and self.intake.settled else self.pipeline.mismatch
 
     @property
     def parameters(self) -> Mapping[str, Any]:
@@ -178,15 +176,14 @@ class StateEstimator:
     def set_parameters(self, changes: Mapping[str, Any]) -> None:
         """Change parameters from the next sample on, all or none, and keep what was learned."""
         self._parameters = self.check_parameters(changes)
-        self.knowledge.retune(self._parameters)
+        self.pipeline.retune(self._parameters)
         self.intake.stale_after_s = self._parameters["stale_after_s"]
-        self._limits = EffortLimits(self._parameters, self.joints)
         if not self._parameters["decision.latch_collision"]:
             self.clear_collision()
 
     def snapshot(self) -> Snapshot:
         """A copy of the parameters and of all that was learned, for `write_model`."""
-        return {"parameters": dict(self._parameters), "knowledge": self.knowledge.get_state()}
+        return take_snapshot(self.pipeline)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. The previous one stays whole if this fails."""
@@ -197,11 +194,13 @@ class StateEstimator:
         cls, snapshot: Snapshot, parameters: Mapping[str, Any] | None = None
     ) -> "StateEstimator":
         """An estimator that carries on from a snapshot, with `parameters` over the saved ones."""
-        knowledge = restore_knowledge(snapshot["knowledge"])
-        estimator = cls(override(snapshot["parameters"], parameters or {}, knowledge.joints))
-        check_limits(estimator.parameters["contact.effort_limits"], knowledge.joints)
-        knowledge.retune(estimator.parameters)
-        estimator._start(knowledge if knowledge.joints else estimator.knowledge)
+        pipeline = restore_snapshot(snapshot, Latch(True))
+        estimator = cls(override(snapshot["parameters"], parameters or {}, pipeline.joints))
+        check_limits(estimator.parameters["contact.effort_limits"], pipeline.joints)
+        if pipeline.joints:
+            pipeline.latch = estimator._latch
+            pipeline.retune(estimator._parameters)
+            estimator._start(pipeline)
         return estimator
 
     @classmethod
@@ -209,52 +208,26 @@ class StateEstimator:
         cls, path: str | os.PathLike[str], parameters: Mapping[str, Any] | None = None
     ) -> "StateEstimator":
         """Read a model file. Raises `InputError` if it is damaged or `parameters` do not fit it."""
-        overrides, snapshot = check_parameters(parameters or {}), read_model(path)
+        overrides = check_parameters(parameters or {})
         try:
-            check_state(snapshot["knowledge"], resolve_parameters(snapshot["parameters"]))
-            return cls.from_snapshot(snapshot, overrides)
+            return cls.from_snapshot(read_model(path), overrides)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
-        except DAMAGE as error:
+        except Malformed as error:
             raise damaged(path, error) from error
 
-    def _start(self, knowledge: Knowledge) -> None:
-        self.intake = Intake(knowledge.joints, self._parameters["stale_after_s"])
+    def _start(self, pipeline: RawPipeline) -> None:
+        self.intake = Intake(pipeline.joints, self._parameters["stale_after_s"])
         self.intake.needs_motion = self._parameters["features.type"] == "residual"
-        self._adopt(knowledge)
-        self._unknown(0.0, "no usable sample has arrived yet", ())
-
-    def _adopt(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
-        self._limits = EffortLimits(self._parameters, knowledge.joints)
-        width = len(knowledge.joints) + (0 if knowledge.features is None else SUMMARY)
-        self._history = History(width, self._parameters["learning.history_s"])
+        self.pipeline = pipeline
+        self._last = pipeline.skip(0.0, "no usable sample has arrived yet", ())
 
     def _skip(self, sample: JointSample, skip: Skip) -> Estimate:
         if skip.ignored:
-            return replace(self._last, time=skip.time, drift=None, events=(), ignored=True)
-        return self._unknown(skip.time, skip.message, self._limits.efforts_in(sample))
-
-    def _unknown(self, time: float, reason: str, effort: Sequence[float]) -> Estimate:
-        label, probabilities = self._limit(UNKNOWN, {}, effort)
-        self._last = Estimate(time, self._latch(label), probabilities, NO_DATA, reason=reason)
+            episode = self.pipeline.detector.episodes.current
+            return replace(
+                self._last, time=skip.time, drift=None, events=(), episode=episode, ignored=True
+            )
+        effort = self.pipeline.detector.limits.efforts_in(sample)
+        self._last = self.pipeline.skip(skip.time, skip.message, effort)
         return self._last
-
-    def _limit(
-        self, label: str, probabilities: dict[str, float], effort: Sequence[float]
-    ) -> tuple[str, dict[str, float]]:
-        """Apply the effort limits, and give every class its probability."""
-        if self._limits.exceeded_by(effort) and not is_alarm(label):
-            self.knowledge.add_class(CONTACT)
-            label, probabilities = CONTACT, {CONTACT: 1.0}
-        classes = self.knowledge.classes
-        if label == UNKNOWN:
-            return label, {name: 1.0 / len(classes) for name in classes}
-        if tuple(probabilities) == classes:
-            return label, probabilities
-        return label, {name: probabilities.get(name, 0.0) for name in classes}
-
-    def _latch(self, label: str) -> str:
-        if label == COLLISION and self._parameters["decision.latch_collision"]:
-            self.latched = True
-        return COLLISION if self.latched else label

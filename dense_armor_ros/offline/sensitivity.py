@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.decision import Decision
-from ..estimator.labels import CONTACT, FREE, UNKNOWN
-from ..estimator.rule import rule_probabilities
+from ..estimator.detector_replay import DetectorReplay
+from ..estimator.labels import UNKNOWN
 from ..estimator.sample import Array
 from .scoring import Scorer, summarise
 from .trace import UNKNOWN_CODE, Trace
@@ -27,16 +26,14 @@ class Sensitivity:
 
 def decide_again(trace: Trace, touch: Array, parameters: Mapping[str, Any]) -> Scorer:
     """Score the estimator's decision filter on these probabilities of a touch, one a row."""
-    decision, scorer, names = Decision(parameters), Scorer(), trace.names
+    detector, scorer, names = DetectorReplay(parameters), Scorer(), trace.names
     done = 0
     for rows in trace.blocks():
         columns = [rows[field] for field in ("time", "truth", "label", "status")]
         columns.append(touch[done : done + len(rows)])
         done += len(rows)
         for time, truth, was, status, p in zip(*(c.tolist() for c in columns), strict=True):
-            label = UNKNOWN
-            if was != UNKNOWN_CODE:
-                label, _ = decision.step({FREE: 1.0 - p, CONTACT: p}, parameters)
+            label = UNKNOWN if was == UNKNOWN_CODE else detector.label(p)
             scorer.add(time, names[truth], label, names[status])
     return scorer
 
@@ -67,23 +64,20 @@ def sensitivity(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensi
 
 
 def _over_thresholds(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensitivity:
-    current, collision = parameters["contact.threshold"], parameters["collision.threshold"]
+    current = parameters["contact.threshold"]
     scores = {}
     for factor in THRESHOLD_FACTORS:
         value = current if factor == 1.0 else float(f"{current * factor:.3g}")
-        scores[value] = summarise(
-            decide_again(trace, _by_rule(trace, value, collision), parameters) for trace in traces
-        )
+        changed = {**parameters, "contact.threshold": value}
+        scores[value] = summarise(decide_again(t, _by_rule(t, changed), changed) for t in traces)
     return Sensitivity("contact.threshold", current, scores)
 
 
-def _by_rule(trace: Trace, contact: float, collision: float) -> Array:
+def _by_rule(trace: Trace, parameters: Mapping[str, Any]) -> Array:
+    detector = DetectorReplay({**parameters, "features.type": "residual"})
     scores = (
         pair
         for rows in trace.blocks()
         for pair in rows[["contact_score", "collision_score"]].tolist()
     )
-    touch = (
-        1.0 - rule_probabilities(slow, fast, contact, collision)[FREE] for slow, fast in scores
-    )
-    return np.fromiter(touch, float)
+    return np.fromiter((detector.touch_probability_of_scores(*pair) for pair in scores), float)

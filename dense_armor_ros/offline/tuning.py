@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from ..estimator import Estimate, InputError, StateEstimator
-from ..estimator.labels import FREE, UNKNOWN
-from ..estimator.model_file import Snapshot
+from ..estimator.detector_replay import DetectorReplay
+from ..estimator.labels import FREE
 from ..estimator.parameters import SCHEMA, Parameters
 from ..estimator.sample import Array
-from ..estimator.teaching.evidence import evidence_of
 from ..recordings import Recording
 from .baselines import fixed_threshold
 from .choosing import Trial, better_than
@@ -49,7 +48,7 @@ class Tuning:
 class _Test:
     """One held-out stretch, replayed by a model that was trained without it."""
 
-    model: Snapshot
+    model: dict[str, Any]
     stretch: Stretch
     _evidence: list[Array | None] = field(default_factory=list)
     _touch: dict[tuple[float, ...], Array] = field(default_factory=dict)
@@ -60,23 +59,16 @@ class _Test:
         self.recorded = replay(self._estimator, samples, self.stretch.path, on_estimate=self._keep)
 
     def _keep(self, estimate: Estimate) -> None:
-        features = self._estimator.knowledge.features
-        if estimate.ignored:
-            return
-        if estimate.label == UNKNOWN or features is None:
-            self._evidence.append(None if estimate.label == UNKNOWN else estimate.effort)
-        else:
-            self._evidence.append(evidence_of(features.bands, features.signals.moving))
+        if not estimate.ignored:
+            self._evidence.append(estimate.evidence)
 
     def predict(self, setting: Parameters) -> Scorer:
         parameters = {**self._estimator.parameters, **setting}
         key = tuple(setting[name] for name in THRESHOLDS)
         if key not in self._touch:
-            beliefs = self._estimator.knowledge.teacher.probabilities
-            free = (
-                0.0 if e is None else beliefs(e, parameters).get(FREE, 0) for e in self._evidence
-            )
-            self._touch[key] = 1.0 - np.fromiter(free, float)
+            detector = DetectorReplay(parameters, self._estimator)
+            touch = (1.0 if e is None else detector.touch_probability(e) for e in self._evidence)
+            self._touch[key] = np.fromiter(touch, float)
         return decide_again(self.recorded.trace, self._touch[key], parameters)
 
     def confirm(self, setting: Parameters) -> Replay:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
-from ..estimator.model_file import write_model
+from ..estimator.storage.file import write_model
 
 
 class ModelStore:

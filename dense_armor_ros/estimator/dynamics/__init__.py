@@ -1,1 +1,1 @@
-"""What effort the arm needs when nothing touches it, and how well that is known."""
+"""The effort of free motion: its models, their noise, and what they may learn from."""

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ...learners.state import Stateful
 from ..sample import Array
-from .bands import Bands
-from .signals import EFFORT, Signals
+from ..signals.motion import EFFORT, MotionState
+from ..signals.residual import Residual
 
 _GROSS = 5.0
 _ABSURD = 40.0
@@ -18,29 +17,27 @@ _OTHER_UNIT = "as in another unit"
 _ADVICE = "restore the driver's setting, or learn a new model (~/reset)"
 
 
-class MismatchWatch(Stateful):
+class MismatchMonitor:
     """A touch or a payload adds to some efforts. A new unit or sign multiplies all of them."""
 
     def __init__(self) -> None:
         self.cause = ""
-        self._against_s = 0.0
+        self.evidence_s = 0.0
 
-    def step(
-        self, signals: Signals, bands: Bands, scale: Array, usual: Array, elapsed_s: float
-    ) -> None:
-        """Weigh one moment. `cause` is set once the evidence has lasted, until the model fits."""
-        fits = bands.contact_score < _CLEAR
+    def update(self, motion: MotionState, residual: Residual, usual: Array) -> None:
+        """Weigh one tick. `cause` is set once the evidence has lasted, until the model fits."""
+        fits = residual.contact_score < _CLEAR
         cause = ""
-        if not fits or self._against_s or signals.age_s < _START_S:
-            effort = signals.smooth[EFFORT]
-            cause = _diagnose(effort, effort - bands.slow, scale, usual)
+        if not fits or self.evidence_s or motion.age_s < _START_S:
+            effort = motion.filtered[EFFORT]
+            cause = _diagnose(effort, effort - residual.low_band, residual.scale, usual)
         if cause:
-            self._against_s = min(self._against_s + elapsed_s, _CONFIRM_S)
-        elif not self.cause or (fits and (signals.moving or bands.contact_score < _CLEAR / 2)):
-            self._against_s = max(self._against_s - 0.2 * elapsed_s, 0.0)
-        if self._against_s == _CONFIRM_S and not self.cause:
+            self.evidence_s = min(self.evidence_s + motion.tick_s, _CONFIRM_S)
+        elif not self.cause or (fits and (motion.moving or residual.contact_score < _CLEAR / 2)):
+            self.evidence_s = max(self.evidence_s - 0.2 * motion.tick_s, 0.0)
+        if self.evidence_s == _CONFIRM_S and not self.cause:
             self.cause = f"{cause}; {_ADVICE}"
-        elif self._against_s == 0.0:
+        elif self.evidence_s == 0.0:
             self.cause = ""
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...learners.state import Stateful
 from ..sample import Array
-from .signals import CLEAR_TRAVEL_RAD, POSITION, Signals
+from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, MotionState
 
 REST_S = 15.0
 """A standstill this long is enough to judge that one pose."""
@@ -16,8 +15,8 @@ NOISE_ONLY_S = 20.0
 _PAUSE_S = 1.0
 
 
-class WarmUp(Stateful):
-    """Counts motion. An arm that has not moved enough is still trusted where it stands."""
+class WarmUp:
+    """Counts motion. An arm that has not moved enough is still judged where it stands."""
 
     def __init__(self, needed_s: float | None = None) -> None:
         self.needed_s = needed_s
@@ -26,20 +25,20 @@ class WarmUp(Stateful):
         self.motion_s = 0.0
         self.rest_pose: Array | None = None
 
-    def advance(self, signals: Signals, elapsed_s: float, most_s: float) -> None:
+    def advance(self, motion: MotionState, elapsed_s: float, most_s: float) -> None:
         """Count time during which the model was learning."""
-        if signals.still_s < min(_PAUSE_S, signals.age_s):
+        if motion.still_s < min(_PAUSE_S, motion.age_s):
             self.motion_s += elapsed_s
-        elif signals.still_s < REST_S:
+        elif motion.still_s < REST_S:
             # A crawling arm looks like a string of short standstills.
-            self.motion_s += 0.25 * elapsed_s * (signals.still_s < signals.age_s)
-        elif not self.done and not self.trusts(signals):
-            self.rest_pose = signals.now[POSITION].copy()
+            self.motion_s += 0.25 * elapsed_s * (motion.still_s < motion.age_s)
+        elif not self.done and not self.covers(motion):
+            self.rest_pose = motion.raw[POSITION].copy()
         needed_s = min(self.needed_s or most_s, self.share * most_s)
         self.done = self.done or self.motion_s >= needed_s
 
-    def trusts(self, signals: Signals) -> bool:
+    def covers(self, motion: MotionState) -> bool:
         """Whether the model can judge this sample."""
         if self.done or self.rest_pose is None:
             return self.done
-        return bool(np.abs(signals.now[POSITION] - self.rest_pose).max() < CLEAR_TRAVEL_RAD)
+        return bool(np.abs(motion.raw[POSITION] - self.rest_pose).max() < CLEAR_TRAVEL_RAD)

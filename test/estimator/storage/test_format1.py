@@ -3,12 +3,16 @@
 Beside each model is the simulated input that followed its save, with that release's answers.
 """
 
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support.arms import same
 
 from dense_armor_ros.estimator import JointSample, StateEstimator
+from dense_armor_ros.estimator.parameters import SCHEMA
 
 STORED = Path(__file__).parents[1] / "models" / "format1"
 NAMES = sorted(path.name.removesuffix(".answers.npz") for path in STORED.glob("*.answers.npz"))
@@ -35,3 +39,37 @@ def test_a_format_1_model_gives_its_stored_answers(name):
     for field in ("label", "status"):
         answers = np.array([getattr(estimate, field) for estimate in estimates])
         assert np.mean((answers == stored[field])[SETTLED:]) >= 0.99, field
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_migrated_model_survives_being_saved_in_todays_format(name, tmp_path):
+    migrated = StateEstimator.load(STORED / f"{name}.npz")
+    migrated.save(tmp_path / "model.npz")
+    assert same(migrated.snapshot(), StateEstimator.load(tmp_path / "model.npz").snapshot())
+
+
+def test_a_save_keeps_a_copy_of_each_format_1_file_that_it_replaces(tmp_path):
+    path, originals = tmp_path / "arm.npz", []
+    for name in ("raw", "raw", "external"):
+        originals.append((STORED / f"{name}.npz").read_bytes())
+        path.write_bytes(originals[-1])
+        for _ in range(2):
+            StateEstimator.load(path).save(path)
+    assert np.load(path)["format_version"] == 2
+    copies = {copy.name: copy.read_bytes() for copy in tmp_path.iterdir() if copy != path}
+    assert copies == {"arm.format1.npz": originals[0], "arm.format1-2.npz": originals[2]}
+
+
+def test_a_classifier_does_not_depend_on_the_default_thresholds(monkeypatch):
+    before = replay(StateEstimator.load(STORED / "softmax.npz"), "softmax")[1]
+    for name in ("contact.threshold", "collision.threshold"):
+        monkeypatch.setitem(SCHEMA, name, replace(SCHEMA[name], default=3.0))
+    after = replay(StateEstimator.load(STORED / "softmax.npz"), "softmax")[1]
+    assert [one.probabilities for one in before] == [one.probabilities for one in after]
+
+
+def test_a_stored_name_takes_its_canonical_spelling(tmp_path):
+    members = dict(np.load(STORED / "named_payloads.npz"))
+    tree = members["tree"].tobytes().replace(b'"box"', json.dumps("pie\u0300ce").encode())
+    np.savez(tmp_path / "model.npz", **members | {"tree": np.frombuffer(tree, np.uint8)})
+    assert StateEstimator.load(tmp_path / "model.npz").pipeline.bank.names == ["", "pi\u00e8ce"]

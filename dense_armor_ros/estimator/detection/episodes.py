@@ -1,0 +1,34 @@
+"""Alarms as episodes with a start, a peak and an end."""
+
+from dataclasses import replace
+
+from ..labels import COLLISION
+from ..sample import Array, Episode
+
+
+class Episodes:
+    """Follows the label from sample to sample."""
+
+    def __init__(self) -> None:
+        self.current: Episode | None = None
+
+    def extend(
+        self, time: float, label: str, score: float, joints: tuple[str, ...], position: Array | None
+    ) -> Episode:
+        """Take a sample that alarms."""
+        episode = self.current
+        if episode is None:
+            pose = () if position is None else tuple(position.tolist())
+            episode = Episode(time, label, time, score, joints, pose)
+        elif score > episode.peak_score:
+            worst = COLLISION if episode.label == COLLISION else label
+            episode = replace(episode, label=worst, peak_time=time, peak_score=score, joints=joints)
+        elif label == COLLISION != episode.label:
+            episode = replace(episode, label=label)
+        self.current = episode
+        return episode
+
+    def close(self, time: float) -> Episode | None:
+        """Take a sample that does not alarm. Returns the episode that it ends."""
+        episode, self.current = self.current, None
+        return episode and replace(episode, end=time)

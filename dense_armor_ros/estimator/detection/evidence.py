@@ -1,0 +1,43 @@
+"""The vector that sums up a sample for the rule and the classifier."""
+
+from math import log1p
+
+import numpy as np
+
+from ..sample import Array
+from ..signals.residual import Residual
+
+CONTACT_SCORE, COLLISION_SCORE = 0, 1
+SUMMARY = 5
+"""The number of scores that precede the per-joint residuals, which are in noise units."""
+
+REFERENCE_THRESHOLDS = 8.5, 25.0
+"""The contact and collision thresholds at which a classifier's input is not rescaled. They are
+saved with it, and do not follow the defaults."""
+
+_MIDDLE = log1p(8.5)
+
+
+def evidence_of(residual: Residual, moving: bool) -> Array:
+    """A fresh vector."""
+    scores = residual.contact_score, residual.collision_score, residual.recent_score, residual.rise
+    return np.array([*scores, moving, *residual.z.tolist()])
+
+
+def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: float = 1.0) -> Array:
+    """What the classifier sees. The gains let the thresholds set its sensitivity too.
+
+    The size of the residual weighs most and its direction least, so that a few taught touches
+    carry over to other places on the arm.
+    """
+    contact, collision, recent, rise, moving, *residuals = evidence.tolist()
+    size = log1p(contact * contact_gain)
+    summary = (
+        3.0 * (size - _MIDDLE),
+        1.5 * (log1p(collision * collision_gain) - 1.0),
+        2.0 * (size - log1p(recent * contact_gain)),
+        log1p(rise * collision_gain) - 1.0,
+        0.5 * moving,
+    )
+    direction = [z / (contact + 4.0) for z in residuals]
+    return np.array([*summary, *map(abs, direction), *[0.5 * part for part in direction]])

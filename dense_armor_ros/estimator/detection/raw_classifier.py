@@ -1,0 +1,66 @@
+"""The classifier on raw efforts, taught every labelled sample as it comes."""
+
+from ...learners import DriftAdaptiveClassifier
+from ..classifiers import build_calibrator, build_classifier, retune, retune_classifier
+from ..parameters import Parameters
+from ..sample import Array, DriftEvent
+
+
+class RawClassifier:
+    """Turns evidence into probabilities, and learns from labelled evidence."""
+
+    def __init__(self, parameters: Parameters) -> None:
+        self.learner = build_classifier(parameters)
+        self.calibrator = build_calibrator(parameters)
+        self.events: list[DriftEvent] = []
+
+    @property
+    def decides(self) -> bool:
+        """Whether the classifier has a say in the probabilities."""
+        return bool(self.learner.classes)
+
+    @property
+    def adapting(self) -> bool:
+        """Whether a replacement classifier is being learned."""
+        return isinstance(self.learner, DriftAdaptiveClassifier) and self.learner.adapting
+
+    def retune(self, parameters: Parameters) -> None:
+        """Apply changed parameters, and keep what was learned."""
+        self.learner = retune_classifier(self.learner, parameters)
+        retune(self.calibrator, "calibration", parameters)
+
+    def probabilities(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
+        """Empty when there is nothing to go by."""
+        probabilities = self._uncalibrated(evidence, parameters)
+        if parameters["calibration.enabled"] and probabilities:
+            return self.calibrator.calibrate(probabilities)
+        return probabilities
+
+    def learn(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
+        """Learn that this evidence, from this time on the estimator's clock, had this label."""
+        if parameters["calibration.enabled"]:
+            self.calibrator.learn(self._uncalibrated(evidence, parameters), label)
+        self._take(evidence, label, clock, parameters)
+
+    def train_step(self) -> list[DriftEvent]:
+        """Called once a sample. Returns what the drift wrapper has done since the last call."""
+        events, self.events = self.events, []
+        return events
+
+    def train(self, steps: int) -> None:
+        """Go over the kept examples again. This classifier keeps none."""
+
+    def _uncalibrated(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
+        return self.learner.predict_proba_one(evidence)
+
+    def _take(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
+        self._train(evidence, label)
+
+    def _train(self, features: Array, label: str) -> None:
+        learner = self.learner
+        learner.learn_one(features, label)
+        if isinstance(learner, DriftAdaptiveClassifier):
+            if learner.drift_detected:
+                self.events.append(DriftEvent("loss"))
+            if learner.swapped:
+                self.events.append(DriftEvent("loss", swapped=True))

@@ -1,0 +1,1 @@
+"""Filters that turn readings into the motion state, and a residual into its two bands."""

@@ -1,0 +1,127 @@
+"""The sections for what is known of the arm's free motion."""
+
+from math import pi
+
+from ..dynamics.buffer import ROWS
+from ..dynamics.learned.regressor import SLOTS
+from ..dynamics.noise import TERMS
+from ..dynamics.training_set import CAPACITY
+from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section
+
+J = ("joints",)
+
+STREAM = Section(
+    "stream",
+    1,
+    "The estimator's own clock, which dates every stored sample.",
+    (Field("clock", F8, (), "s", low=0),),
+)
+
+ARM = Section(
+    "arm",
+    1,
+    "The angle unit, and the payloads. The Nth name belongs to `models/N`.",
+    (
+        Field("angle_factor", F8, (), "rad per unit", "angle_unit.factor", low=pi / 180, high=1),
+        Field("angle_unit_undecided", BOOL, attribute="angle_unit.undecided"),
+        Field("payloads", TEXT, ("payloads",), attribute="bank.names"),
+        Field("payload", TEXT, attribute="bank.name"),
+    ),
+    lambda v: "" if {"", v["payload"]} <= {*v["payloads"]} else "a payload has no model",
+)
+
+PAYLOAD = Section(
+    "payload",
+    1,
+    "One payload's range of motion, warm-up and noise scale.",
+    (
+        Field("effort_size", F8, J, "effort", "data.effort_size", low=0),
+        Field("lowest", F8, J, "rad", "data.lowest"),
+        Field("highest", F8, J, "rad", "data.highest"),
+        Field("fastest", F8, J, "rad/s", "data.fastest", low=0),
+        Field("period", F8, (), "s", "data.period_s", low=1e-9),
+        Field("has_prior", BOOL, attribute="data.has_prior"),
+        Field("warm_up_needed", F8, (), "s", "data.warm_up.needed_s", optional=True),
+        Field("warm_up_share", F8, attribute="data.warm_up.share", low=0, high=1),
+        Field("warm_up_done", BOOL, attribute="data.warm_up.done"),
+        Field("motion_seen", F8, (), "s", "data.warm_up.motion_s", low=0),
+        Field("rest_pose", F8, J, "rad", "data.warm_up.rest_pose", optional=True),
+        Field("noise", F8, (2, TERMS, "joints"), "effort", "data.noise.weights", low=0),
+        Field("noise_fitted", F8, (2, TERMS, "joints"), "effort", "data.noise.fitted", low=0),
+        Field("noise_prior", F8, (2, TERMS, "joints"), "effort", "data.noise.prior", low=0),
+        Field("miss", F8, J, "effort", low=0),
+        Field("owed_steps", F8, low=0),
+    ),
+)
+
+BUFFER = Section(
+    "buffer",
+    1,
+    "A replay buffer of filtered samples.",
+    (
+        Field("capacity", I8, low="least_capacity", high="most_capacity"),
+        Field("size", I8, low=0, high="capacity"),
+        Field("added", I8, low="size"),
+        Field("tables", F4, (ROWS, "joints", "size"), "by row"),
+        Field("squared_z", F4, ("joints", "size"), low=0),
+        Field("sample_weights", F8, ("size",), low=0, high=1),
+        Field("labelled_free", F8, ("size",), low=0, high=1),
+        Field("clocks", F8, ("size",), "s"),
+    ),
+)
+BUFFER_SIZES = {"least_capacity": 100, "most_capacity": CAPACITY}
+
+LEARNED_DYNAMICS = Section(
+    "learned_dynamics",
+    1,
+    "Each joint's terms `a·b·cos(k·q + φ)` with their weights. A factor is `row · joints + joint`.",
+    (
+        Field("factors", I8, (2, "joints", SLOTS), "", "regressor.factors", low=0, below="signals"),
+        Field("harmonics", I1, ("joints", SLOTS, "joints"), "", "regressor.harmonics"),
+        Field("used", BOOL, ("joints", SLOTS), "", "regressor.used"),
+        Field("weights", F8, ("joints", 2, SLOTS), "effort", "regressor.weights"),
+        Field("covariance", F8, ("joints", 2 * SLOTS, 2 * SLOTS), "effort²"),
+        Field("prior_mean", F8, ("joints", 2, SLOTS), "effort", optional=True),
+        Field("steps", I8, low=0),
+    ),
+    lambda v: "" if v["used"][:, 0].all() else "a joint has no constant term",
+)
+
+BACKGROUND = Section(
+    "trial",
+    1,
+    "The trial of the model that is learned after a drift alarm, in `background/model`.",
+    (
+        Field("learned_until", F8, (), "s"),
+        Field("trial_time", F8, (), "s", "trial_s", low=0),
+        Field("errors", F8, (2,)),
+        Field("miss", F8, J, "effort"),
+    ),
+)
+
+DRIFT = Section(
+    "drift",
+    1,
+    "The evidence of a lasting change in the dynamics.",
+    (
+        Field("raised", BOOL),
+        Field("smoothed_z", F8, J),
+        Field("mean_size", F8, J, low=0),
+        Field("share", F8, low=0, high=1),
+        Field("power", F8, (), "effort · rad/s"),
+        Field("gross_power", F8, (), "effort · rad/s"),
+        Field("lowest", F8, J, "rad"),
+        Field("highest", F8, J, "rad"),
+    ),
+)
+
+NOVELTY = Section(
+    "novelty",
+    1,
+    "How long the motion has been unfamiliar.",
+    (
+        Field("rehearsals", I8, low=0),
+        Field("unfamiliar_time", F8, (), "s", "unfamiliar_s", low=0),
+        Field("alarmed", BOOL),
+    ),
+)

@@ -1,0 +1,192 @@
+"""A pipeline as named sections of plain data, and back."""
+
+import copy
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ...learners import DriftAdaptiveClassifier
+from ..detection.contact_classifier import ContactClassifier
+from ..detection.evidence import SUMMARY
+from ..detection.latch import Latch
+from ..dynamics.background import BackgroundModel
+from ..dynamics.bank import MAX_PAYLOADS
+from ..dynamics.learned.dynamics import LearnedDynamics
+from ..dynamics.payload import PayloadModel
+from ..errors import InputError
+from ..intake import MAX_JOINTS
+from ..labels import MAX_CLASSES
+from ..parameters import resolve_parameters
+from ..pipeline import Pipeline, build_pipeline
+from ..raw_pipeline import RawPipeline
+from ..signals.motion import MOTION_ROWS
+from . import learner_sections as learners
+from . import model_sections as models
+from . import resume_sections as resume
+from .fields import TEXT, Field, Malformed, Section
+
+Snapshot = dict[str, Any]
+"""`parameters`, `joints`, `classes` and `sections`. A section has `kind`, `version`, `values`."""
+
+_RESUME = "resume/"
+_LONGEST_LISTS = {"payloads": MAX_PAYLOADS + 1, "example_classes": MAX_CLASSES}
+
+
+class _Part(NamedTuple):
+    name: str
+    section: Section
+    owner: Any
+    required: bool = False
+    empty: bool = False
+    """It has nothing to save yet."""
+
+
+def take_snapshot(pipeline: RawPipeline) -> Snapshot:
+    """A copy of the parameters and of all that was learned."""
+    sections = {
+        name: {"kind": section.kind, "version": section.version, "values": section.read(owner)}
+        for name, section, owner, _, empty in _parts(pipeline, ())
+        if not empty
+    }
+    return {
+        "parameters": dict(pipeline.parameters),
+        "joints": list(pipeline.joints),
+        "classes": list(pipeline.detector.classes),
+        "sections": sections,
+    }
+
+
+def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
+    """Raises `Malformed` for content that is not as declared, and `InputError` if it is newer."""
+    for name, most in (("joints", MAX_JOINTS), ("classes", MAX_CLASSES + 1)):
+        Field(name, TEXT, (name,)).check(snapshot[name], {})
+        if len(snapshot[name]) > most or "" in snapshot[name]:
+            raise Malformed(f"it has too many {name}, or one without a name")
+    parameters = resolve_parameters(snapshot["parameters"])
+    pipeline = build_pipeline(tuple(snapshot["joints"]), parameters, latch)
+    for label in snapshot["classes"]:
+        pipeline.detector.add_class(label)
+    unread, sizes = dict(snapshot["sections"]), _sizes(pipeline)
+    # Each part is restored before the next is looked for, since it may say which others exist.
+    for part in _parts(pipeline, snapshot["sections"]):
+        try:
+            _restore(part, unread.pop(part.name, None), sizes)
+        except Malformed as error:
+            raise Malformed(f"{part.name}: {error}") from None
+    if unknown := [name for name in unread if not name.startswith(_RESUME)]:
+        raise InputError(f"this release does not know {unknown[0]!r}; upgrade dense_armor_ros")
+    return pipeline
+
+
+def without_classifier(snapshot: Snapshot) -> Snapshot:
+    """The same snapshot without what the labels have taught the classifier."""
+    taught = ("classifier", "calibration", "teaching", "examples")
+    sections = snapshot["sections"].items()
+    return snapshot | {"sections": {k: v for k, v in sections if not k.startswith(taught)}}
+
+
+def _restore(part: _Part, stored: Mapping[str, Any] | None, sizes: Mapping[str, int]) -> None:
+    section = part.section
+    if stored is None:
+        if part.required:
+            raise Malformed("the section is missing")
+        return
+    if (stored["kind"], stored["version"]) != (section.kind, section.version):
+        if part.name.startswith(_RESUME):
+            return
+        if stored["kind"] == section.kind and stored["version"] < section.version:
+            raise Malformed(f"no release wrote its version {stored['version']}")
+        raise InputError(
+            f"{part.name} is version {stored['version']} of {stored['kind']!r}, and this release "
+            f"reads version {section.version} of {section.kind!r}; upgrade dense_armor_ros"
+        )
+    values = stored["values"]
+    section.check(values, sizes)
+    if any(len(values.get(name, ())) > most for name, most in _LONGEST_LISTS.items()):
+        raise Malformed("it lists more names than a model can have")
+    section.write(part.owner, values)
+
+
+def _sizes(pipeline: RawPipeline) -> dict[str, int]:
+    """The dimensions that the joints and the parameters fix."""
+    joints, parameters = len(pipeline.joints), pipeline.parameters
+    inputs = SUMMARY + 2 * joints if isinstance(pipeline, Pipeline) else joints
+    return {
+        **models.BUFFER_SIZES,
+        "joints": joints,
+        "signals": MOTION_ROWS * joints,
+        "inputs": inputs,
+        "inputs_and_bias": inputs + 1,
+        "embedding": 3 * joints,
+        "window": parameters["knn.window_size"],
+        "codebook": parameters["codebook.n_prototypes"],
+        "errors": parameters["codebook.threshold_window"],
+        "gate": len(pipeline.adaptation.gate.clocks) if isinstance(pipeline, Pipeline) else 0,
+    }
+
+
+def _parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
+    """Every object that is saved. Those that only `stored` knows of are made on the way."""
+    yield _Part("stream", models.STREAM, pipeline, required=True)
+    yield _Part("resume/decision", resume.DECISION, pipeline)
+    yield from _detector_parts(pipeline, stored)
+    if not isinstance(pipeline, Pipeline):
+        return
+    yield _Part("arm", models.ARM, pipeline, required=True)
+    for number, model in enumerate(pipeline.bank.models.values()):
+        yield from _model_parts(f"models/{number}", model, stored)
+    adaptation, novelty = pipeline.adaptation, pipeline.novelty
+    yield _Part("drift", models.DRIFT, adaptation.drift)
+    if "background" in stored:
+        adaptation.background = BackgroundModel(pipeline.bank.model, 0.0)
+        adaptation.background.model = pipeline.bank.cold_model()
+    if adaptation.background is not None:
+        yield _Part("background", models.BACKGROUND, adaptation.background)
+        yield from _model_parts("background/model", adaptation.background.model, stored)
+    yield _Part("codebook", learners.CODEBOOK, novelty.gas, empty=not novelty.gas.n_features)
+    yield _Part("codebook/buffer", models.BUFFER, novelty.buffer)
+    yield _Part("codebook/novelty", models.NOVELTY, novelty)
+    yield _Part("resume/monitors", resume.MONITORS, pipeline)
+    yield _Part("resume/motion", resume.MOTION, pipeline.motion)
+    yield _Part("resume/residual", resume.RESIDUAL, pipeline.generator)
+    yield _Part("resume/gate", resume.GATE, adaptation.gate)
+
+
+def _model_parts(name: str, model: PayloadModel, stored: Collection[str]) -> Iterator[_Part]:
+    yield _Part(name, models.PAYLOAD, model, required=True)
+    yield _Part(f"{name}/buffer", models.BUFFER, model.data.buffer, required=True)
+    dynamics = model.dynamics
+    if isinstance(dynamics, LearnedDynamics):
+        yield _Part(f"{name}/dynamics", models.LEARNED_DYNAMICS, dynamics, required=True)
+        state = dynamics.refit_state
+        yield _Part(f"{_RESUME}{name}/refit", resume.REFIT, state, empty=state.columns is None)
+
+
+def _detector_parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
+    classifier, parameters = pipeline.detector.classifier, pipeline.parameters
+    yield _Part("markov", learners.MARKOV, pipeline.detector.filter.markov)
+    yield _Part("calibration", learners.CALIBRATION, classifier.calibrator)
+    if isinstance(classifier, ContactClassifier):
+        yield _Part("teaching", learners.TEACHING, classifier)
+        for number, reservoir in enumerate(classifier.examples.reservoirs.values()):
+            yield _Part(f"examples/{number}", learners.EXAMPLES, reservoir, required=True)
+    learner: Any = classifier.learner
+    inner = {"classifier": learner}
+    if isinstance(learner, DriftAdaptiveClassifier):
+        yield _Part("classifier/wrapper", learners.WRAPPER, learner, empty=not learner.n_features)
+        if "classifier/background" in stored:
+            learner.background = copy.deepcopy(learner.classifier)
+        inner = {"classifier": learner.model, "classifier/background": learner.background}
+    for name, one in inner.items():
+        if one is not None:
+            section = learners.CLASSIFIERS[parameters["classifier.type"]]
+            yield _Part(name, section, one, empty=not one.n_features)
+        if (metric := getattr(one, "metric_learner", None)) is not None:
+            section = learners.METRICS[parameters["knn.metric"]]
+            yield _Part(f"{name}/metric", section, metric, empty=not metric.n_features)
+
+
+def declared_sections() -> list[Section]:
+    """Every kind of section, for the format's documentation."""
+    found = [one for module in (models, learners, resume) for one in vars(module).values()]
+    found += [*learners.CLASSIFIERS.values(), *learners.METRICS.values()]
+    return [one for one in found if isinstance(one, Section)]
