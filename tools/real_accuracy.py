@@ -2,8 +2,8 @@
 
     python -m tools.real_accuracy FOLDER [SECTION...]
 
-FOLDER holds doosan_current, doosan_torque, franka_touch, ur10e_payload and bags, which
-docs/method.md credits. They are not distributed with the project.
+FOLDER holds doosan_current, doosan_torque, franka_touch, ur10e_payload, bags and the sets in
+SPLITS, which the docs credit. They are not distributed with the project.
 """
 
 import argparse
@@ -16,10 +16,12 @@ from typing import Any
 import numpy as np
 
 from dense_armor_ros.estimator import Estimate, JointSample, StateEstimator
+from dense_armor_ros.estimator.labels import is_alarm
 from dense_armor_ros.offline.replay import replay
-from dense_armor_ros.offline.scoring import summarise
+from dense_armor_ros.offline.scoring import Scorer, summarise
 from dense_armor_ros.offline.training import teach_again, train
 from dense_armor_ros.recordings import open_recording
+from tools.headline import headline
 
 Samples = list[tuple[JointSample, Any]]
 Rows = Iterator[tuple[str, "Result"]]
@@ -33,12 +35,31 @@ CLASSIFIERS = {
 }
 BAGS = ("ur3_hw_ros2", "panda_ros2", "panda_clock_offset", "hebi")
 PUSH_S = (45.0, 45.7)
+SPLITS = {
+    "ur10e_programs": "ur10e_payload/empty_*",
+    "ur10_forearm": "ur10_forearm/free_*",
+    "baxter_pnp": "baxter_pnp/free_0[1-5].*",
+    "lwr_p2p": "lwr_p2p/free_0[1-4].*",
+    "panda_beam": "panda_beam/free_0[1-9].*",
+}
+"""What each set is trained on. Its other files are the test, in order. They are model-labelled."""
+CLAMPED = "ur10_forearm"
+"""Each test file of this set ends with the arm pressed against a dummy."""
 
 
 @dataclass(frozen=True)
 class Result:
-    scores: dict[str, Any]
+    scorers: list[Scorer]
     estimates: list[Estimate]
+
+    @cached_property
+    def scores(self) -> dict[str, Any]:
+        return summarise(self.scorers)
+
+    def in_alarm_at_the_end(self) -> int:
+        """How many of the recordings end in an alarm."""
+        ends = np.cumsum([scorer.samples.total() for scorer in self.scorers])
+        return sum(is_alarm(self.estimates[end - 1].label) for end in ends)
 
     def free_share(self, start: float = -np.inf, end: float = np.inf) -> float:
         return float(np.mean([e.label == "free" for e in self.estimates if start <= e.time < end]))
@@ -48,14 +69,10 @@ class Result:
 
     def __str__(self) -> str:
         scores = self.scores
-        if scores["balanced_accuracy"] is None:
-            text = f"free {self.free_share():.3f}"
-        else:
-            text = (
-                "balanced accuracy {balanced_accuracy:.3f}, events {events_detected}/{events}, "
-                "false alarms {false_alarms_per_min:.2f}/min, "
-                "median delay {median_delay_ms:.0f} ms, log loss {log_loss:.3f}"
-            ).format(**scores)
+        text = headline(scores) if scores["free_minutes"] else f"free {self.free_share():.3f}"
+        if scores["balanced_accuracy"] is not None:
+            text += ", balanced accuracy {balanced_accuracy:.3f}".format(**scores)
+            text += ", log loss {log_loss:.3f}".format(**scores)
         swaps = [e.time for e in self.estimates if any(event.swapped for event in e.events)]
         return f"{text}, dynamics alarms at {self.alarms('dynamics')}, swaps at {swaps}"
 
@@ -63,7 +80,7 @@ class Result:
 def play(estimator: StateEstimator, *recordings: Samples) -> Result:
     estimates: list[Estimate] = []
     replays = [replay(estimator, each, "", on_estimate=estimates.append) for each in recordings]
-    return Result(summarise(one.scorer for one in replays), estimates)
+    return Result([one.scorer for one in replays], [e for e in estimates if not e.ignored])
 
 
 def copy_of(estimator: StateEstimator) -> StateEstimator:
@@ -102,6 +119,18 @@ class Measurements:
         runs = self._runs
         yield "with labels", play(copy_of(self._labelled), runs[2])
         yield "without labels", play(train(runs[:2], use_labels=False), runs[2])
+
+    def arms(self) -> Rows:
+        together = Result([], [])
+        for name, pattern in SPLITS.items():
+            paths = set(self._folder.glob(f"{name}/*.csv*")) - set(self._folder.glob(pattern))
+            test = [list(open_recording(path)) for path in sorted(paths)]
+            result = play(train(self._read(pattern)), *test)
+            clamps = f", clamps in alarm at the end {result.in_alarm_at_the_end()} / {len(test)}"
+            yield name + (clamps if name == CLAMPED else ""), result
+            together.scorers.extend(result.scorers)
+            together.estimates.extend(result.estimates)
+        yield "all five", together
 
     def cold(self) -> Rows:
         estimator = StateEstimator()

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.labels import COLLISION, is_alarm
 from dense_armor_ros.offline.scoring import MARGIN_S, Scorer, summarise
+from tools.headline import headline
 from tools.simulation import SENSING, WARM_UP_S, Event, Run, run_scenario
 
 IMPACT_DEADLINE_S = 0.030
@@ -54,7 +55,7 @@ class Figure:
     def __str__(self) -> str:
         verdict = "MISSED" if self.missed else "met"
         target = "" if self.target is None else f">= {self.target:.2f} {verdict}"
-        return f"{self.name:48} {self.value:6.3f}  {target:14}  {self.detail}"
+        return f"{self.name:48} {self.value:7.3f}  {target:14}  {self.detail}"
 
 
 def replay(run: Run) -> Replay:
@@ -108,8 +109,7 @@ def pick_and_place_figures(replays: list[Replay], start: float) -> Iterator[Figu
 def false_alarm_figures(replays: list[Replay], start: float) -> Iterator[Figure]:
     """An estimator that always alarms would meet the clamp and drag targets, but shows here."""
     score = summarise(played.scored_from(start) for played in replays)
-    detail = f"{score['false_alarms']} in {score['free_minutes']:.1f} min"
-    yield Figure("False alarms a minute, all runs", score["false_alarms_per_min"], detail)
+    yield Figure("False stops an hour, all runs", score["false_alarms_per_hour"], headline(score))
     yield Figure("Share of free time in alarm, all runs", score["false_alarm_share"], "")
 
 

@@ -14,7 +14,7 @@ from .arm import JOINTS, TICK_S
 from .program import Plan, plan_program
 from .robot import Robot, sense
 from .settings import Cell
-from .touches import LABELS, Force, plan_forces
+from .touches import APART_S, LABELS, Force, plan_forces
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,14 @@ class CellRun(Run):
         return replace(self, **columns)
 
 
-def simulate(cell: Cell) -> CellRun:
-    """Raises `ValueError` for settings that make no run."""
+def simulate(cell: Cell, end_after_touches: bool = False) -> CellRun:
+    """With `end_after_touches` it ends soon after the last. Bad settings raise `ValueError`."""
     streams = np.random.SeedSequence(cell.seed).spawn(4)
     motion, timing, directions, noise = map(np.random.default_rng, streams)
     plan, forces = plan_forces(cell, plan_program(cell, motion), timing, directions)
+    if end_after_touches:
+        last = max(force.event.end for force in forces if force.event.kind != "press")
+        cell = replace(cell, minutes=min(cell.seconds, last + APART_S) / 60)
     states, mass_kg = _follow(cell, plan, forces)
 
     ticks = np.arange(cell.samples) * cell.ticks_per_sample
