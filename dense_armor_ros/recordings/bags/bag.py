@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from math import nan
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -144,4 +145,5 @@ def _changes(
 
 
 def _timeline(changes: list[tuple[int, str]], clean: Callable[[str], str | None]) -> _Timeline:
-    return _Timeline([time for time, _ in changes], [clean(text) for _, text in changes])
+    ordered = sorted(changes, key=itemgetter(0))  # They are not, if the clock was set back.
+    return _Timeline([time for time, _ in ordered], [clean(text) for _, text in ordered])

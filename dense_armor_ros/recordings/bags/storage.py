@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,12 +13,9 @@ from ...estimator.errors import InputError
 from ..recording import warn_once
 from . import mcap, ros1, sqlite
 from .files import storage_files
-from .ordering import read_sorted, write_sorted
+from .ordering import LEAP_NS, StoredOrder, read_sorted, write_sorted
 from .stream import DAMAGE, ZSTD_MAGIC, Message, Walker, starts_with, zstd
 from .unpacking import Unpacker
-
-# A recorder's threads are late by less; this much is more likely a clock that was set back.
-_CLOCK_STEP_NS = 10**9
 
 
 class Storage:
@@ -43,20 +40,19 @@ class Storage:
         warnings += [f"{fault}; using the other files" for fault in faults]
         self.counts: Counter[tuple[str, str]] = Counter()
         """Messages by topic and type."""
-        self._late_ns: dict[str, int] = {}
-        """For each topic that is out of order, the most that its time of receipt goes back."""
+        self._orders: defaultdict[str, StoredOrder] = defaultdict(StoredOrder)
         self._sorted: dict[frozenset[str], Path] = {}
-        self._count()
+        for topic, kind, receipt_ns, _ in self._stored(()):
+            self.counts[topic, kind] += 1
+            self._orders[topic].add(receipt_ns)
 
     def messages(self, topics: frozenset[str]) -> Iterator[Message]:
         """The messages on these topics, each topic's in the order of receipt, as rosbag2 has it."""
         stored = (message for message in self._stored(topics) if message.topic in topics)
-        if topics.isdisjoint(self._late_ns):
+        if not any(self._orders[topic].late_ns for topic in topics):
             return stored
         if topics not in self._sorted:
-            self._sorted[topics] = self._sort(stored)
-            for topic in sorted(topics):
-                self._warn_of_clock_step(topic)
+            self._sorted[topics] = self._sort(stored, topics)
         return read_sorted(self._sorted[topics])
 
     def inflate(self, data: bytes) -> bytes:
@@ -82,31 +78,26 @@ class Storage:
             except DAMAGE:
                 self._warn_damaged(file)
 
-    def _count(self) -> None:
-        latest_ns: dict[str, int] = {}
-        for topic, kind, receipt_ns, _ in self._stored(()):
-            self.counts[topic, kind] += 1
-            late_ns = latest_ns.get(topic, receipt_ns) - receipt_ns
-            if late_ns > 0:
-                self._late_ns[topic] = max(late_ns, self._late_ns.get(topic, 0))
-            else:
-                latest_ns[topic] = receipt_ns
-
-    def _sort(self, messages: Iterator[Message]) -> Path:
+    def _sort(self, messages: Iterator[Message], topics: frozenset[str]) -> Path:
+        steps = {topic: self._orders[topic].clock_steps() for topic in sorted(topics)}
+        for topic in steps:
+            late_ns = self._orders[topic].late_ns
+            back = (
+                f"{self._path}: the time of receipt on {topic} goes back by {late_ns / 1e9:.3g} s"
+            )
+            if steps[topic]:
+                self._warnings.append(
+                    f"{back}, as if the recorder's clock was set back; the stretches are read one "
+                    "after another, but labels and payloads cannot tell them apart"
+                )
+            elif late_ns > LEAP_NS:
+                self._warnings.append(f"{back}; reading the messages in the order of that time")
         target = Path(tempfile.mkdtemp(dir=self._scratch_folder()), "sorted.db3")
         try:
-            write_sorted(messages, target)
+            write_sorted(messages, steps, target)
         except sqlite3.Error as error:
             raise self._no_room(self._path, "sort", error) from error
         return target
-
-    def _warn_of_clock_step(self, topic: str) -> None:
-        if self._late_ns.get(topic, 0) > _CLOCK_STEP_NS:
-            self._warnings.append(
-                f"{self._path}: {topic} is stored up to {self._late_ns[topic] / 1e9:.3g} s out of "
-                "order, and is read in the order of receipt; if the recorder's clock was set back, "
-                "that mixes the messages from before and after"
-            )
 
     def _warn_damaged(self, file: Path) -> None:
         warn_once(self._warnings, f"{file}: cut off or damaged; using the messages before that")

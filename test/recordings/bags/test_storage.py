@@ -66,10 +66,31 @@ def test_messages_written_out_of_order_are_read_in_the_order_of_receipt(tmp_path
     assert not recording.warnings
 
 
-def test_disorder_that_may_be_a_clock_set_back_gets_a_warning(tmp_path):
-    recording = open_recording(write_bag(tmp_path, messages()[::-1]), own_labels=False)
-    assert [s.time for s, _ in recording] == [100 + i / 64 for i in range(128)]
-    assert "up to 1.98 s out of order" in recording.warnings[0]
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda m: m[::-1],
+        lambda m: Random(0).sample(m, len(m)),
+        lambda m: m[200:] + m[:200],
+        lambda m: m[::2] + m[1::2],
+        lambda m: m[:60] + m[120:300] + m[60:120] + m[300:],
+        lambda m: m[:10] + m[11:] + m[10:11],
+    ],
+    ids=["reversed", "shuffled", "halves", "interleaved", "late burst", "late message"],
+)
+def test_pieces_of_one_recording_are_sorted_however_far_apart(tmp_path, stored):
+    recording = open_recording(write_bag(tmp_path, stored(messages(6)), "mcap"), own_labels=False)
+    assert [s.time for s, _ in recording] == [100 + i / 64 for i in range(384)]
+    assert "goes back by" in recording.warnings[0]
+
+
+def test_the_stretches_around_a_clock_that_was_set_back_are_not_mixed(tmp_path):
+    received = moving_arm(5) + moving_arm(5, start=102.005)
+    written = [("/joint_states", s.time, s) for s in received]
+    written[700], written[703] = written[703], written[700]
+    recording = open_recording(write_bag(tmp_path, written))
+    assert [s.time for s, _ in recording] == pytest.approx([s.time for s in received])
+    assert "clock was set back" in recording.warnings[0]
 
 
 def test_a_ros1_bag_that_was_never_closed_is_read(tmp_path):
