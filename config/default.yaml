@@ -41,6 +41,14 @@
     # least 0)
     # contact.effort_limits: []
 
+    # While ~/expect_contact is true, contact up to this many times contact.threshold does not stop
+    # the guard. A person's touch within it does not either. (number, 1 to 1000)
+    # contact.expected_factor: 3.0
+
+    # ~/expect_contact excuses nothing once it has been true for this long without a break. (number,
+    # 0.01 to 3600)
+    # contact.expected_max_s: 5.0
+
     # Sudden rise of the residual that counts as an impact, in noise units. Lower is more sensitive.
     # (number, 0.1 to 1000)
     # collision.threshold: 25.0
@@ -131,6 +139,14 @@
     # Take a new reference after each detector alarm. (bool)
     # drift.reset_on_alarm: false
 
+    # Where each alarm's recording and facts are kept. Empty keeps none. Give each arm its own.
+    # (text)
+    # incidents.folder: ""
+
+    # Megabytes that the incidents may take. Expected contacts go first, then the oldest. (number,
+    # at least 0.001)
+    # incidents.max_mb: 200.0
+
     # The JointState topic. (text; read-only while running)
     # input.topic: "joint_states"
 
@@ -142,9 +158,13 @@
     # to 2000)
     # input.queue_size: 200
 
-    # A sample that has waited this long is dropped and counted, if a newer one is there. (number,
-    # 0.001 to 60)
+    # A sample that has waited this long is dropped and counted, if a newer one is there. A gap this
+    # long in the stamps counts as dropped samples too. (number, 0.001 to 60)
     # input.max_wait_s: 0.25
+
+    # How long ~/clear_to_move stays false after samples were dropped or lost. (number, 0.05 to
+    # 3600)
+    # input.hold_s: 1.0
 
     # Save to model_path periodically and at shutdown, while learning. (bool)
     # save.automatic: true

@@ -11,7 +11,9 @@ from dense_armor_ros.estimator.intake import MAX_JOINTS
 from dense_armor_ros.estimator.labels import MAX_CLASSES, MAX_LABEL_LENGTH
 from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.node import NOT_RESTORED
+from dense_armor_ros.estimator.sample import EXPECTATION_LAPSES_S
 from dense_armor_ros.ros.conditions import MEANINGS
+from dense_armor_ros.ros.inbox import HARMLESS_LOSS_S, HARMLESS_LOSS_SAMPLES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 KINDS = {bool: "bool", int: "integer", float: "number", str: "text"}
@@ -26,6 +28,11 @@ INPUTS = {
         "std_msgs/String",
         "Optional. The name of what the robot now holds, or empty. Repeat it now and then, so "
         "that a restarted node hears it.",
+    ),
+    "~/expect_contact": (
+        "std_msgs/Bool",
+        "Optional. While repeated as true, a [contact is expected](incidents.md#expected-contact). "
+        f"It lapses when false, or {EXPECTATION_LAPSES_S:g} s after the last message.",
     ),
     "~/teach": (
         "std_msgs/String",
@@ -51,7 +58,7 @@ OUTPUTS = {
     "~/clear_to_move": (
         "std_msgs/Bool",
         "At `heartbeat_hz` and on every change. True only while the label is `free`, the status "
-        "`ok` and nothing is latched.",
+        "`ok`, nothing is latched and no samples have lately [gone unjudged](#unjudged-samples).",
     ),
     "~/conditions": (
         "std_msgs/String",
@@ -63,6 +70,10 @@ OUTPUTS = {
         "At least at 20 Hz while it is known: the speed of the fastest joint, in the driver's "
         "unit.",
     ),
+    "~/incident": (
+        "dense_armor_ros/Incident",
+        "When an alarm ends: see [incidents](incidents.md). Transient local.",
+    ),
     "~/drift": (
         "std_msgs/String",
         "Per drift alarm: `loss`, `dynamics` or `novelty`. Transient local.",
@@ -73,9 +84,18 @@ OUTPUTS = {
     ),
     "/diagnostics": (
         "diagnostic_msgs/DiagnosticArray",
-        "At 1 Hz: status, input rate, skipped and dropped samples, and step times against "
+        "At 1 Hz: status, input rate, skipped, dropped and lost samples, and step times against "
         "`budget_ms`. Counts and times are since the start.",
     ),
+}
+UNJUDGED = {
+    "dropped samples": "The node fell behind by `input.queue_size`, or by `input.max_wait_s` from "
+    "when DDS received the sample. The first samples past an effort limit are still answered.",
+    "lost samples": "DDS reports messages that never arrived. Up to "
+    f"{HARMLESS_LOSS_SAMPLES} in a row, or {1000 * HARMLESS_LOSS_S:g} ms of them, are only "
+    "counted, unless over a fifth keep being lost.",
+    "gaps": "The stamps of two answered samples are over `input.max_wait_s` apart, and over "
+    f"{HARMLESS_LOSS_SAMPLES} samples are missing between them.",
 }
 SERVICES = {
     "~/save": "Writes the model to `model_path`, and answers once it is on disk.",
@@ -179,7 +199,7 @@ def reference():
         topics(INPUTS),
         "## Outputs",
         "All are reliable with a short queue, so any subscriber matches. While input has stopped, "
-        "the per-sample topics repeat the `no_data` answer at `heartbeat_hz`. The three "
+        "the per-sample topics repeat the `no_data` answer at `heartbeat_hz`. The "
         "`dense_armor_ros` types need the colcon build; after a pip install the node runs without "
         "their topics.",
         topics(OUTPUTS),
@@ -187,6 +207,9 @@ def reference():
         "One message holds every reason why `~/clear_to_move` is false, so a listener need not "
         "pair up topics. The guard acts on these. Take a word that you do not know as a stop.",
         table(("Word", "Meaning"), [(f"`{word}`", text) for word, text in MEANINGS.items()]),
+        "### Unjudged samples",
+        "A touch could hide in these, so each holds `~/clear_to_move` false for `input.hold_s`.",
+        table(("In the diagnostics", "When"), list(UNJUDGED.items())),
         "## Services",
         "Each is a `std_srvs/Trigger`. A refusal has its reason in `message`.",
         table(("Service", "Does"), [(f"`{name}`", does) for name, does in SERVICES.items()]),

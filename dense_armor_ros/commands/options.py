@@ -14,10 +14,13 @@ from ..estimator.parameters import resolve_parameters
 from ..estimator.parameters.files import parse_assignment, read_parameter_file
 from ..offline.preflight import check_usable
 from ..recordings import Recording, open_recording
+from ..recordings.incidents import is_incident, recordings_in
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recordings", nargs="+", metavar="REC", help="a bag or a CSV file")
+    parser.add_argument(
+        "recordings", nargs="+", metavar="REC", help="a bag, a CSV file or a folder of incidents"
+    )
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
 
 
@@ -86,15 +89,18 @@ def checked_inputs(args: argparse.Namespace) -> tuple[dict[str, Any], list[Recor
 
 
 def open_recordings(args: argparse.Namespace, overrides: Mapping[str, Any]) -> list[Recording]:
-    if args.labels and len(args.labels) != len(args.recordings):
+    unread: list[str] = []
+    paths = [path for named in args.recordings for path in recordings_in(named, unread)]
+    warn(unread)
+    if args.labels and len(args.labels) != len(paths):
         raise InputError(
-            f"{len(args.labels)} --labels for {len(args.recordings)} recordings: times in a labels "
+            f"{len(args.labels)} --labels for {len(paths)} recordings: times in a labels "
             "file count from its recording's start, so give one for each, in the same order"
         )
-    labels = args.labels or [None] * len(args.recordings)
+    labels = args.labels or [None] * len(paths)
     recordings = [
         open_recording(path, topic=args.topic, label_topic=args.label_topic, labels=intervals)
-        for path, intervals in zip(args.recordings, labels, strict=True)
+        for path, intervals in zip(paths, labels, strict=True)
     ]
     if args.topic is None and "input.topic" in overrides:
         for recording in recordings:
@@ -142,7 +148,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Sequence[str | None] = 
 
 def _belongs_to(target: Path, source: Path) -> bool:
     if source.is_dir():
-        return target.parent == source and target.suffix in (".yaml", ".db3", ".mcap", ".zstd")
+        is_bags = target.suffix in (".yaml", ".db3", ".mcap", ".zstd")
+        return target.parent == source and (is_bags or is_incident(target))
     return source.exists() and target.samefile(source)
 
 

@@ -1,4 +1,4 @@
-"""Publish a recording on joint_states, and its payload names on the node's ~/payload.
+"""Publish a recording on joint_states, and on the node's ~/payload and ~/expect_contact.
 
 Samples keep their stamps. Playing starts once something subscribes.
 To publish elsewhere, add --ros-args -r joint_states:=TOPIC

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Values = Sequence[float] | Array
 
+EXPECTATION_LAPSES_S = 0.5
+"""`expect_contact` holds for the samples within this time of a message that says so."""
+
 
 @dataclass(frozen=True, slots=True)
 class JointSample:
@@ -92,6 +95,8 @@ class Estimate:
     """The label before the latch."""
     over_limit: bool = False
     """An effort is past `contact.effort_limits`."""
+    excused: bool = False
+    """The alarm is a contact that the program announced, and no harder or longer than allowed."""
     episode: Episode | None = None
     """The alarm that is on, or with its `end` the one that ended at this sample."""
     evidence: Array | None = None

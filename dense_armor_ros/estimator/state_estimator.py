@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from .detection.expectation import Expectation
 from .detection.latch import Latch
 from .detection.limits import check_limits
 from .errors import InputError
 from .intake import Intake, Reading, Skip
 from .labels import FREE, OK, canonical
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
-from .pipeline import build_pipeline
+from .pipeline import Pipeline, build_pipeline
 from .raw_pipeline import RawPipeline
 from .sample import Estimate, JointSample
 from .storage.fields import Malformed
@@ -35,6 +36,7 @@ class StateEstimator:
         check_limits(self._parameters["contact.effort_limits"], self._parameters["joints"])
         self._latch = Latch(released=not self._parameters["decision.latch_collision"])
         self._payload: str | None = None
+        self.expectation = Expectation()
         self.reset()
         # The first call of a NumPy routine is slow, which the first sample should not pay for.
         reading = Reading(0.0, 0.01, True, np.ones(1), np.ones(1), np.ones(1), False)
@@ -46,10 +48,18 @@ class StateEstimator:
         if sample.payload is not None:
             self._payload = canonical(sample.payload)
         reading = self.take_in(sample)
-        if isinstance(reading, Skip):
-            return self._skip(sample, reading)
-        self._last = self.pipeline.step(reading, self._payload, label, bool(sample.expect_contact))
-        return self._last
+        expected = bool(sample.expect_contact)
+        if not isinstance(reading, Skip):
+            estimate = self.pipeline.step(reading, self._payload, label, expected)
+        elif reading.ignored:
+            return self._repeated(reading.time)
+        else:
+            effort = self.pipeline.detector.limits.efforts_in(sample)
+            estimate = self.pipeline.skip(reading.time, reading.message, effort)
+        if self.expectation.excuses(estimate, expected, self._parameters):
+            estimate = replace(estimate, excused=True)
+        self._last = estimate
+        return estimate
 
     def checked_label(self, label: str | None) -> str | None:
         """A label's canonical spelling, or `None` for none. Raises `InputError` for a bad one."""
@@ -130,10 +140,24 @@ class StateEstimator:
         self._latch.latched = latched
 
     @property
+    def held(self) -> bool:
+        """Whether `clear_collision` is awaited: after a collision, or since the start."""
+        return self.latched or not self._latch.released
+
+    @property
+    def latest(self) -> Estimate:
+        """The last answer that was not `ignored`."""
+        return self._last
+
+    @property
+    def in_degrees(self) -> bool:
+        """Whether the positions were taken to be in degrees."""
+        return isinstance(self.pipeline, Pipeline) and self.pipeline.angle_unit.factor != 1.0
+
+    @property
     def clear_to_move(self) -> bool:
         """Whether the last answer was `free` and `ok`, and nothing is latched."""
-        clear = self._last.label == FREE and self._last.status == OK
-        return clear and self._latch.released and not self.latched
+        return self._last.label == FREE and self._last.status == OK and not self.held
 
     @property
     def joints(self) -> tuple[str, ...]:
@@ -222,12 +246,6 @@ class StateEstimator:
         self.pipeline = pipeline
         self._last = pipeline.skip(0.0, "no usable sample has arrived yet", ())
 
-    def _skip(self, sample: JointSample, skip: Skip) -> Estimate:
-        if skip.ignored:
-            episode = self.pipeline.detector.episodes.current
-            return replace(
-                self._last, time=skip.time, drift=None, events=(), episode=episode, ignored=True
-            )
-        effort = self.pipeline.detector.limits.efforts_in(sample)
-        self._last = self.pipeline.skip(skip.time, skip.message, effort)
-        return self._last
+    def _repeated(self, time: float) -> Estimate:
+        episode = self.pipeline.detector.episodes.current
+        return replace(self._last, time=time, drift=None, events=(), episode=episode, ignored=True)

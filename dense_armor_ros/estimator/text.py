@@ -14,9 +14,10 @@ def printable(text: str) -> str:
 
 def to_cell(text: str) -> str:
     """What a spreadsheet would run as a formula gets the apostrophe that marks text."""
+    text = printable(text)
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def from_cell(cell: str) -> str:
-    """The inverse of `to_cell`."""
+    """The inverse of `to_cell`, for printable text."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -14,7 +14,7 @@ from .dynamics.payload import PayloadModel
 from .dynamics.training_set import CAPACITY
 from .errors import InputError
 from .intake import Reading
-from .labels import FREE, canonical
+from .labels import FREE, UNKNOWN, canonical
 from .parameters import Parameters, resolve_parameters
 from .pipeline import Pipeline
 from .sample import JointSample
@@ -122,7 +122,7 @@ def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
     for pipeline, reading, payload, label in _readings(estimator, recordings("teaching")):
         motion = pipeline.filter_motion(reading)
         residual = pipeline.measure(reading, motion, payload)
-        if label and pipeline.ready:
+        if label and label != UNKNOWN and pipeline.ready:
             evidence = evidence_of(residual, motion.moving)
             detector.learn(evidence, label, pipeline.clock, pipeline.parameters)
         detector.classifier.train_step()
@@ -138,7 +138,8 @@ def _readings(
         payload = ""
         for sample, label in recording:
             payload = payload if sample.payload is None else canonical(sample.payload)
-            label = estimator.checked_label(label)
+            # An expected contact is a touch to the fit, and no lesson for the classifier.
+            label = UNKNOWN if sample.expect_contact else estimator.checked_label(label)
             reading = estimator.take_in(sample)
             if isinstance(reading, Reading) and isinstance(estimator.pipeline, Pipeline):
                 yield estimator.pipeline, reading, payload, label

@@ -53,4 +53,4 @@ def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]
 
 @lru_cache(maxsize=256)
 def as_text(label: str) -> str:
-    return to_cell(printable(label))
+    return to_cell(label)

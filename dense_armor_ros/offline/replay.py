@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ..estimator import Estimate, InputError, JointSample, StateEstimator
-from ..estimator.labels import NO_DATA, UNKNOWN
+from ..estimator.labels import FREE, NO_DATA, UNKNOWN
 from .scoring import ROUNDING_S, Scorer
 from .trace import Trace
 
@@ -85,6 +85,8 @@ def replay(
         if estimate.ignored:
             ignored += 1
             continue
+        if estimate.excused and truth == FREE:  # It stops nothing, so it is no false stop.
+            truth = None
         scorer.add(estimate.time, truth, estimate.label, estimate.status, estimate.probabilities)
         trace.add(scorer.elapsed, truth, estimate, estimator.joints, taught)
         if repeated:

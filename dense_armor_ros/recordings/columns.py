@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..estimator.errors import InputError
+from ..estimator.text import from_cell
 from .rostopic import is_rostopic_header
 from .table import Table, check_seconds, find_table, split_unit
 from .topics import joint_topic
@@ -31,6 +32,7 @@ class Columns:
     velocity: tuple[int | None, ...]
     label: int | None
     payload: int | None
+    expect_contact: int | None
 
 
 def find_header(path: Path) -> Table:
@@ -58,7 +60,7 @@ def _has_joint(row: list[str]) -> bool:
 def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Columns:
     """Interpret the header. `topic` chooses among those of a PlotJuggler export."""
     place = f"{table.path}: line {table.header_line}"
-    titles = [split_unit(cell)[0] for cell in table.header]
+    titles = [from_cell(split_unit(cell)[0]) for cell in table.header]
     index: dict[str, int] = {}
     owners: list[str] = []
     for column, title in enumerate(titles):
@@ -68,7 +70,7 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
             key = f"{match[1]}/{match[2]}".lower()
             if match[2].lower() == "effort":
                 owners.append(match[1])
-        if key in index and (match or key in ("time", "label", "payload")):
+        if key in index and (match or key in ("time", "label", "payload", "expect_contact")):
             raise InputError(f"{place}: column {title!r} appears twice")
         index[key] = column
 
@@ -105,6 +107,7 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
         velocity=field("velocity"),
         label=index.get("label", index.get("labels")),
         payload=index.get("payload"),
+        expect_contact=index.get("expect_contact"),
     )
 
 

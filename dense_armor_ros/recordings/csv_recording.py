@@ -11,13 +11,17 @@ from ..estimator.errors import InputError
 from ..estimator.intake.clock import MAX_TIME_S
 from ..estimator.labels import canonical
 from ..estimator.sample import JointSample
+from ..estimator.text import from_cell
 from .columns import Columns, find_header, read_columns
 from .labelling import LabelReader
 from .recording import Labelled, Recording
 from .rostopic import RostopicRows, is_rostopic_header
-from .table import MalformedRows, Table, decimal_mark, is_remark, parse_number
+from .table import NOT_AVAILABLE, MalformedRows, Table, decimal_mark, is_remark, parse_number
 
 _UNLIKELY_STEP_S = 1.0
+_TRUTHS = dict.fromkeys(("1", "true", "yes"), 1) | dict.fromkeys(
+    ("0", "false", "no", *NOT_AVAILABLE), 0
+)
 # A stray point must take the slow way: among decimal commas it may be a thousands separator.
 _DECIMAL_COMMA = str.maketrans(",.", ".?")
 
@@ -109,7 +113,10 @@ class _Rows:
                 values[position_at:velocity_at] or None,
                 values[velocity_at:stamp_at] or None,
                 None,
-                None if columns.payload is None else canonical(row[columns.payload].strip()),
+                None if columns.payload is None else _payload(row[columns.payload]),
+                None
+                if columns.expect_contact is None
+                else self._is_true(row[columns.expect_contact], line),
             )
             if not columns.exported:
                 yield sample, label
@@ -131,6 +138,14 @@ class _Rows:
                 raise ValueError(f"{header[i]}: {error}") from None
         return values
 
+    def _is_true(self, cell: str, line: int) -> bool:
+        text = cell.strip().lower()
+        truth = _TRUTHS[text] if text in _TRUTHS else self._number(cell)
+        if truth not in (0, 1):
+            place = f"{self._table.path}: line {line}"
+            raise InputError(f"{place}: expect_contact must be 1 or 0, not {cell[:40]!r}")
+        return bool(truth)
+
     def _has_numbers(self, row: list[str]) -> bool:
         """False for a blank row, a comment, a row of units or a repeated header."""
         return not is_remark(row) and any(not isnan(self._number(cell)) for cell in row)
@@ -143,6 +158,10 @@ class _Rows:
             return parse_number(cell, self._mark)
         except ValueError:
             return nan
+
+
+def _payload(cell: str) -> str:
+    return canonical(from_cell(cell.strip()))
 
 
 def _as_message(row: JointSample, stamp: list[float]) -> JointSample | None:
@@ -166,4 +185,5 @@ def _as_message(row: JointSample, stamp: list[float]) -> JointSample | None:
         None if row.velocity is None else only_present(list(row.velocity)),
         row.time,
         row.payload,
+        row.expect_contact,
     )

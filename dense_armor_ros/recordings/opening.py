@@ -6,6 +6,7 @@ from pathlib import Path
 from ..estimator.errors import InputError
 from .bags.files import is_bag
 from .csv_recording import open_csv
+from .incidents import with_mark
 from .intervals import label_with_intervals
 from .recording import Recording
 
@@ -35,6 +36,7 @@ def open_recording(
             recording = _open_bag(source, topic, label_topic, own_labels)
         else:
             recording = open_csv(source, topic, own_labels)
+            recording = with_mark(recording) if own_labels else recording
             if label_topic is not None and not recording.labelled:
                 raise InputError(
                     f"{path}: a CSV file has no label topic; give it a label column, or --labels"

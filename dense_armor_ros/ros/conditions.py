@@ -4,7 +4,7 @@ Separate topics arrive in no fixed order, so a listener could pair one sample's 
 another's status.
 """
 
-from ..estimator import Estimate, StateEstimator
+from ..estimator import StateEstimator
 from ..estimator.labels import (
     ADAPTING,
     COLLISION,
@@ -30,7 +30,7 @@ HARMLESS = frozenset({EXPECTED_CONTACT, PAST_COLLISION})
 
 MEANINGS = {
     NO_DATA: "No usable input. Also before the first sample, and at shutdown.",
-    DROPPED_SAMPLES: "Samples went unjudged within the last `input.hold_s`.",
+    DROPPED_SAMPLES: "Samples were dropped or lost within the last `input.hold_s`.",
     LATCHED: "The latch of `decision.latch_collision` has not been cleared.",
     EFFORT_LIMIT: "An effort is past `contact.effort_limits`.",
     COLLISION: "A collision now, whatever the latch holds.",
@@ -53,13 +53,18 @@ def is_clear(conditions: frozenset[str]) -> bool:
     return conditions <= {PAST_COLLISION}
 
 
-def conditions_of(estimator: StateEstimator, estimate: Estimate) -> set[str]:
-    """The conditions that the estimator knows of, after this answer."""
+def conditions_of(estimator: StateEstimator) -> set[str]:
+    """The conditions that the estimator knows of."""
+    estimate = estimator.latest
     found = set() if estimate.status == OK else {estimate.status}
-    if is_alarm(estimate.label):
-        found.add(COLLISION if estimate.label == COLLISION else CONTACT)
-    elif estimate.label == UNKNOWN and not found:
+    if estimate.excused:
+        found.add(EXPECTED_CONTACT)
+    elif is_alarm(estimate.verdict):
+        found.add(COLLISION if estimate.verdict == COLLISION else CONTACT)
+    elif estimate.verdict == UNKNOWN and not found:
         found.add(WARMING_UP)
-    if estimator.latched or not (found or estimator.clear_to_move):
+    if estimate.over_limit:
+        found.add(EFFORT_LIMIT)
+    if estimator.held:
         found.add(LATCHED)
     return found

@@ -1,20 +1,21 @@
 """The node's health on `/diagnostics`, after REP 107."""
 
+import time
 from collections.abc import Iterator
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ..estimator import Estimate, StateEstimator
+from ..estimator.intake.rate import IMPACT_RATE_HZ, rate_warning
 from ..estimator.labels import NO_DATA, OK
+from ..incidents.recorder import Recorder
 from .inbox import Inbox
 from .log import ThrottledLog
 from .saving import Saver
 from .step_times import StepTimes
 
 PERIOD_S = 1.0
-LOWEST_RATE_HZ = 80.0
-"""An impact's force rises within some 10 ms. At a lower rate it looks like a push."""
 
 _WARN, _ERROR = DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -23,20 +24,30 @@ class Diagnostics:
     """Reports the counts since the start, and warns of those that rose since the last report."""
 
     def __init__(
-        self, node: Node, log: ThrottledLog, inbox: Inbox, steps: StepTimes, saver: Saver
+        self,
+        node: Node,
+        log: ThrottledLog,
+        inbox: Inbox,
+        steps: StepTimes,
+        saver: Saver,
+        recorder: Recorder,
     ) -> None:
         self._node = node
         self._log = log
         self._inbox = inbox
         self._steps = steps
         self._saver = saver
+        self._recorder = recorder
         self._counts: dict[str, int] = {}
+        self._warnings: list[str] = []
+        self._logged = 0
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def publish(self, estimator: StateEstimator, estimate: Estimate, teaching: str | None) -> None:
         faults = list(self._faults(estimator, estimate))
         for _, text in faults:
             self._log.warning(text)
+        self._log_once(estimator.intake.warnings)
         findings = sorted([*faults, *self._conditions(estimator, estimate)], reverse=True)
         status = DiagnosticStatus(
             level=findings[0][0] if findings else DiagnosticStatus.OK,
@@ -52,6 +63,12 @@ class Diagnostics:
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
 
+    def _log_once(self, warnings: list[str]) -> None:
+        """The intake only adds to its list, and has a new one after a reset or a load."""
+        for text in warnings[self._logged if warnings is self._warnings else 0 :]:
+            self._node.get_logger().warning(text)
+        self._warnings, self._logged = warnings, len(warnings)
+
     def _values(
         self, estimator: StateEstimator, estimate: Estimate, teaching: str | None
     ) -> dict[str, object]:
@@ -66,6 +83,8 @@ class Diagnostics:
             "input rate (Hz)": 0.0 if estimate.status == NO_DATA else float(intake.rate_hz),
             "received samples": self._inbox.received,
             "dropped samples": self._inbox.dropped,
+            "lost samples": self._inbox.lost,
+            "gaps": self._inbox.gaps,
             "skipped samples": sum(intake.skipped.values()),
             **{f"skipped: {cause}": count for cause, count in intake.skipped.items()},
             "mean step (ms)": steps.mean_ms,
@@ -74,6 +93,7 @@ class Diagnostics:
             "budget (ms)": estimator.parameters["budget_ms"],
             "budget overruns": steps.overruns,
             "saves": self._saver.saves,
+            "incidents": self._recorder.count,
         }
 
     def _conditions(
@@ -82,8 +102,14 @@ class Diagnostics:
         """Findings that need no log message, or that get one when they happen."""
         if estimate.status not in (OK, NO_DATA):
             yield _WARN, estimate.status
-        if estimator.latched:
+        if estimator.held:
             yield _WARN, "latched until ~/clear_collision is called"
+        if self._inbox.lapsed_within(estimator.parameters["input.hold_s"], time.monotonic()):
+            yield _WARN, "not clear to move, since samples went unjudged"
+        for text in estimator.intake.warnings:
+            yield _WARN, text
+        if self._recorder.storming:
+            yield _WARN, "alarms come too often to log and record each"
         if self._saver.problem:
             yield _ERROR, self._saver.problem
         if self._saver.paused:
@@ -95,9 +121,16 @@ class Diagnostics:
             yield _ERROR, estimator.mismatch
         elif estimate.status == NO_DATA:
             yield _ERROR, f"{NO_DATA}: {estimate.reason}"
-        if estimate.status != NO_DATA and 0.0 < intake.rate_hz < LOWEST_RATE_HZ:
-            text = f"input at {intake.rate_hz:.0f} Hz is too slow to tell impacts from pushes"
-            yield _WARN, f"{text}; use a topic or driver setting that gives 100 Hz or more"
+        if estimate.status != NO_DATA and (text := rate_warning(intake.rate_hz)):
+            advice = f"use a topic or driver setting that gives {IMPACT_RATE_HZ:g} Hz or more"
+            yield _WARN, f"input at {text}; {advice}"
+        if self._recorder.writer.problem:
+            yield _ERROR, self._recorder.writer.problem
+        if estimator.expectation.overdue and estimate.status != NO_DATA:
+            yield (
+                _WARN,
+                "~/expect_contact has been true past contact.expected_max_s, and has lapsed",
+            )
         for cause, total in intake.skipped.items():
             count, reason = self._rise(cause, total), intake.reasons[cause]
             if count and reason != estimate.reason:
@@ -105,6 +138,11 @@ class Diagnostics:
         if count := self._rise("dropped", self._inbox.dropped):
             text = f"fell behind and dropped the oldest {count} sample(s)"
             yield _WARN, f"{text}; lower the input rate, or give the node a core of its own"
+        if count := self._rise("lost", self._inbox.lost):
+            text = f"{count} message(s) were lost on their way here"
+            yield _WARN, f"{text}; check the network, or set input.reliable"
+        if count := self._rise("gaps", self._inbox.gaps):
+            yield _WARN, f"{count} gap(s) in the stamps were longer than input.max_wait_s"
         if count := self._rise("overruns", self._steps.overruns):
             text = f"{count} step(s) took longer than budget_ms"
             yield _WARN, f"{text}; free some CPU for the node, or choose a cheaper classifier"

@@ -23,6 +23,10 @@ class ThrottledLog:
         if self._is_due(text):
             self._logger.warning(text)
 
+    def error(self, text: str) -> None:
+        if self._is_due(text):
+            self._logger.error(text)
+
     def _is_due(self, text: str) -> bool:
         # Messages that differ only in their figures or quoted names are of one kind.
         kind, now = re.sub(r"'[^']*'|[-+.,e\d]*\d", "", text), time.monotonic()

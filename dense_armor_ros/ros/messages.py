@@ -11,7 +11,8 @@ from builtin_interfaces.msg import Time
 from rclpy.serialization import serialize_message
 
 from ..estimator.errors import InputError
-from ..estimator.sample import Values
+from ..estimator.sample import JointSample, Values
+from .inbox import Arrival
 from .session import cause_of
 
 NANOSECONDS = 10**9
@@ -28,6 +29,20 @@ except ImportError:
 def seconds(stamp: Time) -> float:
     """Rounded once, as in the recording readers, so that live and offline times are equal."""
     return (stamp.sec * NANOSECONDS + stamp.nanosec) / NANOSECONDS
+
+
+def sample_of(arrival: Arrival) -> JointSample:
+    message = arrival.message
+    return JointSample(
+        seconds(message.header.stamp),
+        message.name,
+        message.effort,
+        message.position,
+        message.velocity,
+        arrival.receipt_time,
+        arrival.payload,
+        arrival.expect_contact,
+    )
 
 
 def fits_a_stamp(time: float) -> bool:

@@ -3,29 +3,30 @@
 import gc
 import sys
 import time
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Header, String
+from std_msgs.msg import Bool, Header, String
 
 from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
+from ..estimator.sample import EXPECTATION_LAPSES_S
 from . import diagnostics
-from .conditions import conditions_of
+from .conditions import DROPPED_SAMPLES, conditions_of
+from .feed import Feed
 from .heartbeat import LONGEST_PERIOD_S, Heartbeat
-from .inbox import Arrival, Inbox
-from .messages import NANOSECONDS, OURS, QUEUE, check_topic, seconds
+from .inbox import Inbox
+from .incidents import recorder_for
+from .messages import NANOSECONDS, OURS, QUEUE, check_topic, sample_of
 from .model_node import ModelNode
 from .outputs import Outputs
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
 
-# Deeper than the inbox can be, so that samples are dropped where they are counted.
-_DDS_QUEUE = 5000
-_SWEEP_S = 0.008
+_CATCH_UP_EVERY_S = 0.008
 _LONGEST_TURN_S = 0.0002
 
 
@@ -34,13 +35,15 @@ class EstimatorNode(ModelNode):
 
     def __init__(self, ros_args: Sequence[str] = (), assignments: Sequence[str] = ()) -> None:
         super().__init__(ros_args, assignments)
-        self._inbox = Inbox()
+        self._inbox = Inbox(lambda arrival: self.estimator.exceeds_limits(sample_of(arrival)))
         self._steps = StepTimes()
         self._outputs = Outputs(self)
         self._heartbeat = Heartbeat(self)
+        self._recorder = recorder_for(self)
+        self._recorder.poll(self.estimator.parameters)
         self._triggers = Services(self, self._update_conditions)
         self._diagnostics = diagnostics.Diagnostics(
-            self, self.log, self._inbox, self._steps, self.saver
+            self, self.log, self._inbox, self._steps, self.saver, self._recorder
         )
         self._topic = self._subscribe()
         self._estimate = Estimate(0.0, UNKNOWN, {}, NO_DATA, reason="waiting for the first sample")
@@ -49,7 +52,7 @@ class EstimatorNode(ModelNode):
         self._received_by_then = 0
         self._next_beat = 0.0
         self._next_heartbeat = 0.0
-        self._next_sweep = 0.0
+        self._next_catch_up = 0.0
         self._next_report = self._answered_at + diagnostics.PERIOD_S
         self.get_logger().info(f"listening on {self._topic}; this is not a safety-rated function")
 
@@ -72,42 +75,47 @@ class EstimatorNode(ModelNode):
         self._heartbeat.update({NO_DATA})
         self.intervals.finish()
         self.saver.close(self.estimator)
+        self._recorder.close()
 
     def _subscribe(self) -> str:
         parameters = self.estimator.parameters
-        qos = QoSProfile(depth=_DDS_QUEUE, reliability=ReliabilityPolicy.BEST_EFFORT)
-        if parameters["input.reliable"]:
-            qos.reliability = ReliabilityPolicy.RELIABLE
-        topic = check_topic(parameters["input.topic"])
-        self.create_subscription(JointState, topic, self._on_joint_state, qos)
-        self.create_subscription(String, "~/payload", self._on_payload, QUEUE)
-        self.create_subscription(String, "~/teach", self._on_teach, QUEUE)
+        topic, reliable = check_topic(parameters["input.topic"]), parameters["input.reliable"]
+        feed = Feed(self, topic, reliable, self._on_joint_state, self._on_lost)
+        feed.add(String, "~/payload", self._on_payload)
+        feed.add(Bool, "~/expect_contact", self._on_expect_contact)
+        feed.add(String, "~/teach", self._on_teach)
         if OURS:
             self.create_subscription(
                 OURS.LabelInterval, "~/teach_interval", self._on_teach_interval, QUEUE
             )
         else:
             self.get_logger().info(
-                "running without ~/state, ~/drift_alarm and ~/teach_interval, whose messages "
-                "only a colcon build makes"
+                "running without ~/state, ~/incident, ~/drift_alarm and ~/teach_interval, whose "
+                "messages only a colcon build makes"
             )
         return self.resolve_topic_name(topic)
 
-    def _on_joint_state(self, message: JointState) -> None:
+    def _on_joint_state(self, message: JointState, at: float) -> None:
         size = self.estimator.parameters["input.queue_size"]
-        self._inbox.put(message, time.monotonic(), self._ros_time(), size)
+        self._inbox.put(message, at, self._ros_time(at), size)
 
-    def _on_payload(self, message: String) -> None:
+    def _on_lost(self, count: int) -> None:
+        self._inbox.note_lost(count, self.estimator.intake.rate_hz)
+
+    def _on_payload(self, message: String, _: float) -> None:
         self._inbox.payload = message.data.strip()
 
-    def _on_teach(self, message: String) -> None:
+    def _on_expect_contact(self, message: Bool, at: float) -> None:
+        self._inbox.expect_contact_until = at + EXPECTATION_LAPSES_S if message.data else 0.0
+
+    def _on_teach(self, message: String, at: float) -> None:
         label = message.data.strip()
         try:
             check_label(label)
         except InputError as error:
             self._stop_teaching(error)
         else:
-            until = time.monotonic() + self.estimator.parameters["teach.timeout_s"]
+            until = at + self.estimator.parameters["teach.timeout_s"]
             self._inbox.teach(label or None, until)
 
     def _on_teach_interval(self, message: Any) -> None:
@@ -121,53 +129,43 @@ class EstimatorNode(ModelNode):
         self.log.warning(f"refused ~/teach: {error}")
 
     def _receive(self, session: Session) -> None:
-        """Wait for work. Every few milliseconds take in all that has arrived, to show a backlog."""
-        inbox = self._inbox
-        before = inbox.received
-        busy = inbox.waiting or self.intervals.waiting
+        """Wait for work. While samples queue up, the clock and services still get their turn."""
+        busy = self._inbox.waiting or self.intervals.waiting
         session.spin(0.0 if busy else self._next_beat - time.monotonic())
-        now = time.monotonic()
-        if now < self._next_sweep and len(inbox.waiting) <= 1:
-            return
-        self._next_sweep = now + _SWEEP_S
-        for _ in range(_DDS_QUEUE):
-            if inbox.received == before:
-                break
-            before = inbox.received
-            session.spin(0.0)
+        if busy and time.monotonic() >= self._next_catch_up:
+            session.catch_up(LONGEST_PERIOD_S)
+            self._next_catch_up = time.monotonic() + _CATCH_UP_EVERY_S
 
     def _answer_next(self) -> None:
         started, parameters = time.monotonic(), self.estimator.parameters
         arrival = self._inbox.take(started - parameters["input.max_wait_s"])
-        estimate = self._update(arrival)
+        estimate = self._update(sample_of(arrival), arrival.label)
         if estimate.ignored:
             return
+        if NO_DATA not in (estimate.status, self._estimate.status):
+            gap_s, rate_hz = estimate.time - self._estimate.time, self.estimator.intake.rate_hz
+            self._inbox.note_gap(gap_s, rate_hz, parameters["input.max_wait_s"])
         self._answered_at, self._answered_receipt = arrival.at, arrival.receipt_time
         self._received_by_then = self._inbox.received
         self.saver.unsaved |= estimate.status != NO_DATA
         self._publish(estimate, arrival.message.header)
+        self._recorder.update(self.estimator, arrival.payload, arrival.expect_contact)
         self._steps.add(1000.0 * (time.monotonic() - started), parameters["budget_ms"])
 
-    def _update(self, arrival: Arrival) -> Estimate:
-        message = arrival.message
-        sample = JointSample(
-            seconds(message.header.stamp),
-            message.name,
-            message.effort,
-            message.position,
-            message.velocity,
-            arrival.receipt_time,
-            arrival.payload,
-        )
+    def _update(self, sample: JointSample, label: str | None) -> Estimate:
         try:
-            return self.estimator.update(sample, arrival.label)
+            return self.estimator.update(sample, label)
         except InputError as error:
-            if arrival.label is None:
+            if label is None:
                 return self.estimator.no_data(str(error))
-            estimate = self._update(arrival._replace(label=None))
+            estimate = self._update(sample, None)
             if estimate.reason != str(error):
                 self._stop_teaching(error)
             return estimate
+        except Exception as error:  # A bug of ours must stop the robot, and not the watch over it.
+            self.log.error(f"a sample broke the estimator\n{traceback.format_exc()}{sample}")
+            self.estimator.new_stretch()
+            return self.estimator.no_data(f"{type(error).__name__} in the estimator; see the log")
 
     def _publish(self, estimate: Estimate, header: Header) -> None:
         before, self._estimate = self._estimate.status, estimate
@@ -183,11 +181,13 @@ class EstimatorNode(ModelNode):
             self.log.info(f"{what} {event.cause} drift{where}")
 
     def _update_conditions(self) -> None:
-        conditions = conditions_of(self.estimator, self._estimate)
+        conditions = conditions_of(self.estimator)
+        if self._inbox.lapsed_within(self.estimator.parameters["input.hold_s"], time.monotonic()):
+            conditions.add(DROPPED_SAMPLES)
         self._heartbeat.update(conditions, caught_up=not self._inbox.waiting)
 
     def _joint_speed(self) -> float | None:
-        reading = getattr(self.estimator.intake, "latest", None)
+        reading = self.estimator.intake.latest
         if reading is None or reading.velocity is None or self._estimate.status == NO_DATA:
             return None
         return float(abs(reading.velocity).max())
@@ -201,11 +201,13 @@ class EstimatorNode(ModelNode):
         if self._input_has_stopped(now) and (heartbeat_due or self._estimate.status != NO_DATA):
             header = Header(stamp=self.get_clock().now().to_msg())
             self._publish(estimator.no_data(self._why_no_input()), header)
+            self._recorder.input_stopped()
         self._update_conditions()
         self._heartbeat.repeat_conditions(self._joint_speed())
         if heartbeat_due:
             self._heartbeat.repeat_clear()
         self.saver.poll(estimator)
+        self._recorder.poll(estimator.parameters)
         self._triggers.poll()
         if now >= self._next_report:
             self._next_report = max(self._next_report + diagnostics.PERIOD_S, now)
@@ -214,7 +216,7 @@ class EstimatorNode(ModelNode):
     def _input_has_stopped(self, now: float) -> bool:
         silent_s = now - self._answered_at
         if self._answered_receipt and self.get_parameter("use_sim_time").value:
-            silent_s = max(silent_s, self._ros_time() - self._answered_receipt)
+            silent_s = max(silent_s, self._ros_time(now) - self._answered_receipt)
         return silent_s > self.estimator.parameters["stale_after_s"]
 
     def _why_no_input(self) -> str:
@@ -229,8 +231,9 @@ class EstimatorNode(ModelNode):
             )
         return f"nothing publishes {self._topic}; start the driver, or set input.topic"
 
-    def _ros_time(self) -> float:
+    def _ros_time(self, at: float) -> float:
+        """The node's clock at a recent time on the steady clock."""
         # Unless it is simulated, ROS time is the system's, which is far cheaper to ask for.
         if not self.get_parameter("use_sim_time").value:
-            return time.time()
+            return time.time() - (time.monotonic() - at)
         return self.get_clock().now().nanoseconds / NANOSECONDS

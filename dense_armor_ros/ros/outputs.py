@@ -22,7 +22,7 @@ class Outputs:
         self._drift = node.create_publisher(String, "~/drift", _KEPT)
         self._probabilities_message = Float64MultiArray()
         self._classes: list[str] = []
-        self._probabilities_heard = self._state_heard = False
+        self._status_heard = self._probabilities_heard = self._state_heard = False
         self._next_asking = 0.0
         if OURS:
             self._state = node.create_publisher(OURS.StateEstimate, "~/state", QUEUE)
@@ -31,12 +31,14 @@ class Outputs:
 
     def publish(self, estimate: Estimate, header: Header, joints: tuple[str, ...]) -> None:
         self._label.publish(serialized(String, estimate.label))
-        self._status.publish(serialized(String, estimate.status))
         if (now := time.monotonic()) >= self._next_asking:
             # Asking is far cheaper than converting a message that nobody hears.
             self._next_asking = now + _ASK_EVERY_S
+            self._status_heard = bool(self._status.get_subscription_count())
             self._probabilities_heard = bool(self._probabilities.get_subscription_count())
             self._state_heard = bool(OURS and self._state.get_subscription_count())
+        if self._status_heard:
+            self._status.publish(serialized(String, estimate.status))
         if self._probabilities_heard:
             self._publish_probabilities(estimate.probabilities)
         if estimate.drift:

@@ -65,8 +65,10 @@ class SchemaNode(Node):
     def unused_settings(self, ros_args: Sequence[str]) -> Iterator[str]:
         """A warning for each thing given at the start that ROS would ignore in silence."""
         for name in self._parameter_overrides:
+            if name.startswith("qos_overrides.") and self.schema is SCHEMA:
+                yield f"ignoring {name}; set input.reliable and input.queue_size instead"
             # A file keyed by /** gives each of our two nodes the other's parameters too.
-            if not is_built_into_ros(name):
+            elif not is_built_into_ros(name):
                 try:
                     find_parameter(name, SCHEMA | GUARD_SCHEMA)
                 except InputError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
 from ..estimator import InputError, JointSample
 from ..estimator.parameters.files import NODE_NAME
@@ -21,6 +21,7 @@ LONGEST_PAUSE_S = 5.0
 # A publisher sees a match a moment before its subscriber does, and what it sends then is lost.
 _SETTLE_S = 1.0
 _POLL_S = 0.05
+_REPEAT_EXPECTATION_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Player(Node):
         # Reliable, so that any subscriber matches.
         self._joints = self.create_publisher(JointState, "joint_states", 1000)
         self._payload = self.create_publisher(String, check_topic(f"{playback.node}/payload"), 10)
+        self._expect = self.create_publisher(Bool, f"{playback.node}/expect_contact", 10)
+        self._expected_at: float | None = None
         self._sim_clock = self.create_publisher(Clock, "/clock", 10) if playback.clock else None
         self.published = 0
         self.unstampable = 0
@@ -87,6 +90,7 @@ class Player(Node):
             if sample.payload not in (None, payload):
                 payload = sample.payload
                 self._payload.publish(String(data=payload))
+            self._announce(bool(sample.expect_contact))
             self._joints.publish(message)
             self.published += 1
             if on_published:
@@ -95,6 +99,13 @@ class Player(Node):
     def finish(self) -> None:
         """Let the last samples arrive before the publisher goes."""
         self._pause(0.3)
+
+    def _announce(self, expected: bool) -> None:
+        """As a program does: true over and over, and false once."""
+        now, last = time.monotonic(), self._expected_at
+        if expected != (last is not None) or (last and now - last >= _REPEAT_EXPECTATION_S):
+            self._expected_at = now if expected else None
+            self._expect.publish(Bool(data=expected))
 
     def _pause(self, seconds: float) -> None:
         self.wait_for(lambda: False, seconds)

@@ -2,6 +2,7 @@
 
 import re
 import signal
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,13 @@ class Session:
     def spin(self, timeout_s: float) -> None:
         """Run the next callback, waiting at most this long for one."""
         self.executor.spin_once(timeout_sec=max(timeout_s, 0.0))
+
+    def catch_up(self, timeout_s: float) -> None:
+        """Run the callbacks that are queued by now, for at most this long."""
+        # `spin_once` does not say whether it ran one, so a task marks the end of the queue.
+        end, deadline = self.executor.create_task(lambda: None), time.monotonic() + timeout_s
+        while not end.done() and time.monotonic() < deadline:
+            self.spin(0.0)
 
 
 @contextmanager

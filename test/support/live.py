@@ -165,6 +165,10 @@ class Probe:
 
     def tell(self, topic, message):
         """Publish on one of the node's topics, and wait until it has arrived."""
+        self.publish(topic, message)
+        self.get("budget_ms")
+
+    def publish(self, topic, message):
         message = String(data=message) if isinstance(message, str) else message
         if topic not in self._publishers:
             publisher = self.node.create_publisher(type(message), f"state_estimator/{topic}", 100)
@@ -172,7 +176,6 @@ class Probe:
             self.spin(0.5)
             self._publishers[topic] = publisher
         self._publishers[topic].publish(message)
-        self.get("budget_ms")
 
     def request(self, service, kind, **fields):
         if service not in self._clients:

@@ -10,6 +10,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
+BOOL = "std_msgs/msg/Bool"
 STRING = "std_msgs/msg/String"
 FIELDS = ("position", "velocity", "effort")
 
@@ -52,7 +53,7 @@ def as_messages(labelled):
 
 
 def write_bag(folder, messages, form="sqlite"):
-    """Content is a sample, a text, or bytes to pass off as a joint state. Returns the path."""
+    """Content is a sample, text, bool, or bytes to pass off as a joint state. Returns the path."""
     if form == "split":
         return _write_split(folder, messages)
     is_ros1 = form.startswith("ros1")
@@ -72,7 +73,7 @@ def write_bag(folder, messages, form="sqlite"):
     connections = {}
     with writer:
         for topic, seconds, content in messages:
-            kind = STRING if isinstance(content, str) else JOINT_STATE
+            kind = {str: STRING, bool: BOOL}.get(type(content), JOINT_STATE)
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, kind, typestore=store)
             if not isinstance(content, bytes):
@@ -82,8 +83,8 @@ def write_bag(folder, messages, form="sqlite"):
 
 
 def _message(types, content, is_ros1):
-    if isinstance(content, str):
-        return types[STRING](content)
+    if isinstance(content, str | bool):
+        return types[STRING if isinstance(content, str) else BOOL](content)
     stamp = types["builtin_interfaces/msg/Time"](*divmod(round(content.time * 1e9), 10**9))
     header = types["std_msgs/msg/Header"](*[0] * is_ros1, stamp, "")
     arrays = (np.array(getattr(content, field) or [], dtype=float) for field in FIELDS)

@@ -14,6 +14,17 @@ NODE = (
         1.0,
         200.0,
     ),
+    Parameter(
+        "incidents.folder",
+        "",
+        "Where each alarm's recording and facts are kept. Empty keeps none. Give each arm its own.",
+    ),
+    Parameter(
+        "incidents.max_mb",
+        200.0,
+        "Megabytes that the incidents may take. Expected contacts go first, then the oldest.",
+        0.001,
+    ),
     Parameter("input.topic", "joint_states", "The JointState topic.", read_only=True),
     Parameter(
         "input.reliable",
@@ -31,9 +42,17 @@ NODE = (
     Parameter(
         "input.max_wait_s",
         0.25,
-        "A sample that has waited this long is dropped and counted, if a newer one is there.",
+        "A sample that has waited this long is dropped and counted, if a newer one is there. "
+        "A gap this long in the stamps counts as dropped samples too.",
         0.001,
         60.0,
+    ),
+    Parameter(
+        "input.hold_s",
+        1.0,
+        "How long ~/clear_to_move stays false after samples were dropped or lost.",
+        0.05,
+        3600.0,
     ),
     Parameter(
         "save.automatic", True, "Save to model_path periodically and at shutdown, while learning."
@@ -48,5 +67,5 @@ NODE = (
     ),
 )
 
-NOT_RESTORED = ("model_path", "input.topic", "save.automatic")
+NOT_RESTORED = ("model_path", "incidents.folder", "input.topic", "save.automatic")
 """These say how one run is wired, so the node never takes them from a model file."""

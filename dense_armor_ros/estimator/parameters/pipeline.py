@@ -44,6 +44,21 @@ PIPELINE = (
         item=float,
     ),
     Parameter(
+        "contact.expected_factor",
+        3.0,
+        "While ~/expect_contact is true, contact up to this many times contact.threshold does "
+        "not stop the guard. A person's touch within it does not either.",
+        1.0,
+        1000.0,
+    ),
+    Parameter(
+        "contact.expected_max_s",
+        5.0,
+        "~/expect_contact excuses nothing once it has been true for this long without a break.",
+        0.01,
+        3600.0,
+    ),
+    Parameter(
         "collision.threshold",
         25.0,
         "Sudden rise of the residual that counts as an impact, in noise units. "

@@ -1,4 +1,4 @@
-"""A bag as a recording: its joint topic, with the labels and payloads published beside it."""
+"""A bag as a recording: its joint topic, with the labels, payloads and expectations beside it."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from ...estimator.errors import InputError
 from ...estimator.labels import canonical
-from ...estimator.sample import JointSample
+from ...estimator.sample import EXPECTATION_LAPSES_S, JointSample
 from ..labelling import LabelReader
 from ..recording import Labelled, Recording, Topic, warn_once
 from ..topics import joint_topic, named_topic
@@ -21,6 +21,7 @@ from .storage import Storage
 
 _JOINT_STATE = "sensor_msgs/msg/JointState"
 _STRING = "std_msgs/msg/String"
+_BOOL = "std_msgs/msg/Bool"
 
 _Decoder = Callable[[bytes, str], Any]
 
@@ -30,14 +31,14 @@ _typestore = cache(get_typestore)
 
 @dataclass(frozen=True)
 class _Timeline:
-    """A text that holds from each time until the next."""
+    """A value that holds from each time until the next."""
 
     times_ns: list[int]
-    texts: list[str | None]
+    values: list[Any]
 
-    def at(self, time_ns: int) -> str | None:
+    def at(self, time_ns: int) -> Any:
         i = bisect_right(self.times_ns, time_ns)
-        return self.texts[i - 1] if i else None
+        return self.values[i - 1] if i else None
 
 
 def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels: bool) -> Recording:
@@ -55,7 +56,9 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
 
     strings = [t.name for t in topics if t.type == _STRING]
     label_topic = _label_topic(path, label_topic, strings, warnings) if own_labels else None
-    payload_topic = _payload_topic(path, joints, strings, warnings)
+    payload_topic = _side_topic(path, "payload", joints, strings, warnings)
+    bools = [t.name for t in topics if t.type == _BOOL]
+    expect_topic = _side_topic(path, "expect_contact", joints, bools, warnings)
     decode = _decoder(storage)
     changes = _changes(path, storage, decode, frozenset(filter(None, (label_topic, payload_topic))))
     reader = LabelReader()
@@ -63,6 +66,7 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
         changes.get(label_topic, []), lambda t: reader.read(t, f"{path}: {label_topic}")
     )
     payloads = _timeline(changes.get(payload_topic, []), lambda text: canonical(text.strip()))
+    expectations = _expectations(storage, decode, expect_topic)
 
     def read() -> Iterator[Labelled]:
         for _, _, receipt_ns, data in storage.messages(frozenset([joints])):
@@ -81,6 +85,7 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
                 state.velocity if len(state.velocity) else None,
                 receipt,
                 payloads.at(receipt_ns),
+                expectations.at(receipt_ns),
             )
             yield sample, labels.at(receipt_ns)
 
@@ -93,7 +98,7 @@ def _ros2_name(kind: str) -> str:
 
 
 def _decoder(storage: Storage) -> _Decoder:
-    """Both types are the same in every distribution, so the bag's definitions are not needed."""
+    """These types are the same in every distribution, so the bag's definitions are not needed."""
     store = _typestore(Stores.ROS1_NOETIC if storage.is_ros1 else Stores.ROS2_HUMBLE)
     deserialize = store.deserialize_ros1 if storage.is_ros1 else store.deserialize_cdr
 
@@ -119,14 +124,16 @@ def _label_topic(
     return obvious[0]
 
 
-def _payload_topic(path: Path, joints: str, strings: list[str], warnings: list[str]) -> str | None:
-    choices = [name for name in strings if name.rpartition("/")[2] == "payload"]
+def _side_topic(
+    path: Path, ending: str, joints: str, names: list[str], warnings: list[str]
+) -> str | None:
+    choices = [name for name in names if name.rpartition("/")[2] == ending]
     namespace = joints.rpartition("/")[0] + "/"
     ours = choices if len(choices) == 1 else [n for n in choices if n.startswith(namespace)]
     if len(ours) == 1:
         return ours[0]
     if choices:
-        warnings.append(f"{path}: using no payload; it could be any of {', '.join(choices)}")
+        warnings.append(f"{path}: using no {ending}; it could be any of {', '.join(choices)}")
     return None
 
 
@@ -142,6 +149,19 @@ def _changes(
         if not changes[name] or changes[name][-1][1] != message.data:
             changes[name].append((receipt_ns, message.data))
     return changes
+
+
+def _expectations(storage: Storage, decode: _Decoder, topic: str | None) -> _Timeline:
+    """Each true holds until the next message, or until it lapses as in the node."""
+    spans: list[list[int]] = []
+    for _, _, receipt_ns, data in storage.messages(frozenset([topic])) if topic else ():
+        expected = getattr(decode(data, _BOOL), "data", False)
+        until_ns = receipt_ns + round(expected * EXPECTATION_LAPSES_S * 10**9)
+        if spans and receipt_ns <= spans[-1][1]:
+            spans[-1][1] = until_ns
+        elif expected:
+            spans.append([receipt_ns, until_ns])
+    return _Timeline([time for span in spans for time in span], [True, False] * len(spans))
 
 
 def _timeline(changes: list[tuple[int, str]], clean: Callable[[str], str | None]) -> _Timeline:

@@ -1,0 +1,94 @@
+"""List the alarms that the node kept in incidents.folder, and group those that recur.
+
+To be rid of a false alarm, mark it or its group, and add it to the model:
+  dense-armor-ros incidents FOLDER --label ID=free
+  dense-armor-ros train FOLDER --model arm.npz -o arm.npz
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from ..estimator import InputError
+from ..incidents.folder import IncidentFolder
+from ..incidents.grouping import GROUP_PREFIX, group, name_of
+from ..incidents.incident import Incident
+from ..offline.incident_list import Groups, incident_table, overview, sections
+from ..offline.tables import printable, wrapped
+from ..offline.wording import counted
+from ..recordings.labelling import LabelReader
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="the node's incidents.folder")
+    parser.add_argument("--report", metavar="OUT.html", help="write a page with a plot of each")
+    parser.add_argument(
+        "--label",
+        action="append",
+        default=[],
+        metavar="ID=LABEL",
+        help="mark an incident or a group for train; ID= takes the mark away; repeatable",
+    )
+    parser.add_argument("--json", action="store_true", help="print the facts as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    folder, warnings = IncidentFolder(args.folder), list[str]()
+    incidents = folder.read(warnings)
+    options.warn(warnings)
+    if args.report:
+        options.require_matplotlib()
+        options.check_outputs([args.report], [args.folder])
+    groups = group(incidents)
+    marked = _marked(args.label, groups)
+    for incident in marked.values():
+        folder.write_facts(incident)
+    groups = [[marked.get(one.id, one) for one in members] for members in groups]
+    if args.report:
+        from ..offline.report.incident_page import write_incident_page
+
+        write_incident_page(args.report, folder, groups)
+
+    if args.json:
+        print(json.dumps(_as_json(groups), indent=2))
+        return 0
+    print(wrapped(overview(groups)))
+    for title, members in sections(groups):
+        print(f"\n{printable(title)}\n{incident_table(members)}")
+    if marked:
+        print(f"\nMarked {counted(len(marked), 'incident')}; train with --model learns the marks.")
+    if args.report:
+        print(f"\nWrote {printable(args.report)}.")
+    return 0
+
+
+def _marked(assignments: Sequence[str], groups: Groups) -> dict[str, Incident]:
+    """The incidents that get a new mark, by id. All are checked before any is written."""
+    named = {one.id: [one] for members in groups for one in members}
+    # By any member, so that a name still holds when the oldest has made room.
+    named |= {f"{GROUP_PREFIX}{one.id}": members for members in groups for one in members}
+    marked: dict[str, Incident] = {}
+    labels = LabelReader()
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        place = f"--label {assignment!r}"
+        if not equals:
+            raise InputError(f"{place}: give ID=LABEL, such as {name}=free")
+        if name not in named:
+            raise InputError(
+                f"{place}: no incident or group has this id; list them without --label"
+            )
+        mark = labels.read(text, place) or ""
+        marked |= {one.id: replace(one, mark=mark) for one in named[name]}
+    return marked
+
+
+def _as_json(groups: Groups) -> dict[str, object]:
+    recurring = {name_of(members): members for members in groups if len(members) > 1}
+    incidents = sorted((one for members in groups for one in members), key=lambda one: one.id)
+    return {
+        "incidents": [asdict(one) for one in incidents],
+        "groups": {name: [one.id for one in members] for name, members in recurring.items()},
+    }

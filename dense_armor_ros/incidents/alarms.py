@@ -1,0 +1,121 @@
+"""Turns the estimator's answers into incidents."""
+
+import math
+import time
+from dataclasses import replace
+from datetime import datetime, timezone
+from typing import Any
+
+from ..estimator import Estimate, StateEstimator
+from .incident import EXPECTED, Incident
+
+LONGEST_WAIT_S = 10.0
+"""An alarm that lasts longer is reported then too, since a clamp may outlast the process."""
+
+
+class Alarms:
+    """Follows one alarm at a time."""
+
+    def __init__(self) -> None:
+        self._open: _Alarm | None = None
+        self._last_ms = 0
+
+    def update(self, estimator: StateEstimator, payload: str | None) -> list[Incident]:
+        """Take the estimator's latest answer. Returns the alarms that have ended, or lasted."""
+        estimate, found = estimator.latest, []
+        episode = estimate.episode
+        lasting = episode is not None and episode.end is None
+        if self._open and not (episode and lasting and episode.start == self._open.first.start):
+            found += self.close(episode.end if episode else None)
+        if lasting:
+            self._open = self._open or _Alarm(self._begin(estimator, payload))
+            self._open.add(estimate, estimator.parameters)
+            overdue = estimate.time - self._open.first.start > LONGEST_WAIT_S
+            if overdue and not (self._open.reported or estimate.excused):
+                found.append(self._open.report(None))
+        return found
+
+    def close(self, end: float | None = None) -> list[Incident]:
+        """End the alarm that is on, if any: by default at its last sample."""
+        alarm, self._open = self._open, None
+        # The input's clock may have jumped back.
+        return [alarm.report(max(end or -math.inf, alarm.last.time))] if alarm else []
+
+    def _begin(self, estimator: StateEstimator, payload: str | None) -> Incident:
+        estimate, reading = estimator.latest, estimator.intake.latest
+        # Ids are the time in UTC, so that they sort by age, also when summer time ends.
+        self._last_ms = max(round(1000 * time.time()), self._last_ms + 1)
+        when = datetime.fromtimestamp(self._last_ms / 1000, timezone.utc)
+        return Incident(
+            f"{when:%Y%m%d-%H%M%S}-{self._last_ms % 1000:03}",
+            when.astimezone().isoformat(" ", "seconds"),
+            estimate.verdict,
+            estimate.time,
+            estimate.time,
+            None,
+            status=estimate.status,
+            joint_names=estimator.joints,
+            position=_listed(reading and reading.position),
+            velocity=_listed(reading and reading.velocity),
+            degrees=estimator.in_degrees,
+            payload=payload or "",
+        )
+
+
+class _Alarm:
+    """The peaks of an alarm so far. Building an `Incident` for every sample would be slow."""
+
+    def __init__(self, first: Incident) -> None:
+        self.first = first
+        self.reported = False
+        self.last: Estimate
+        self._peak = self._impact = 0.0
+        self._over_limit = False
+        self._residual: Any = None
+        self._contact: Any = None
+
+    def add(self, estimate: Estimate, parameters: Any) -> None:
+        self.last = estimate
+        peak = estimate.contact_score / parameters["contact.threshold"]
+        if peak > self._peak:
+            self._peak, self._residual = peak, estimate.residual
+        impact = estimate.collision_score / parameters["collision.threshold"]
+        self._impact = max(self._impact, impact)
+        self._over_limit |= estimate.over_limit
+        contact = getattr(estimate, "contact", None)
+        if contact and (self._contact is None or _size(contact) > _size(self._contact)):
+            self._contact = contact
+
+    def report(self, end: float | None) -> Incident:
+        episode, contact, first = self.last.episode, self._contact, self.first
+        assert episode is not None
+        self.reported = True
+        incident = replace(
+            first,
+            id=f"{first.id}-{EXPECTED}" if self.last.excused else first.id,
+            label=episode.label,
+            peak_time=episode.peak_time,
+            end=end,
+            peak=float(self._peak),
+            impact=float(self._impact),
+            expected=self.last.excused,
+            over_limit=self._over_limit,
+            joints=episode.joints,
+            residual=_listed(self._residual),
+        )
+        if contact is None:
+            return incident
+        newtons, *force = (
+            None if math.isnan(x) else float(x) for x in (contact.newtons, *contact.force)
+        )
+        return replace(
+            incident, link=contact.link, newtons=newtons, force=tuple(force), frame=contact.frame
+        )
+
+
+def _size(contact: Any) -> float:
+    return -1.0 if math.isnan(contact.newtons) else contact.newtons
+
+
+def _listed(values: Any) -> tuple[float, ...]:
+    return () if values is None else tuple(values.tolist())

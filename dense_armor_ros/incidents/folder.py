@@ -1,0 +1,114 @@
+"""A folder of incidents: `ID.csv` for the recording, and `ID.json` for the facts."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from ..estimator import InputError
+from ..estimator.atomic import replacing
+from .incident import EXPECTED, Incident
+
+_ID = rf"\d{{8}}-\d{{6}}-\d{{3}}(?:-{EXPECTED})?"
+_OURS = re.compile(rf"({_ID})\.(?:csv|json)")
+_UNFINISHED = re.compile(rf"\.{_ID}\..*\.partial")
+_MAX_FACTS_BYTES = 1_000_000
+
+
+def facts_beside(recording: Path) -> Path | None:
+    """The facts of the incident that this file recorded, if it is one."""
+    facts = recording.with_suffix(".json")
+    return facts if _OURS.fullmatch(recording.name) and facts.is_file() else None
+
+
+def read_facts(path: Path) -> Incident:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(_MAX_FACTS_BYTES)
+        return replace(Incident.from_json(data), id=path.stem)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from error
+    except (ValueError, OverflowError, RecursionError, InputError) as error:
+        raise InputError(f"{path}: not the facts of an incident: {error}") from error
+
+
+class IncidentFolder:
+    """Touches only files that are named as incidents are. Methods raise `InputError`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(os.path.expanduser(path))
+
+    def recording_of(self, incident: Incident) -> Path:
+        return self.path / f"{incident.id}.csv"
+
+    def holds_incidents(self) -> bool:
+        return self.path.is_dir() and any(map(_OURS.fullmatch, self._names()))
+
+    def read(self, warnings: list[str]) -> list[Incident]:
+        """Oldest first. One that cannot be read is left out, with a warning."""
+        incidents = []
+        for name in self._names():
+            if _OURS.fullmatch(name) and name.endswith(".json"):
+                try:
+                    incidents.append(read_facts(self.path / name))
+                except InputError as error:
+                    warnings.append(str(error))
+        return incidents
+
+    def prepare(self) -> None:
+        """Make the folder, and clear away what a kill left unfinished."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            for name in filter(_UNFINISHED.fullmatch, self._names()):
+                (self.path / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot keep incidents: {error.strerror}") from error
+        if not os.access(self.path, os.W_OK):
+            raise InputError(f"{self.path}: cannot keep incidents: the folder is read-only")
+
+    def add(self, incident: Incident, recording: bytes, max_mb: float) -> None:
+        """Older incidents make room only once this one is on disk, so a failure loses none."""
+        room = round(max_mb * 1e6)
+        if (size := len(recording) + len(incident.to_json())) > room:
+            raise InputError(f"an incident takes {size / 1e6:.2f} MB; raise incidents.max_mb")
+        self.prepare()
+        if recording:
+            with replacing(self.recording_of(incident)) as file:
+                file.write(recording)
+        try:
+            self.write_facts(incident)
+            self._prune(room, incident)
+        except InputError:
+            self.recording_of(incident).unlink(missing_ok=True)
+            raise
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot make room: {error.strerror}") from error
+
+    def write_facts(self, incident: Incident) -> None:
+        with replacing(self.path / f"{incident.id}.json", "w", encoding="utf-8") as file:
+            file.write(incident.to_json())
+
+    def complete(self, incident: Incident) -> None:
+        """Give an incident that was written while it lasted its end, and keep its mark."""
+        if facts := facts_beside(self.recording_of(incident)):
+            self.write_facts(replace(incident, mark=read_facts(facts).mark))
+
+    def _prune(self, room: int, newest: Incident) -> None:
+        sizes: Counter[str] = Counter()
+        for match in filter(None, map(_OURS.fullmatch, self._names())):
+            sizes[match[1]] += (self.path / match[0]).stat().st_size
+        total = sum(sizes.values())
+        # The newest is known, rather than taken from the names, since a clock can be set back.
+        for name in sorted(sizes, key=lambda n: (not n.endswith(EXPECTED), n == newest.id, n)):
+            if total <= room:
+                break
+            for suffix in ("json", "csv"):
+                (self.path / f"{name}.{suffix}").unlink(missing_ok=True)
+            total -= sizes[name]
+
+    def _names(self) -> list[str]:
+        try:
+            return sorted(os.listdir(self.path))
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot read the folder: {error.strerror}") from error
