@@ -139,6 +139,33 @@
     # Take a new reference after each detector alarm. (bool)
     # drift.reset_on_alarm: false
 
+    # URDF file, for forces, the touched link and the payload's mass. Needs Pinocchio. Empty: the
+    # one stored in the model, if any. (text)
+    # urdf.path: ""
+
+    # Topic on which the node gets the URDF, usually robot_description. Empty: none. (text; read-
+    # only while running)
+    # urdf.topic: ""
+
+    # Link that holds the tool point. Empty: the end of the chain. (text)
+    # urdf.tool_link: ""
+
+    # The tool point in that link's frame, as x, y and z in metres. (list of number, -10 to 10)
+    # urdf.tool_offset: []
+
+    # N m for one unit of effort, signed, one per joint in the order of joints; a single value holds
+    # for all. Empty or 0: estimated against gravity. (list of number, -1e+09 to 1e+09)
+    # urdf.effort_gains: []
+
+    # Motion to see before labels are given, with a URDF that fits. A learning.warm_up_s that you
+    # set holds instead. (number, 1 to 3600)
+    # urdf.warm_up_s: 12.0
+
+    # With a URDF, a weight up to this that comes or goes at a standstill is weighed and does not
+    # alarm. That also excuses a vertical force of up to this weight on a standing tool, such as a
+    # downward pull, or a hand that lifts the part. 0 is off. (number, 0 to 10000)
+    # payload.max_kg: 0.0
+
     # Where each alarm's recording and facts are kept. Empty keeps none. Give each arm its own.
     # (text)
     # incidents.folder: ""

@@ -61,6 +61,8 @@ class Pipeline(RawPipeline):
             fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
             fields["contact_score"] = residual.contact_score
             fields["collision_score"] = residual.collision_score
+            alarmed = is_alarm(decision.label)
+            fields |= self.urdf.report(motion, residual, self.generator, alarmed, self.parameters)
         elif fields["label"] == UNKNOWN:
             fields["reason"] = self.mismatch or self.bank.problem or _STILL_LEARNING
         return Estimate.of(fields)
@@ -75,7 +77,9 @@ class Pipeline(RawPipeline):
             self.adaptation.gate.break_off()
         position, velocity = self.angle_unit.in_radians(reading)
         alert = self.generator.alert
-        return self.motion.update(reading.effort, position, velocity, reading.dt, restart, alert)
+        motion = self.motion.update(reading.effort, position, velocity, reading.dt, restart, alert)
+        self.urdf.follow(motion, self.clock, self.parameters)
+        return motion
 
     def measure(self, reading: Reading, motion: MotionState, payload: str | None) -> Residual:
         """The second stage: choose the payload's model, and take its residual."""
@@ -90,6 +94,7 @@ class Pipeline(RawPipeline):
             if self.ready:
                 self.angle_unit.undecided = False
                 codebook_excess = self.novelty.update(motion.filtered)
+        self.urdf.weigh(motion, self.generator, self.ready, self.parameters["payload.max_kg"])
         return self.generator.update(reading.effort, motion, model, switched, codebook_excess)
 
     @property
@@ -113,6 +118,7 @@ class Pipeline(RawPipeline):
         self.mismatch_monitor = MismatchMonitor()
         self.adaptation = ModelAdaptation(self.joints, self.bank, parameters["learning.history_s"])
         self.ready = False
+        self.use_urdf(self.urdf)
 
     def _switch(self, name: str, motion: MotionState) -> None:
         before = self.bank.model
@@ -141,7 +147,7 @@ class Pipeline(RawPipeline):
             self.ready,
             bool(self.mismatch_monitor.cause),
             self.adaptation.background is not None,
-            self.generator.uncertain or self.novelty.novelty > 1.0,
+            self.generator.uncertain or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),
             self.detector.classifier.adapting,
         )
 

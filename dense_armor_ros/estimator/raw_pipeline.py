@@ -3,6 +3,7 @@
 from .detection.detector import Decision, Detector
 from .detection.history import History, Past
 from .detection.latch import Latch
+from .dynamics.rigid.stage import UrdfStage
 from .intake import Reading
 from .labels import NO_DATA, UNKNOWN
 from .parameters import Parameters
@@ -24,6 +25,7 @@ class RawPipeline:
         self.latch = latch
         self.detector = Detector(joints, parameters)
         self.history = History(summary + len(joints), parameters["learning.history_s"])
+        self.urdf = UrdfStage()
         self.clock = 0.0
         """Seconds of input, which run on across gaps, restarts and saves."""
         self.last_time: float | None = None
@@ -78,6 +80,13 @@ class RawPipeline:
         """Apply changed parameters, and keep what was learned."""
         self.parameters = parameters
         self.detector.retune(parameters)
+        self.urdf.configure(parameters)
+
+    def use_urdf(self, stage: UrdfStage) -> None:
+        """Carry on with another pipeline's description."""
+        self.urdf = stage
+        stage.bind(self.joints, getattr(self, "bank", None))
+        stage.configure(self.parameters)
 
     def _decide(self, reading: Reading, evidence: Array | None) -> Decision:
         effort, position = reading.effort, reading.position

@@ -60,6 +60,28 @@ class Episode:
     """The time of the first sample without an alarm, or `None` while it lasts."""
 
 
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """Where the arm is touched. Vectors are in the URDF's root link, `frame`, in m and N."""
+
+    link: str
+    """The touched link's name in the URDF, or "" when the efforts do not tell it."""
+    link_probability: float
+    point: Array
+    """On the link's centre line."""
+    force: Array
+    """On the robot. NaN where the pose, friction or an unknown gain hides a component."""
+    force_std: Array
+    felt: Array
+    """The part of the force that the joints feel, with nothing in a hidden direction."""
+    frame: str
+
+    @property
+    def newtons(self) -> float:
+        """The force's size. Where a direction is hidden, it is at least this."""
+        return float(np.linalg.norm(self.felt))
+
+
 @dataclass(frozen=True)
 class Estimate:
     """The answer to one sample. Per-joint arrays follow `StateEstimator.joints`."""
@@ -101,6 +123,16 @@ class Estimate:
     """The alarm that is on, or with its `end` the one that ended at this sample."""
     evidence: Array | None = None
     """What the detector decided from, if it had a model. `DetectorReplay` decides it anew."""
+    contact: Contact | None = None
+    """During an alarm. This field and those after it need a URDF."""
+    payload_kg: float | None = None
+    """What the tool holds, beyond the lightest load that was learned."""
+    sensitivity_n: float | None = None
+    """The smallest force at the tool that would now alarm in its worst direction, or infinity."""
+    wrench: Array | None = None
+    """The outside force and moment as if at `tool_point`, with NaN for what is hidden."""
+    tool_point: Array | None = None
+    """In the URDF's root link, whose axes the wrench has too."""
 
     @classmethod
     def of(cls, fields: dict[str, object]) -> "Estimate":

@@ -12,6 +12,7 @@ import numpy as np
 from .detection.expectation import Expectation
 from .detection.latch import Latch
 from .detection.limits import check_limits
+from .dynamics.rigid.stage import UrdfStage
 from .errors import InputError
 from .intake import Intake, Reading, Skip
 from .labels import FREE, OK, canonical
@@ -37,6 +38,9 @@ class StateEstimator:
         self._latch = Latch(released=not self._parameters["decision.latch_collision"])
         self._payload: str | None = None
         self.expectation = Expectation()
+        self.urdf = UrdfStage()
+        """The robot's description in use, its `warnings`, and how well it fits."""
+        self.urdf.description = self.urdf.check(self._parameters, reread=True)
         self.reset()
         # The first call of a NumPy routine is slow, which the first sample should not pay for.
         reading = Reading(0.0, 0.01, True, np.ones(1), np.ones(1), np.ones(1), False)
@@ -76,6 +80,7 @@ class StateEstimator:
             return reading
         if reading.rejoined and self.intake.joints != self.joints:
             self.pipeline = build_pipeline(self.intake.joints, self._parameters, self._latch)
+            self.pipeline.use_urdf(self.urdf)
         if problem := self.pipeline.detector.limits.problem:
             return Skip(reading.time, "effort_limits", problem)
         self.pipeline.follow(reading, resuming=self.intake.accepted == 1)
@@ -121,6 +126,7 @@ class StateEstimator:
     def reset(self) -> None:
         """Forget all that was learned. The parameters and the latch stay."""
         self._start(build_pipeline(self._parameters["joints"], self._parameters, self._latch))
+        self.pipeline.use_urdf(self.urdf)
 
     def clear_collision(self) -> None:
         """Release the latch."""
@@ -195,11 +201,19 @@ class StateEstimator:
                 raise InputError(f"{name} is read-only; it can only be set at the start")
         if parameters["contact.effort_limits"] != self._parameters["contact.effort_limits"]:
             check_limits(parameters["contact.effort_limits"], self.joints)
+        self.urdf.check(parameters, parameters["urdf.path"] != self._parameters["urdf.path"])
         return parameters
+
+    def set_urdf(self, text: str) -> None:
+        """Use this description from the next sample on, and keep what was learned."""
+        self.urdf.text = text
+        self.urdf.configure(self._parameters)
 
     def set_parameters(self, changes: Mapping[str, Any]) -> None:
         """Change parameters from the next sample on, all or none, and keep what was learned."""
-        self._parameters = self.check_parameters(changes)
+        before, self._parameters = self._parameters, self.check_parameters(changes)
+        moved = self._parameters["urdf.path"] != before["urdf.path"]
+        self.urdf.description = self.urdf.check(self._parameters, reread=moved)
         self.pipeline.retune(self._parameters)
         self.intake.stale_after_s = self._parameters["stale_after_s"]
         if not self._parameters["decision.latch_collision"]:
@@ -223,6 +237,8 @@ class StateEstimator:
         check_limits(estimator.parameters["contact.effort_limits"], pipeline.joints)
         if pipeline.joints:
             pipeline.latch = estimator._latch
+            pipeline.urdf.description = estimator.urdf.description or pipeline.urdf.description
+            estimator.urdf = pipeline.urdf
             pipeline.retune(estimator._parameters)
             estimator._start(pipeline)
         return estimator

@@ -53,7 +53,7 @@ class PayloadBank:
             if self.problem:
                 return
             current = self.model
-            if current.data.warm_up.done:
+            if current.data.warm_up.done or getattr(current.dynamics, "trusted", False):
                 self.models[name] = current.fork(NAMED_CAPACITY)
             else:
                 # Both start cold and split the arm's time, so each is believed a little sooner.

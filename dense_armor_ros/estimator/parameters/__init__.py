@@ -10,6 +10,7 @@ from .learners import LEARNERS
 from .node import NODE
 from .parameter import Parameter
 from .pipeline import PIPELINE
+from .urdf import URDF, check_tool_offset, with_set_warm_up
 
 __all__ = [
     "SCHEMA",
@@ -24,7 +25,7 @@ __all__ = [
 Parameters = Mapping[str, Any]
 """Values by dotted name."""
 
-SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *NODE, *LEARNERS)}
+SCHEMA: dict[str, Parameter] = {p.name: p for p in (*PIPELINE, *URDF, *NODE, *LEARNERS)}
 GUARD_SCHEMA: dict[str, Parameter] = {p.name: p for p in GUARD}
 
 
@@ -60,7 +61,8 @@ def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter: the defaults, overridden by each layer in turn and checked together."""
     values = {name: parameter.default for name, parameter in SCHEMA.items()}
     for layer in layers:
-        values.update(check_parameters(layer))
+        values.update(with_set_warm_up(check_parameters(layer)))
+    check_tool_offset(values["urdf.tool_offset"])
     on, off = values["decision.on_probability"], values["decision.off_probability"]
     if off > on:
         raise InputError(

@@ -67,5 +67,5 @@ NODE = (
     ),
 )
 
-NOT_RESTORED = ("model_path", "incidents.folder", "input.topic", "save.automatic")
+NOT_RESTORED = ("model_path", "incidents.folder", "input.topic", "urdf.topic", "save.automatic")
 """These say how one run is wired, so the node never takes them from a model file."""

@@ -12,6 +12,7 @@ from ..dynamics.background import BackgroundModel
 from ..dynamics.bank import MAX_PAYLOADS
 from ..dynamics.learned.dynamics import LearnedDynamics
 from ..dynamics.payload import PayloadModel
+from ..dynamics.rigid.dynamics import learned_part
 from ..errors import InputError
 from ..intake import MAX_JOINTS
 from ..labels import MAX_CLASSES
@@ -22,6 +23,7 @@ from ..signals.motion import MOTION_ROWS
 from . import learner_sections as learners
 from . import model_sections as models
 from . import resume_sections as resume
+from . import urdf_sections as urdf
 from .fields import TEXT, Field, Malformed, Section
 
 Snapshot = dict[str, Any]
@@ -44,11 +46,12 @@ def take_snapshot(pipeline: RawPipeline) -> Snapshot:
     """A copy of the parameters and of all that was learned."""
     sections = {
         name: {"kind": section.kind, "version": section.version, "values": section.read(owner)}
-        for name, section, owner, _, empty in _parts(pipeline, ())
+        for name, section, owner, _, empty in _parts(pipeline, (), {})
         if not empty
     }
     return {
-        "parameters": dict(pipeline.parameters),
+        # The description itself is stored, so that the model works without its file.
+        "parameters": {**pipeline.parameters, "urdf.path": ""},
         "joints": list(pipeline.joints),
         "classes": list(pipeline.detector.classes),
         "sections": sections,
@@ -67,7 +70,7 @@ def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
         pipeline.detector.add_class(label)
     unread, sizes = dict(snapshot["sections"]), _sizes(pipeline)
     # Each part is restored before the next is looked for, since it may say which others exist.
-    for part in _parts(pipeline, snapshot["sections"]):
+    for part in _parts(pipeline, snapshot["sections"], sizes):
         try:
             _restore(part, unread.pop(part.name, None), sizes)
         except Malformed as error:
@@ -124,7 +127,9 @@ def _sizes(pipeline: RawPipeline) -> dict[str, int]:
     }
 
 
-def _parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
+def _parts(
+    pipeline: RawPipeline, stored: Collection[str], sizes: dict[str, int]
+) -> Iterator[_Part]:
     """Every object that is saved. Those that only `stored` knows of are made on the way."""
     yield _Part("stream", models.STREAM, pipeline, required=True)
     yield _Part("resume/decision", resume.DECISION, pipeline)
@@ -142,6 +147,11 @@ def _parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
     if adaptation.background is not None:
         yield _Part("background", models.BACKGROUND, adaptation.background)
         yield from _model_parts("background/model", adaptation.background.model, stored)
+    named = {f"models/{n}": model for n, model in enumerate(pipeline.bank.models.values())}
+    if adaptation.background is not None:
+        named["background/model"] = adaptation.background.model
+    for part in urdf.urdf_parts(pipeline.urdf, named, pipeline.parameters, stored, sizes):
+        yield _Part(*part)
     yield _Part("codebook", learners.CODEBOOK, novelty.gas, empty=not novelty.gas.n_features)
     yield _Part("codebook/buffer", models.BUFFER, novelty.buffer)
     yield _Part("codebook/novelty", models.NOVELTY, novelty)
@@ -154,7 +164,7 @@ def _parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
 def _model_parts(name: str, model: PayloadModel, stored: Collection[str]) -> Iterator[_Part]:
     yield _Part(name, models.PAYLOAD, model, required=True)
     yield _Part(f"{name}/buffer", models.BUFFER, model.data.buffer, required=True)
-    dynamics = model.dynamics
+    dynamics = learned_part(model.dynamics)
     if isinstance(dynamics, LearnedDynamics):
         yield _Part(f"{name}/dynamics", models.LEARNED_DYNAMICS, dynamics, required=True)
         state = dynamics.refit_state
@@ -187,6 +197,6 @@ def _detector_parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[
 
 def declared_sections() -> list[Section]:
     """Every kind of section, for the format's documentation."""
-    found = [one for module in (models, learners, resume) for one in vars(module).values()]
+    found = [one for module in (models, urdf, learners, resume) for one in vars(module).values()]
     found += [*learners.CLASSIFIERS.values(), *learners.METRICS.values()]
     return [one for one in found if isinstance(one, Section)]

@@ -1,0 +1,1 @@
+"""The rigid-body model from a URDF. Only `arm` imports Pinocchio, and only when one is built."""

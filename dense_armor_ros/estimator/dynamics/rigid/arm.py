@@ -1,0 +1,96 @@
+"""The arm's kinematics and regressor, through Pinocchio."""
+
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...sample import Array
+from .tree import Tree
+
+GRAVITY = 9.81
+
+
+def import_pinocchio() -> Any:
+    """The module. Raises `InputError` with how to get it."""
+    try:
+        import pinocchio
+
+        pinocchio.computeJointTorqueRegressor  # noqa: B018  PyPI has another `pinocchio`.
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            "a URDF needs Pinocchio: `pip install pin`, or `apt install ros-$ROS_DISTRO-pinocchio` "
+            f"({error})"
+        ) from error
+    return pinocchio
+
+
+class Arm:
+    """A tree of bodies as a function of the measured joints. It holds nothing learned.
+
+    Pinocchio gets the joints one by one rather than the URDF, which keeps continuous joints at one
+    coordinate and mimic joints the same in all of its versions.
+    """
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._pinocchio = pinocchio = import_pinocchio()
+        self._model = pinocchio.Model()
+        self._coupling = np.zeros((len(tree.bodies), len(tree.described)))
+        self._offset = np.zeros(len(tree.bodies))
+        for index, body in enumerate(tree.bodies):
+            kind = pinocchio.JointModelRevoluteUnaligned
+            if body.joint.kind == "prismatic":
+                kind = pinocchio.JointModelPrismaticUnaligned
+            joint, placement = kind(*body.joint.axis.tolist()), pinocchio.SE3(body.placement)
+            self._model.addJoint(body.parent + 1, joint, placement, body.joint.name)
+            measured, multiplier, self._offset[index] = body.driver
+            self._coupling[index, measured] = multiplier
+        self._data = self._model.createData()
+
+    def __deepcopy__(self, memo: Any) -> "Arm":
+        return self
+
+    def regressor(self, position: Array, velocity: Array, acceleration: Array) -> Array:
+        """Shape (joints, 10 * bodies). Times the inertial parameters, it gives the torques."""
+        coupling = self._coupling
+        by_body = self._pinocchio.computeJointTorqueRegressor(
+            self._model,
+            self._data,
+            coupling.dot(position) + self._offset,
+            coupling.dot(velocity),
+            coupling.dot(acceleration),
+        )
+        return coupling.T.dot(by_body.reshape(len(coupling), -1))
+
+    def regressors(self, position: Array, velocity: Array, acceleration: Array) -> Array:
+        """`regressor` for each row of the arguments, shape (joints, samples, 10 * bodies)."""
+        coupling, compute = self._coupling, self._pinocchio.computeJointTorqueRegressor
+        states = position @ coupling.T + self._offset, velocity @ coupling.T
+        by_body = np.empty((len(coupling), len(position), 10 * len(coupling)))
+        for index, state in enumerate(zip(*states, acceleration @ coupling.T, strict=True)):
+            by_body[:, index] = compute(self._model, self._data, *state)
+        return np.tensordot(coupling, by_body, (0, 0))
+
+    def tool_position(self, position: Array) -> Array:
+        """The tool point in the root link's frame."""
+        configuration = self._coupling.dot(position) + self._offset
+        self._pinocchio.forwardKinematics(self._model, self._data, configuration)
+        return self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
+
+    def jacobians(self, position: Array, bodies: Array, points: Array) -> tuple[Array, Array]:
+        """Where points of these bodies are in the root link's frame, and their Jacobians.
+
+        The Jacobians have the shape (points, 6, joints), with the linear rows first.
+        """
+        pinocchio, model, data = self._pinocchio, self._model, self._data
+        pinocchio.computeJointJacobians(model, data, self._coupling.dot(position) + self._offset)
+        used, which = np.unique(bodies, return_inverse=True)
+        joints = (used + 1).tolist()
+        frames = np.array([data.oMi[joint].homogeneous for joint in joints])[which]
+        world = pinocchio.ReferenceFrame.WORLD
+        at_origin = np.array([pinocchio.getJointJacobian(model, data, i, world) for i in joints])
+        jacobians = (at_origin.reshape(len(joints), 6, -1) @ self._coupling)[which]
+        places = (frames[:, :3, :3] @ points[:, :, None])[:, :, 0] + frames[:, :3, 3]
+        jacobians[:, :3] += np.cross(jacobians[:, 3:], places[:, :, None], axis=1)
+        return places, jacobians

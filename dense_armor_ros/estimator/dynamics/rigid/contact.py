@@ -1,0 +1,115 @@
+"""Which link is touched, and with what force: least squares on each candidate point's Jacobian."""
+
+import numpy as np
+
+from ...sample import Array, Contact
+from .arm import Arm
+from .gains import Scales
+
+# Priors. A force acts on the skin, so it has a moment about the centre line.
+_FORCE_N = 100.0
+_MOMENT_NM = 20.0
+_SKIN_M = 0.015
+_SPACING_M = 0.05
+_MOST_POINTS = 12
+_UNKNOWN_TOOL_M = 0.3
+_TOOL_SHARE = 0.3
+# A direction is hidden when the efforts leave this share of the prior's deviation.
+_HIDDEN = 0.5
+_NAMED_PROBABILITY = 0.4
+_SAME_PLACE_M = 0.2
+
+
+class ContactLocator:
+    """Candidate points lie along each body, and beyond the flange when the tool is not given."""
+
+    def __init__(self, arm: Arm, tool_given: bool) -> None:
+        self._arm, tree = arm, arm.tree
+        bodies, points, lengths = [], [], []
+        for index, body in enumerate(tree.bodies):
+            ends = [other.placement[:3, 3] for other in tree.bodies if other.parent == index]
+            if index in tree.ends or not ends:
+                ends = [tree.tool_point if index == tree.tool else body.tip[1]]
+            if index in tree.ends and not (tool_given and index == tree.tool):
+                length = float(np.linalg.norm(ends[0]))
+                ends = [
+                    ends[0] + _UNKNOWN_TOOL_M * (ends[0] / length if length else body.joint.axis)
+                ]
+            for end in ends:
+                length = float(np.linalg.norm(end))
+                count = min(int(length / _SPACING_M) + 1, _MOST_POINTS)
+                bodies += [index] * count
+                points += [end * (step + 0.5) / count for step in range(count)]
+                lengths += [(length + _SPACING_M) / count] * count
+        self._bodies = np.array([*bodies, tree.tool])
+        self._points = np.array([*points, tree.tool_point])
+        self._log_prior = np.log(
+            [*lengths, sum(lengths) * _TOOL_SHARE if tool_given else _SPACING_M]
+        )
+
+    def locate(self, position: Array, residual: Array, std: Array, scales: Scales) -> Contact:
+        """The contact that explains a residual with these deviations, both in effort units."""
+        places, jacobians = self._arm.jacobians(position, self._bodies, self._points)
+        torque, design = _whitened(jacobians, residual, std, scales)
+        prior = np.tile([_FORCE_N] * 3 + [_SKIN_M * _FORCE_N] * 3, (len(places), 1))
+        for again in (True, False):
+            mean, covariance, evidence = _solve(design, torque, prior)
+            if again:
+                size = np.linalg.norm(mean[:, :3], axis=1, keepdims=True)
+                prior[:, :3], prior[:, 3:] = np.maximum(size, _FORCE_N), _SKIN_M * size + 1e-3
+        evidence += self._log_prior
+        chance = np.exp(evidence - evidence.max())
+        chance /= chance.sum()
+
+        body = int(np.bincount(self._bodies, chance).argmax())
+        best = int((chance * (self._bodies == body)).argmax())
+        near = np.linalg.norm(places - places[best], axis=1) < _SAME_PLACE_M
+        probability = min(float(chance[near | (self._bodies == body)].sum()), 1.0)
+        force = chance @ mean[:, :3]
+        variance = covariance.diagonal(0, 1, 2)[:, :3] + (mean[:, :3] - force) ** 2
+        force_std = np.hypot(np.sqrt(chance @ variance), _common_doubt(scales) * force)
+        hidden = np.sqrt(chance @ variance) > _HIDDEN * (chance @ prior[:, 0])
+        tree = self._arm.tree
+        return Contact(
+            link=tree.bodies[body].joint.child if probability > _NAMED_PROBABILITY else "",
+            link_probability=probability,
+            point=places[best],
+            force=np.where(hidden, np.nan, force),
+            force_std=force_std,
+            felt=force,
+            frame=tree.root,
+        )
+
+
+def wrench_at_tool(jacobian: Array, residual: Array, std: Array, scales: Scales) -> Array:
+    """The outside force and moment as if at the tool point, with NaN where they are hidden."""
+    torque, design = _whitened(jacobian[None], residual, std, scales)
+    prior = np.repeat([[_FORCE_N, _MOMENT_NM]], 3, axis=1)
+    mean, covariance, _ = _solve(design, torque, prior)
+    return np.where(covariance[0].diagonal() > (_HIDDEN * prior[0]) ** 2, np.nan, mean[0])
+
+
+def _common_doubt(scales: Scales) -> float:
+    """The relative deviation that all gains share. It scales a force, and turns it no way."""
+    known = scales.known
+    return float((scales.std[known] / np.abs(scales.mean[known])).min(initial=1.0))
+
+
+def _whitened(jacobians: Array, residual: Array, std: Array, scales: Scales) -> tuple[Array, Array]:
+    """The outside torques and their map from a wrench, over the known joints, in deviations."""
+    known = scales.known
+    scale, residual = scales.mean[known], residual[known]
+    own_doubt = np.maximum((scales.std[known] / scale) ** 2 - _common_doubt(scales) ** 2, 0.0)
+    # Friction grows with the load, so even a known gain is a little off under a push.
+    std = np.sqrt(std[known] ** 2 + (own_doubt + 0.03**2) * residual**2)
+    return -residual / std, jacobians[:, :, known] * (scale / std)
+
+
+def _solve(design: Array, torque: Array, prior: Array) -> tuple[Array, Array, Array]:
+    """For each candidate: the wrench, its covariance, and the logarithm of the evidence."""
+    scaled = design * prior[:, :, None]
+    normal = scaled @ scaled.swapaxes(1, 2) + np.eye(6)
+    inverse, pull = np.linalg.inv(normal), scaled @ torque
+    mean = (inverse @ pull[:, :, None])[:, :, 0]
+    evidence = 0.5 * ((mean * pull).sum(axis=1) - np.linalg.slogdet(normal)[1])
+    return mean * prior, inverse * prior[:, :, None] * prior[:, None], evidence

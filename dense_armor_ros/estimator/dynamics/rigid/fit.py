@@ -1,0 +1,193 @@
+"""One payload's rigid-body model, as a Bayesian linear regression for each joint.
+
+A round sums the samples in slices, finds the gains and the inertias that the joints share, and
+then lets each joint's weights depart from those as far as its own efforts ask.
+"""
+
+import numpy as np
+
+from ...sample import Array
+from ...signals.motion import ACCELERATION, DAHL_STATE, EFFORT, POSITION, SLIDING, VELOCITY
+from ..training_set import TrainingSet
+from .gains import Evidence, fit_scales
+from .grips import UNWEIGHED_KG
+from .reference import Reference
+from .regressor import COULOMB, OWN, STATIC, VISCOUS, Motion
+
+SLICE_SAMPLES = 125
+
+# Prior deviations of a joint's own terms, as shares of its root mean square effort.
+_OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
+# How far one joint's inertias may be from the shared ones, as a share of the URDF's own doubt.
+_DEPARTURE = 0.5
+_VAGUE_SCALE = 3.0
+_TYPICAL_RAD_S = 0.3
+_TELLING_FRICTION = 4.0
+
+
+def motion_of(table: Array) -> Motion:
+    """The rows of a signal table that the terms are made of."""
+    return Motion(
+        table[POSITION], table[VELOCITY], table[ACCELERATION], table[SLIDING], table[DAHL_STATE]
+    )
+
+
+class RigidFit:
+    """The weights of the `Regressor`'s terms, in effort units."""
+
+    def __init__(self, reference: Reference) -> None:
+        joints, width = reference.weights.shape
+        self.reference = reference
+        self.weights = np.zeros((joints, width))
+        self.covariance = np.zeros((joints, width, width))
+        self.kg = 0.0
+        """Its load, on the scale of `Reference.kg`."""
+        self.rounds = 0
+        self.step = 0
+        self.samples = 0
+        """Of this round."""
+        self.inertias = reference.regressor.mean.copy()
+        self.own_std = np.ones((joints, OWN))
+        self.information = np.zeros((joints, width, width))
+        self.pull = np.zeros((joints, width))
+        self.by_sample = np.zeros((2 * joints + 2, 0))
+        """Each joint's residual, each joint's load, and what the sample says of a part's mass."""
+
+    @property
+    def leads(self) -> bool:
+        """Whether this fit is the reference."""
+        return self.reference.leader is self
+
+    @leads.setter
+    def leads(self, leads: bool) -> None:
+        if leads:
+            self.reference.leader = self
+
+    @property
+    def evidence(self) -> Evidence:
+        """The sums of this round, which are whole between two rounds."""
+        return Evidence(self.information, self.pull)
+
+    @property
+    def residual(self) -> Array:
+        """On the buffer's first samples, under the weights that this round began with."""
+        return self.by_sample[: len(self.weights)]
+
+    @property
+    def load(self) -> Array:
+        """The size of the rigid-body effort on the same samples."""
+        return self.by_sample[len(self.weights) : -2]
+
+    def fork(self) -> "RigidFit":
+        """A fit for another payload, which begins as this one and has the reference as prior."""
+        child = RigidFit(self.reference)
+        child.weights[:], child.kg, child.rounds = self.weights, self.kg, min(self.rounds, 1)
+        for joint, covariance in enumerate(child.covariance):
+            covariance[:] = self.reference.other_covariance(joint, payload=True)
+        return child
+
+    def refit(self, data: TrainingSet) -> bool:
+        """Do the next step. Returns whether it ended a round."""
+        if self.step == 0 or self.samples > data.buffer.size:
+            self.step, self.samples = 0, data.buffer.size
+            self.information[:] = self.pull[:] = 0.0
+            self.by_sample = np.zeros((len(self.by_sample), self.samples))
+        step, slices = self.step, -(-self.samples // SLICE_SAMPLES)
+        self.step += 1
+        if step < slices:
+            self._add(
+                data, slice(step * SLICE_SAMPLES, min(self.step * SLICE_SAMPLES, self.samples))
+            )
+        elif step == slices:
+            self._fit_shared(data)
+        elif (joint := step - slices - 1) < len(self.weights):
+            self._fit_joint(joint)
+        else:
+            self._finish(data)
+        return self.step == 0
+
+    def _add(self, data: TrainingSet, part: slice) -> None:
+        regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
+        terms = regressor.many_terms(motion_of(tables.swapaxes(1, 2).astype(float)))
+        effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
+        precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])
+        weights = self.weights[:, :, None]
+        rigid, per_kg, own = (
+            (terms[:, :, columns] @ weights[:, columns])[:, :, 0]
+            for columns in (slice(regressor.part.start), regressor.part, slice(-OWN, None))
+        )
+        residual = effort - rigid - own
+        kg, standing = self.reference.grips.masses(data.buffer.clocks[part])
+        information = (precision * per_kg**2).sum(axis=0)
+        pull = (precision * per_kg * residual).sum(axis=0)
+        kg = np.where(standing, pull / (information + UNWEIGHED_KG**-2), kg)
+        terms[:, :, regressor.part] *= kg[:, None]
+        self.by_sample[:, part] = np.vstack(
+            [residual - kg * per_kg, np.abs(rigid + kg * per_kg), information, pull]
+        )
+        # A mass fitted to one sample would only teach the model its own errors.
+        precision *= np.where(standing & data.movers().any(), 0.01, 1.0)
+        weighted = (terms * precision[:, :, None]).swapaxes(1, 2)
+        self.information += weighted @ terms
+        self.pull += (weighted @ effort[:, :, None])[:, :, 0]
+
+    def _fit_shared(self, data: TrainingSet) -> None:
+        reference, regressor = self.reference, self.reference.regressor
+        if not self.leads and self.samples > 2 * reference.samples:
+            reference.leader, reference.kg = self, self.kg
+        if not self.leads:
+            self.kg = reference.weigh(self.evidence)
+            return
+        effort = data.buffer.tables[EFFORT].astype(float)
+        size = np.sqrt((effort**2).mean(axis=1)) + 1e-12
+        # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
+        self.own_std = size[:, None] * _OWN_STD
+        self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
+        prior = reference.scale_prior(_VAGUE_SCALE * size / regressor.torque_nm)
+        start = np.where(prior.known, prior.mean, reference.scale)
+        scales, departure = fit_scales(
+            self.evidence.without_own_terms(self.own_std),
+            regressor.mean,
+            regressor.root,
+            prior,
+            np.where(self._effort_signs() * start < 0.0, -start, start),
+        )
+        reference.scale, reference.scale_std = scales.mean, scales.std
+        self.inertias = regressor.mean + regressor.root @ departure
+        reference.departure = float(np.linalg.norm(departure))
+
+    def _effort_signs(self) -> Array:
+        """Friction opposes the motion, so where it is clear it tells the sign of the effort."""
+        typical = np.zeros(self.weights.shape[1])
+        typical[COULOMB], typical[VISCOUS] = 1.0, _TYPICAL_RAD_S
+        friction, variance = self.weights @ typical, self.covariance @ typical @ typical
+        return np.sign(friction) * (friction**2 > _TELLING_FRICTION**2 * variance)
+
+    def _fit_joint(self, joint: int) -> None:
+        reference, regressor = self.reference, self.reference.regressor
+        if self.leads:
+            scale, std = reference.scale[joint], reference.scale_std[joint]
+            mean = np.append(scale * self.inertias, np.zeros(OWN))
+            prior = np.diag(np.append(np.zeros(regressor.inertial), self.own_std[joint] ** 2))
+            prior[:-OWN, :-OWN] = _DEPARTURE**2 * (scale**2 + std**2) * regressor.covariance
+            prior[:-OWN, :-OWN] += std**2 * np.outer(self.inertias, self.inertias)
+        else:
+            mean, prior = reference.weights[joint], reference.other_covariance(joint, payload=True)
+        information = self.information[joint]
+        # In units of the prior's deviations, so that the effort's unit cannot matter.
+        std = np.sqrt(prior.diagonal()) + 1e-150
+        units = np.outer(std, std)
+        prior = prior / units
+        covariance = np.linalg.solve(np.eye(len(mean)) + prior @ (information * units), prior)
+        self.covariance[joint] = covariance = 0.5 * (covariance + covariance.T) * units
+        self.weights[joint] = mean + covariance @ (self.pull[joint] - information @ mean)
+
+    def _finish(self, data: TrainingSet) -> None:
+        reference, regressor = self.reference, self.reference.regressor
+        if self.rounds:
+            zero = reference.grips.refit(data.buffer.clocks[: self.samples], *self.by_sample[-2:])
+            self.weights[:, regressor.tool] += zero * self.weights[:, regressor.part]
+        if self.leads:
+            reference.weights[:], reference.covariance[:] = self.weights, self.covariance
+            reference.samples = self.samples
+        self.step, self.rounds = 0, self.rounds + 1

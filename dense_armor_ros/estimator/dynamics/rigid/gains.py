@@ -1,0 +1,97 @@
+"""Each joint's effort per newton metre, found from the inertias that all joints share.
+
+A joint's effort is `scale * (terms @ inertias) + own terms`. Gauss-Newton solves for the scales
+and the inertias together, on sums over the samples. The URDF's masses, a payload of known mass or
+known gains fix the one factor that they have in common.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...sample import Array
+
+_ITERATIONS = 3
+_LONGEST_STEP = 0.3
+# A scale that is less sure than this share of itself gives no force.
+_KNOWN_WITHIN = 0.35
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Per joint, a quadratic cost `w @ information @ w - 2 * pull @ w` of its weights."""
+
+    information: Array
+    pull: Array
+
+    def beyond(self, mean: Array, covariance: Array, columns: slice) -> "Evidence":
+        """The cost of a change to some columns of weights that are otherwise known this well."""
+        pull = self.pull - (self.information @ mean[:, :, None])[:, :, 0]
+        both = np.concatenate([self.information[:, :, columns], pull[:, :, None]], axis=2)
+        both = np.linalg.solve(np.eye(mean.shape[1]) + self.information @ covariance, both)
+        return Evidence(both[:, columns, :-1], both[:, columns, -1])
+
+    def without_own_terms(self, own_std: Array) -> "Evidence":
+        """The cost of the inertial weights alone, with the own terms at their best."""
+        split = self.pull.shape[1] - own_std.shape[1]
+        across = self.information[:, :split, split:] * own_std[:, None]
+        own = self.information[:, split:, split:] * own_std[:, None] * own_std[:, :, None]
+        share = across @ np.linalg.inv(own + np.eye(own_std.shape[1]))
+        information = self.information[:, :split, :split] - share @ across.swapaxes(1, 2)
+        pull = (share @ (self.pull[:, split:] * own_std)[:, :, None])[:, :, 0]
+        return Evidence(information, self.pull[:, :split] - pull)
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Effort per newton metre, signed: the inverse of the gains."""
+
+    mean: Array
+    std: Array
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which joints can tell a force."""
+        return self.std < _KNOWN_WITHIN * np.abs(self.mean)
+
+
+def root_of(covariance: Array) -> Array:
+    """A matrix whose product with its transpose is the covariance, which may be singular."""
+    values, vectors = np.linalg.eigh(covariance)
+    return vectors * np.sqrt(np.maximum(values, 0.0))
+
+
+def fit_scales(
+    evidence: Evidence, mean: Array, root: Array, prior: Scales, start: Array
+) -> tuple[Scales, Array]:
+    """The scales, and the inertias as `z`, which is standard normal in `mean + root @ z`.
+
+    Scales start at `start`, or where that is zero at what the prior's inertias give.
+    """
+    information, pull = evidence.information, evidence.pull
+    whitened, at_mean = root.T @ information @ root, information @ mean
+    cross, white_pull = at_mean @ root, pull @ root
+    mean_mean, mean_pull = at_mean @ mean, pull @ mean
+    precision, identity = prior.std**-2.0, np.eye(root.shape[1])
+    alone = (mean_pull + precision * prior.mean) / (mean_mean + precision)
+    scale = np.where(start == 0.0, alone, start)
+    for _ in range(_ITERATIONS):
+        inverse = np.linalg.inv(np.tensordot(scale**2, whitened, 1) + identity)
+        z = inverse @ (scale @ white_pull - scale**2 @ cross)
+        slope = cross + whitened @ z
+        curvature = np.maximum(mean_mean + (cross + slope) @ z, 0.0)
+        gradient = mean_pull + white_pull @ z - scale * curvature + precision * (prior.mean - scale)
+        # At the inertias' peak, a joint that carries next to nothing gets a huge scale, which
+        # explains its noise at no cost. Integrating them out prevents that, but would shrink
+        # the common factor too, so that part of the pull is given back.
+        doubt = (whitened * inverse).sum(axis=(1, 2))
+        given_back = (scale**2 @ doubt) / (scale**2 @ curvature + 1.0)
+        gradient += scale * (given_back * curvature - doubt)
+        coupling = (scale * prior.std)[:, None] * slope
+        reduced = np.diag(1.0 + curvature / precision) - coupling @ inverse @ coupling.T
+        std = np.sqrt(np.abs(np.linalg.inv(reduced).diagonal())) * prior.std
+        reduced += np.diag(doubt / precision * std**2 / (std**2 + scale**2))
+        step = np.linalg.solve(reduced, gradient * prior.std) * prior.std
+        longest = _LONGEST_STEP * np.abs(scale) + std
+        fitted, scale = scale, scale + step / max(1.0, (np.abs(step) / longest).max())
+    return Scales(fitted, std), z

@@ -1,0 +1,116 @@
+"""The residual in newtons and kilograms."""
+
+import numpy as np
+
+from ...sample import Array, Contact
+from ...signals.motion import POSITION, MotionState
+from .contact import ContactLocator, wrench_at_tool
+from .dynamics import RigidBodyDynamics
+from .reference import Reference
+from .sensitivity import smallest_alarming_force
+from .standstill import Standstill
+from .weighing import Weigher
+
+_LOCATE_EVERY_S = 0.0095
+# The deviation of a joint's friction at rest, as a share of its band.
+_BAND_STD = 0.5
+# What a sample in an alarm counts when a weight is only measured. It may be the alarm's cause.
+_ALARMED_WEIGHT = 0.03
+
+
+class Observer:
+    """Weighs the part, locates a contact, and tells the force that would alarm."""
+
+    def __init__(self, reference: Reference, tool_given: bool) -> None:
+        self.reference = reference
+        self._arm = reference.regressor.arm
+        self._locator = ContactLocator(self._arm, tool_given)
+        self._tool = np.array([self._arm.tree.tool]), self._arm.tree.tool_point[None]
+        self.standstill = Standstill()
+        self.weigher = Weigher()
+        self.zero_kg = 0.0
+        """The lightest payload's load."""
+        self.alarmed = False
+        self.since_located_s = 0.0
+        self._payload: RigidBodyDynamics | None = None
+        self._contact: Contact | None = None
+        self._fields: dict[str, object] = {}
+
+    def follow(self, motion: MotionState, clock: float, max_kg: float) -> None:
+        """Notice the stops and starts, between which the weight cannot change."""
+        elapsed_s = _elapsed_s(motion, max_kg)
+        if not elapsed_s:
+            return
+        standstill, weigher, grips = self.standstill, self.weigher, self.reference.grips
+        tool = self._arm.tool_position(motion.raw[POSITION])
+        if standstill.update(tool, elapsed_s, self.alarmed and max_kg > 0.0, motion.restarted):
+            if standstill.open:
+                weigher.end_carry()
+            weigher.begin()
+            if max_kg:
+                grips.begin(clock, standstill.open, float(weigher.held[0]))
+
+    def weigh(
+        self, motion: MotionState, dynamics: RigidBodyDynamics, std: Array | None, max_kg: float
+    ) -> None:
+        """Set the part that the prediction allows for. Without `std` there is no model yet."""
+        reference, weigher, standing = self.reference, self.weigher, self.standstill.open
+        if self._payload not in (dynamics, None):
+            weigher.begin()
+            weigher.held[:], weigher.before[:] = 0.0, (0.0, 1e9)
+        self._payload = dynamics
+        elapsed_s = _elapsed_s(motion, max_kg)
+        if std is None:
+            weigher.hidden = True
+        elif elapsed_s and not (max_kg and self.alarmed and not standing):
+            if standing:
+                weigher.begin()
+                elapsed_s = 1.0
+            elif self.alarmed:
+                elapsed_s *= _ALARMED_WEIGHT
+            design, residual = dynamics.without_part(motion.raw if max_kg else motion.filtered)
+            per_std = dynamics.rigid / std
+            empty = self.zero_kg - dynamics.fit.kg
+            limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
+            weigher.update(design * per_std[:, None], residual * per_std, elapsed_s, limits)
+            if max_kg and motion.tick_s and not standing:
+                reference.grips.weighed(float(weigher.held[0]), weigher.std)
+        reference.held[:] = weigher.held if max_kg else 0.0
+
+    def report(
+        self, motion: MotionState, residual: Array, noise: Array, band: Array, threshold: float
+    ) -> dict[str, object]:
+        """New on each tick, and during an alarm up to 100 times a second."""
+        self.since_located_s += motion.dt
+        locate = self.alarmed and (not self._contact or self.since_located_s > _LOCATE_EVERY_S)
+        if not (locate or motion.tick_s or (self._contact and not self.alarmed)):
+            return self._fields
+        position, scales = motion.filtered[POSITION], self.reference.scales
+        std = deviation(noise, band)
+        if locate:
+            self._contact = self._locator.locate(position, residual, std, scales)
+            self.since_located_s = 0.0
+        elif not self.alarmed:
+            self._contact = None
+        places, jacobians = self._arm.jacobians(position, *self._tool)
+        fields = self._fields = self._fields | {"contact": self._contact, "tool_point": places[0]}
+        fields["wrench"] = wrench_at_tool(jacobians[0], residual, std, scales)
+        if motion.tick_s:
+            force = smallest_alarming_force(jacobians[0], scales, noise, band, threshold)
+            fields["sensitivity_n"], fields["payload_kg"] = force, self._payload_kg()
+        return fields
+
+    def _payload_kg(self) -> float | None:
+        if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():
+            return None
+        return self._payload.fit.kg - self.zero_kg + self.weigher.reported[0]
+
+
+def deviation(noise: Array, band: Array) -> Array:
+    """Of the residual, with the friction that a joint at rest may hold."""
+    return np.hypot(noise, _BAND_STD * band)
+
+
+def _elapsed_s(motion: MotionState, max_kg: float) -> float:
+    """A weight that is excused is followed on every table, and any other on the ticks."""
+    return max(motion.dt, motion.period_s) * motion.fresh if max_kg else motion.tick_s
