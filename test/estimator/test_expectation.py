@@ -41,6 +41,12 @@ def test_an_announced_press_is_a_contact_but_no_stop(suited):
     assert not stops(announced(pressed(), (1.9, 5.0)), suited)
 
 
+def test_the_alarm_may_fade_after_the_announcement_but_a_force_that_stays_stops(suited):
+    assert max(stops(pressed(), suited)) >= 3.9
+    assert not stops(announced(pressed(), (1.9, 3.9)), suited)
+    assert stops(announced(pressed(), (1.9, 3.0)), suited)[0] < 3.05
+
+
 def test_a_harder_push_during_the_press_stops_until_the_whole_alarm_is_over(suited):
     run = pressed()
     run.push(2.6, 3.4, 3 * PRESS_N)

@@ -72,7 +72,15 @@ module_lab = pytest.fixture(_lab, name="module_lab", scope="module")
 @pytest.fixture(scope="session")
 def trained():
     """A model of the demo's arm. Tests that may change it use `model`."""
-    train = [sys.executable, "-m", "dense_armor_ros", "train", demo_data.TRAIN, "-o"]
+    train = [
+        sys.executable,
+        "-m",
+        "dense_armor_ros",
+        "train",
+        demo_data.TRAIN,
+        "--no-forecast",
+        "-o",
+    ]
     return made_once(
         "demo.npz", lambda path: subprocess.run([*train, path], check=True, capture_output=True)
     )

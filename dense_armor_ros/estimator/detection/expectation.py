@@ -1,8 +1,13 @@
 """A contact that the program has announced, as when it seats a part."""
 
+import math
+
 from ..labels import COLLISION
 from ..parameters import Parameters
 from ..sample import Estimate
+
+FADE_S = 0.2
+"""The filters lag the force, so an alarm may take this long to fade after the announcement."""
 
 
 class Expectation:
@@ -11,25 +16,33 @@ class Expectation:
     def __init__(self) -> None:
         self.overdue = False
         """The announcement has stood for longer than `contact.expected_max_s`."""
+        self._announced = False
         self._announced_s = 0.0
-        self._time: float | None = None
+        self._last_time = -math.inf
+        """Of the last announced sample, as is the score."""
+        self._last_score = 0.0
         self._refused = False
 
     def excuses(self, estimate: Estimate, announced: bool, parameters: Parameters) -> bool:
         """Take each answer in turn, with whether its sample was announced."""
-        if announced and self._time is not None:
-            self._announced_s += max(estimate.time - self._time, 0.0)
-        else:
-            self._announced_s = 0.0
-        self._time = estimate.time if announced else None
+        since_s, score = estimate.time - self._last_time, estimate.contact_score
+        goes_on, self._announced = announced and self._announced, announced
+        self._announced_s = self._announced_s + max(since_s, 0.0) if goes_on else 0.0
         self.overdue = self._announced_s > parameters["contact.expected_max_s"]
-
-        if estimate.episode is None or estimate.episode.end is not None:
+        if announced:
+            self._last_time, self._last_score = estimate.time, score
+        episode = estimate.episode
+        if episode is None or episode.end is not None:
             self._refused = False
             return False
-        most = parameters["contact.expected_factor"] * parameters["contact.threshold"]
+
+        threshold = parameters["contact.threshold"]
+        if announced:
+            allowed = score <= parameters["contact.expected_factor"] * threshold
+        else:
+            fading = episode.start <= self._last_time and 0.0 <= since_s < FADE_S
+            allowed = fading and score <= max(self._last_score * (1 - since_s / FADE_S), threshold)
         # Without a residual there is no telling how hard the contact is.
-        gentle = estimate.residual is not None and estimate.contact_score <= most
-        gentle = gentle and estimate.verdict != COLLISION and not estimate.over_limit
-        self._refused |= not (announced and gentle) or self.overdue
+        gentle = estimate.residual is not None and estimate.verdict != COLLISION
+        self._refused |= not (allowed and gentle) or estimate.over_limit or self.overdue
         return not self._refused
