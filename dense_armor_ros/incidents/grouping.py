@@ -9,23 +9,35 @@ from ..estimator.sample import Array
 from .incident import Incident
 
 GROUP_PREFIX = "group-"
-SAME_POSE_RAD = 0.1
-SAME_MOMENT_S = 0.1
-"""An alarm begins a little earlier or later on each cycle, which in motion is another pose."""
-MOVING_RAD_S = 0.1
-SAME_HARDNESS = 2.0
-"""A real hit at a false alarm's place must not be marked `free` along with it."""
+
+NEAR_RAD = 0.3
+"""Wide enough to lead from one slot of a pallet to the next, or from one picked part to another."""
+RESTING_RAD_S = 0.1
+SPEED_RATIO = 3.0
+HEADING_COSINE = 0.7
+
+# A real touch at a false alarm's place must not be marked `free` along with it.
+HARDNESS_RATIO = 2.0
+DURATION_RATIO = 2.0
+BRIEF_S = 0.2
+"""Shorter alarms differ in length by chance."""
+PUSH_COSINE = 0.9
+
+# Bounds the work. These are the latest cycles, which go through every slot of a usual pallet.
+_MEMBERS_COMPARED = 50
 
 
 def group(incidents: Iterable[Incident]) -> list[list[Incident]]:
-    """Each joins the first group whose oldest member it resembles. The largest comes first."""
+    """Each joins a group if it is like its oldest member, and near any. The largest comes first."""
     groups: list[list[Incident]] = []
     for incident in incidents:
-        home = next((one for one in groups if recurs(one[0], incident)), None)
-        if home is None:
-            groups.append([incident])
+        for members in groups:
+            latest = members[-_MEMBERS_COMPARED:]
+            if _alike(members[0], incident) and any(_near(one, incident) for one in latest):
+                members.append(incident)
+                break
         else:
-            home.append(incident)
+            groups.append([incident])
     return sorted(groups, key=len, reverse=True)
 
 
@@ -34,37 +46,46 @@ def name_of(members: list[Incident]) -> str:
     return f"{GROUP_PREFIX}{members[0].id}"
 
 
-def recurs(first: Incident, other: Incident) -> bool:
-    """Whether two alarms were alike, and at the same pose, direction of travel and payload."""
-    low, high = sorted((first.hardness, other.hardness))
-    return (
-        (first.kind, first.payload, first.joint_names, first.over_limit)
-        == (other.kind, other.payload, other.joint_names, other.over_limit)
-        and high <= SAME_HARDNESS * low
-        and _same_push(first, other)
-        and _same_place(first, other)
-    )
+def _alike(first: Incident, other: Incident) -> bool:
+    """Of one kind, about as hard and as long, and on the same joints in the same direction."""
+    kinds = {
+        (one.kind, one.over_limit, bool(one.payload), one.joint_names) for one in (first, other)
+    }
+    if len(kinds) > 1 or not _within(HARDNESS_RATIO, first.hardness, other.hardness):
+        return False
+    if not _within(DURATION_RATIO, _duration_s(first), _duration_s(other)):
+        return False
+    if not (first.residual and other.residual):
+        return first.joints == other.joints
+    carried = np.isin(first.joint_names, first.joints + other.joints)
+    return _cosine(*np.array([first.residual, other.residual])[:, carried]) > PUSH_COSINE
 
 
-def _same_push(first: Incident, other: Incident) -> bool:
-    """Some joint carried both, and none that did was pushed the other way."""
-    ours, theirs = first.carried(), other.carried()
-    products = [(ours[joint] or 0.0) * (theirs[joint] or 0.0) for joint in ours.keys() & theirs]
-    return min(products) >= 0.0 if products else not (ours or theirs)
-
-
-def _same_place(first: Incident, other: Incident) -> bool:
+def _near(first: Incident, other: Incident) -> bool:
+    """In about the same pose, and both at rest or going the same way."""
     if not all(one.position and one.velocity for one in (first, other)):
         return False
     (pose, velocity), (other_pose, other_velocity) = _in_radians(first), _in_radians(other)
     # An endless joint is in the same pose after a whole turn.
-    apart = np.abs((pose - other_pose + math.pi) % math.tau - math.pi)
-    speeds = np.abs([velocity, other_velocity])
-    if (apart > SAME_POSE_RAD + SAME_MOMENT_S * speeds.max(axis=0)).any():
+    if np.abs((pose - other_pose + math.pi) % math.tau - math.pi).max() > NEAR_RAD:
         return False
-    return bool(speeds.max(axis=1).min() < MOVING_RAD_S or velocity @ other_velocity > 0.0)
+    speeds = np.abs([velocity, other_velocity]).max(axis=1).clip(RESTING_RAD_S)
+    same_way = speeds.min() == RESTING_RAD_S or _cosine(velocity, other_velocity) > HEADING_COSINE
+    return same_way and _within(SPEED_RATIO, *speeds)
+
+
+def _duration_s(incident: Incident) -> float:
+    return math.inf if incident.end is None else max(incident.end - incident.start, BRIEF_S)
 
 
 def _in_radians(incident: Incident) -> Array:
     values = np.array([incident.position, incident.velocity])
     return np.radians(values) if incident.degrees else values
+
+
+def _within(ratio: float, first: float, other: float) -> bool:
+    return bool(max(first, other) <= ratio * min(first, other))
+
+
+def _cosine(first: Array, other: Array) -> float:
+    return float(first @ other / (np.linalg.norm(first) * np.linalg.norm(other) or 1.0))

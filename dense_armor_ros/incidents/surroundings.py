@@ -14,7 +14,7 @@ from .incident import Incident
 
 BEFORE_S = 5.0
 AFTER_S = 2.0
-SCORE, ANSWER, RESIDUAL = "score", "answer", "residual"
+SCORE, IMPACT, ANSWER, RESIDUAL = "score", "impact", "answer", "residual"
 """Columns of what the node made of each sample. None is named `label`, which means the truth."""
 
 _SPAN_S = BEFORE_S + LONGEST_WAIT_S + AFTER_S + 1.0
@@ -32,6 +32,7 @@ class Row(NamedTuple):
     payload: str
     expect_contact: bool
     score: float
+    impact: float
     answer: str
 
 
@@ -58,8 +59,10 @@ class Surroundings:
             whole, self._joints = self.flush(), estimator.joints
             rows.clear()
         score = estimate.contact_score / estimator.parameters["contact.threshold"]
+        impact = estimate.collision_score / estimator.parameters["collision.threshold"]
         signals = reading.position, reading.velocity, reading.effort, estimate.residual
-        rows.append(Row(reading.time, *signals, payload or "", expected, score, estimate.verdict))
+        told = payload or "", expected
+        rows.append(Row(reading.time, *signals, *told, score, impact, estimate.verdict))
         while self._waiting and reading.time >= _last_time(self._waiting[0]):
             whole.append(Excerpt(self._waiting.pop(0), list(rows)))
         while rows[0].time < reading.time - _SPAN_S:
@@ -91,7 +94,7 @@ def csv_pieces(excerpt: Excerpt) -> Iterator[str]:
     blank = [""] * len(incident.joint_names)
     table = csv.writer(text, lineterminator="\n")
     titles = (to_cell(f"{joint}/{name}") for name in signals for joint in incident.joint_names)
-    table.writerow(["time", *titles, "payload", "expect_contact", SCORE, ANSWER])
+    table.writerow(["time", *titles, "payload", "expect_contact", SCORE, IMPACT, ANSWER])
     for number, row in enumerate(rows, 1):
         cells = [repr(float(row.time))]
         for name in signals:
@@ -99,7 +102,9 @@ def csv_pieces(excerpt: Excerpt) -> Iterator[str]:
             style = "{:.4g}" if name == RESIDUAL else "{:.9g}"
             cells += blank if values is None else map(style.format, values.tolist())
         told = to_cell(row.payload), int(row.expect_contact)
-        table.writerow([*cells, *told, f"{row.score:.3f}", to_cell(row.answer)])
+        table.writerow(
+            [*cells, *told, f"{row.score:.3f}", f"{row.impact:.3f}", to_cell(row.answer)]
+        )
         if number % _ROWS_A_PIECE == 0:
             yield text.getvalue()
             text.seek(0)

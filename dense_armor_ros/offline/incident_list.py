@@ -46,5 +46,5 @@ def incident_table(incidents: Sequence[Incident]) -> Table:
 def _title(members: list[Incident]) -> str:
     first = members[0]
     pose = ", ".join(f"{angle:.2f}" for angle in first.position)
-    holding = f", holding {first.payload}" if first.payload else ""
+    holding = ", holding something" if first.payload else ""
     return f"{name_of(members)}: {len(members):,} times near the pose ({pose}){holding}"

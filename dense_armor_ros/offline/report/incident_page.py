@@ -12,7 +12,7 @@ from ...estimator.sample import Array
 from ...estimator.text import from_cell
 from ...incidents.folder import IncidentFolder
 from ...incidents.incident import Incident
-from ...incidents.surroundings import RESIDUAL, SCORE
+from ...incidents.surroundings import IMPACT, RESIDUAL, SCORE
 from ..incident_list import Groups, incident_table, overview, sections
 from ..progress import progress
 from .drawing import BLUE, GREY, INK, JOINT_COLOURS, RED, image, label_colours, plot_style
@@ -27,9 +27,9 @@ def write_incident_page(path: str, folder: IncidentFolder, groups: Groups) -> No
     with plot_style():
         parts = [_section(title, members, folder) for title, members in sections(groups)]
     guide = (
-        "Each plot shows the contact score as a multiple of its threshold, the effort that free "
-        "motion does not explain, and the speed of the fastest joint, over the seconds from the "
-        "alarm's start. The alarm is shaded, and a blue band marks where a contact was expected."
+        "Each plot shows the contact score (black) and the collision score (red) as multiples of "
+        "their thresholds, the effort that free motion does not explain, and the speed of the "
+        "fastest joint. The alarm is shaded, and a blue band marks where a contact was expected."
     )
     body = tag("main", tag("h1", TITLE), tag("p", overview(groups)), note(guide), *parts)
     write_page(path, TITLE, body)
@@ -70,8 +70,9 @@ def _draw(incident: Incident, columns: dict[str, Sequence[str]], colours: dict[s
     figure = Figure(figsize=(5.4, 3.6), dpi=120)
     figure.subplots_adjust(0.12, 0.12, 0.98, 0.98, hspace=0.15)
     score, effort, speed = figure.subplots(3, sharex=True, gridspec_kw={"height_ratios": (3, 3, 2)})
+    score.plot(time, numbers(IMPACT), color=RED, linewidth=0.6)
     score.plot(time, numbers(SCORE), color=INK)
-    score.axhline(1.0, color=RED, linestyle="--")
+    score.axhline(1.0, color=GREY, linestyle="--")
     score.set(ylabel="Score", ylim=(0.0, None))
     band = {"color": _EXPECTED_COLOUR, "linewidth": 0, "transform": score.get_xaxis_transform()}
     score.fill_between(time, 0.9, 1.0, where=numbers("expect_contact") > 0, **band)
