@@ -15,6 +15,8 @@ CLEAR_GAIN_S = 0.003
 CLEAR_STANDARD_ERRORS = 2.0
 MORE_TIME_IN_ALARM = 0.02
 """Alarms that never end are never false, so their share of free time is bounded too."""
+LOST_EVENT_WEIGHT = 2.0
+"""Short of the goal, losing a tenth of the events must remove more than a fifth of the alarms."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class Trial:
     def worst(self, score: str) -> float:
         return max(scores[score] for scores in self.scores.values())
 
+    def worse_kind(self) -> Mapping[str, Any]:
+        """The scores of the kind of model with more false alarms, or else with fewer events."""
+        return max(self.scores.values(), key=lambda s: (s["false_alarms"], -_noticed(s)))
+
     def clearly_misses(self, goal: float) -> bool:
         """Whether a true rate of `goal` would give this many false alarms less than 5% of times."""
         return any(
@@ -53,8 +59,7 @@ class Trial:
 
 def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Trial]:
     """The trials that should replace `current` for `goal` false alarms a minute, best first."""
-    most_share = current.worst("false_alarm_share") + MORE_TIME_IN_ALARM
-    trials = [trial for trial in trials if trial.worst("false_alarm_share") <= most_share]
+    trials = _without_lingering(current, trials)
     if current.worst("false_alarms_per_min") > goal:
         useful = [trial for trial in trials if trial.detected or not current.detected]
         chosen = [trial for trial in useful if trial.worst("false_alarms_per_min") <= goal]
@@ -66,8 +71,40 @@ def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Tr
             for trial in trials
             if trial.worst("false_alarms_per_min_upper95") <= goal and _sooner(trial, current)
         ]
+    return _keenest_first(current, chosen)
+
+
+def best_efforts(current: Trial, trials: Sequence[Trial]) -> list[Trial]:
+    """The trials whose fewer false alarms are worth the events that they lose, best first."""
+
+    def gain(trial: Trial) -> float:
+        removed = 1 - trial.worst("false_alarms") / current.worst("false_alarms")
+        lost = max(current.detected - trial.detected, 0) / max(current.detected, 1)
+        return removed - LOST_EVENT_WEIGHT * lost
+
+    worthwhile = [trial for trial in _without_lingering(current, trials) if gain(trial) > 0]
+    return sorted(_keenest_first(current, worthwhile), key=gain, reverse=True)
+
+
+def trade_off(current: Trial, trials: Sequence[Trial]) -> list[Trial]:
+    """From the most events to the fewest, each trial with fewer false alarms than all before it."""
+    ordered = _keenest_first(current, _without_lingering(current, trials))
+    ordered.sort(key=lambda trial: (-trial.detected, trial.worst("false_alarms")))
+    steps: list[Trial] = []
+    for trial in ordered:
+        if not steps or trial.worst("false_alarms") < steps[-1].worst("false_alarms"):
+            steps.append(trial)
+    return steps
+
+
+def _without_lingering(current: Trial, trials: Sequence[Trial]) -> list[Trial]:
+    most_share = current.worst("false_alarm_share") + MORE_TIME_IN_ALARM
+    return [trial for trial in trials if trial.worst("false_alarm_share") <= most_share]
+
+
+def _keenest_first(current: Trial, trials: Sequence[Trial]) -> list[Trial]:
     return sorted(
-        chosen,
+        trials,
         key=lambda trial: (
             -trial.detected,
             round(float(np.mean(trial.delays)), 3) if trial.delays else 0.0,

@@ -5,8 +5,9 @@ with the estimator's own probabilities and decision. A setting also changes what
 learns as it runs, which only a real replay shows, so one has the last word.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..estimator.parameters import SCHEMA, Parameters
 from ..estimator.sample import Array
 from ..recordings import Recording
 from .baselines import fixed_threshold
-from .choosing import Trial, better_than
+from .choosing import Trial, best_efforts, better_than, trade_off
 from .holdout import Stretch, split
 from .progress import progress
 from .replay import Replay, replay
@@ -42,6 +43,14 @@ class Tuning:
     before: Trial
     after: Trial
     fixed_threshold: Mapping[str, Any] | None
+    best_effort: Trial | None = None
+    """Where the goal is missed: the best step towards it, if any, also from a real replay."""
+    trade_off: Sequence[Trial] = ()
+    """Where the goal is missed: what fewer false alarms cost, as tried on the recorded replay."""
+
+    @property
+    def reached(self) -> bool:
+        return self.after.worst("false_alarms_per_min") <= self.goal
 
 
 @dataclass
@@ -98,14 +107,29 @@ def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -
             f"{recordings[0].path}: too little to tune on: the estimator answered unknown for most "
             "of the free time; record a few minutes of varied motion"
         )
-    after = before
-    for trial in _search(tests, before, goal, raw)[:_MOST_CONFIRMATIONS]:
-        scorers = {k: [t.confirm(trial.setting).scorer for t in ts] for k, ts in tests.items()}
-        if confirmed := better_than(before, [Trial.of(trial.setting, scorers)], goal):
-            after = confirmed[0]
-            break
+    trials = _search(tests, before, goal, raw)
+    replayed: list[Trial] = []
+
+    def confirmed(rank: Callable[[Sequence[Trial]], list[Trial]]) -> Trial | None:
+        # Near twins would fail their confirmation alike, so each threshold gets one chance.
+        distinct: dict[float, Parameters] = {}
+        for trial in rank(trials):
+            distinct.setdefault(trial.setting["contact.threshold"], trial.setting)
+        for setting in list(distinct.values())[:_MOST_CONFIRMATIONS]:
+            if setting not in [trial.setting for trial in replayed]:
+                scorers = {k: [t.confirm(setting).scorer for t in ts] for k, ts in tests.items()}
+                replayed.append(Trial.of(setting, scorers))
+            if passed := rank(replayed):
+                return passed[0]
+        return None
+
+    after = confirmed(partial(better_than, before, goal=goal)) or before
     fixed = fixed_threshold([test.recorded for test in tests["with labels"]])
-    return Tuning(goal, parts.method, before, after, summarise(fixed[1]) if fixed else None)
+    tuning = Tuning(goal, parts.method, before, after, summarise(fixed[1]) if fixed else None)
+    if tuning.reached:
+        return tuning
+    best = confirmed(partial(best_efforts, before))
+    return replace(tuning, best_effort=best, trade_off=trade_off(before, trials))
 
 
 def _search(
@@ -125,19 +149,15 @@ def _search(
         if (trials[-1].worst("false_alarms_per_min") > goal) != too_many:
             break
     scaled = [trial.setting for trial in trials]
-    middle = scaled.index(next(iter(better_than(before, trials, goal)), before).setting)
+    ranked = better_than(before, trials, goal) or (best_efforts(before, trials) if too_many else [])
+    middle = scaled.index(ranked[0].setting) if ranked else 0
     smoothings: list[Parameters] = [{"decision.filter": "markov"}]
     smoothings += [dict(zip(SMOOTHING, ("hysteresis", *h), strict=True)) for h in _HYSTERESES]
     near = sorted({0, max(middle - 1, 0), middle, min(middle + 1, len(scaled) - 1)})
     settings = [{**scaled[i], **smoothing} for i in near for smoothing in smoothings]
     settings.append({**scaled[middle], THRESHOLDS[1]: before.setting[THRESHOLDS[1]]})
     settings = [setting for setting in settings if setting not in scaled]
-    trials += map(attempt, progress(settings, "trying smoothing", "settings"))
-    # Near twins would fail their confirmation alike, so each threshold gets one chance.
-    distinct: dict[float, Trial] = {}
-    for trial in better_than(before, trials, goal):
-        distinct.setdefault(trial.setting["contact.threshold"], trial)
-    return list(distinct.values())
+    return [*trials, *map(attempt, progress(settings, "trying smoothing", "settings"))]
 
 
 def _scaled(setting: Parameters, factor: float) -> Parameters:

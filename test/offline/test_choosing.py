@@ -1,4 +1,4 @@
-from dense_armor_ros.offline.choosing import Trial, better_than
+from dense_armor_ros.offline.choosing import Trial, best_efforts, better_than, trade_off
 from dense_armor_ros.offline.scoring import Scorer
 
 
@@ -57,3 +57,22 @@ def test_a_miss_within_chance_is_mended_only_for_free():
     current = trial(8, scorer([1] * 10, 7))
     slower, as_fast = trial(12, scorer([2] * 10)), trial(9, scorer([1] * 10, 4))
     assert better_than(current, [slower, as_fast], 0.5) == [as_fast]
+
+
+def test_the_best_effort_removes_most_false_alarms_for_the_events_that_it_loses():
+    current = trial(8, scorer([0] * 10, 10))
+    mild, firm = trial(9, scorer([1] * 10, 8)), trial(12, scorer([None] + [2] * 9, 4))
+    wasteful, dull = (
+        trial(14, scorer([None] * 2 + [2] * 8, 7)),
+        trial(30, scorer([None] * 6 + [3] * 4)),
+    )
+    trials = [dull, wasteful, current, mild, firm]
+    assert best_efforts(current, trials) == [firm, mild]
+    assert trade_off(current, trials) == [mild, firm, dull]
+
+
+def test_an_event_inside_a_false_alarm_earns_a_setting_nothing():
+    jumpy = Scorer()
+    for i in range(20):
+        jumpy.add(i / 10, "contact" if i >= 10 else "free", "contact")
+    assert trial(4, jumpy).detected == 0 and trial(4, jumpy).delays == [1.0]
