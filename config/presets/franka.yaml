@@ -6,3 +6,8 @@
     input.topic: franka_robot_state_broadcaster/measured_joint_states
     # Another robot_type or an arm_prefix changes these names.
     joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
+
+    # For the guard, with franka_fr3_moveit_config.
+    cancel_actions: [fr3_arm_controller/follow_joint_trajectory, execute_trajectory, move_action]
+    # No speed_scaling_topic: that controller commands effort, and so cannot scale.
+    # Plan slower moves to warm up, and set slow_speed_limit.

@@ -12,3 +12,15 @@
       - wrist_1_joint
       - wrist_2_joint
       - wrist_3_joint
+
+    # For the guard. The driver starts the scaled controller up to Jazzy, and the plain one later.
+    cancel_actions:
+      - scaled_joint_trajectory_controller/follow_joint_trajectory
+      - joint_trajectory_controller/follow_joint_trajectory
+      - passthrough_trajectory_controller/follow_joint_trajectory
+      - execute_trajectory
+      - move_action
+    # This also stops motion that no action commands. dashboard_client/play undoes it.
+    trigger_services: [dashboard_client/pause]
+    # No speed_scaling_topic: these controllers overwrite it with the pendant's speed slider.
+    # Lower that slider to warm up, and set slow_speed_limit.

@@ -59,6 +59,11 @@ class Outputs:
         for target in self.targets:
             target.poll(now)
 
+    @property
+    def can_slow(self) -> bool:
+        """Whether anything listens to the speed scale."""
+        return any(topic.heard for topic in self._scales)
+
     def ceilings(self) -> Iterator[str]:
         for topic in self._scales:
             if topic.ceiling < 1.0:
@@ -79,6 +84,6 @@ class Outputs:
         if self._scaling_topic and not self._controller:
             text = "control_msgs/SpeedScalingFactor is not installed"
             yield level, f"{text}, so nothing is sent on {self._scaling_topic}"
-        if not (self.targets or self._scaling_topic or self._scales[0].heard):
+        if not (self.targets or self._scaling_topic or self.can_slow):
             text = "set cancel_actions, trigger_services or speed_scaling_topic"
             yield DiagnosticStatus.ERROR, f"nothing obeys the guard; {text}"

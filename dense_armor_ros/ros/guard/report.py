@@ -95,6 +95,12 @@ class Report:
             yield DiagnosticStatus.ERROR, f"nothing is heard on {self._topic}"
         elif self._node.count_publishers(self._topic) > 1:
             yield DiagnosticStatus.WARN, f"more than one estimator publishes {self._topic}"
-        checking = guard.settings["slow_speed_limit"] and guard.order.state in (SLOWED, OVERRIDDEN)
-        if checking and not guard.knows_speed(now):
-            yield DiagnosticStatus.WARN, "the speed is unknown, so slow_speed_limit is not checked"
+        if guard.order.state in (SLOWED, OVERRIDDEN) and not guard.settings["shadow"]:
+            limit, level = guard.settings["slow_speed_limit"], DiagnosticStatus.WARN
+            if limit and not guard.knows_speed(now):
+                yield level, "the speed is unknown, so slow_speed_limit is not checked"
+            if not (limit or self._outputs.can_slow):
+                yield (
+                    level,
+                    "nothing takes the speed scale; slow the robot, and set slow_speed_limit",
+                )

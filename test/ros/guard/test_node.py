@@ -1,0 +1,228 @@
+"""The guard's process over DDS. The test publishes the conditions, and serves the stop targets."""
+
+import signal
+
+import pytest
+from support.needs_ros import require_ros
+
+require_ros()
+
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_action_status_default
+from rclpy.task import Future
+from std_msgs.msg import Bool, Float64, String
+from std_srvs.srv import Trigger
+from support.live import COMMAND, ros_args
+
+WITHOUT_OUR_MESSAGES = (
+    *COMMAND[:1],
+    "-c",
+    "import sys; sys.modules['dense_armor_ros.msg'] = None;"
+    "from dense_armor_ros.cli import main; sys.exit(main())",
+)
+
+
+class Cell:
+    """Says `words` at 20 Hz, and counts what the guard asks of `arm`, `pause` and worse targets."""
+
+    def __init__(self, lab, parameters, command=COMMAND):
+        probe = self.probe = lab.probe()
+        node, self.until = probe.node, probe.until
+        self.words, self.scales, self.reports = "no_data", [], []
+        self.cancels, self.pauses = [], 0
+        self._conditions = node.create_publisher(String, "state_estimator/conditions", 100)
+        node.create_timer(0.05, lambda: self.say(self.words))
+        node.create_subscription(Float64, "guard/speed_scale", self._on_scale, 1000)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+        self._resume = node.create_client(Trigger, "guard/resume")
+        node.create_service(CancelGoal, "arm/_action/cancel_goal", self._on_cancel)
+        node.create_service(Trigger, "pause", self._on_pause)
+        node.create_service(Trigger, "refuses", lambda *_: Trigger.Response(message="local mode"))
+        node.create_service(Trigger, "hangs", self._hang, callback_group=ReentrantCallbackGroup())
+        settings = {"estimator_timeout_s": 60, "ramp_s": 0.2, **parameters}
+        probe.process = lab.process(*command, "guard", *ros_args(probe.namespace, settings))
+        self.until(lambda: self.scales)
+
+    def say(self, words):
+        self.words = words
+        self._conditions.publish(String(data=words))
+
+    def resume(self):
+        self.until(self._resume.service_is_ready)
+        answer = self._resume.call_async(Trigger.Request())
+        self.until(answer.done)
+        return answer.result()
+
+    def run(self, scale=1.0):
+        self.say("")
+        self.until(lambda: self.resume().success)
+        self.scale_becomes(scale)
+
+    def scale_becomes(self, scale, meanwhile=lambda: None):
+        start = len(self.scales)
+        self.until(lambda: scale in self.scales[start:], meanwhile)
+
+    def report(self, *texts):
+        def matching():
+            return [one for one in self.reports if all(text in one.message for text in texts)]
+
+        self.reports.clear()
+        return self.until(matching)[0]
+
+    def _on_scale(self, message):
+        self.scales.append(message.data)
+
+    def _on_diagnostics(self, message):
+        ours = f"{self.probe.namespace[1:]}/guard:"
+        self.reports += [one for one in message.status if one.name.startswith(ours)]
+
+    def _on_cancel(self, request, response):
+        self.cancels.append(request)
+        return response
+
+    def _on_pause(self, *_):
+        self.pauses += 1
+        return Trigger.Response(success=True)
+
+    async def _hang(self, *_):
+        await Future()
+
+
+@pytest.fixture(scope="module")
+def cell(module_lab):
+    """As after a pip install."""
+    targets = {
+        "cancel_actions": "[absent_action,arm]",
+        "trigger_services": "[hangs,late,refuses,pause,pause]",
+    }
+    return Cell(module_lab, targets, WITHOUT_OUR_MESSAGES)
+
+
+def test_it_starts_stopped_and_cancels_all_goals_but_calls_no_trigger(cell):
+    cell.until(lambda: len(cell.cancels) >= 3)
+    assert cell.cancels[0] == CancelGoal.Request(), "no goal and no stamp means every goal"
+    cell.until(lambda: "no_data" in (answer := cell.resume()).message and not answer.success)
+    assert cell.pauses == 0 and set(cell.scales) == {0.0}
+
+
+def test_a_single_alarming_message_reaches_each_target_past_the_bad_ones(cell):
+    cell.run()
+    cancels, pauses = len(cell.cancels), cell.pauses
+    cell.say("contact")
+    cell.say("")
+    cell.scale_becomes(0.0)
+    cell.until(lambda: len(cell.cancels) > cancels + 2)
+    report = cell.report(
+        "absent_action is missing",
+        "late is missing",
+        "hangs did not answer",
+        "refuses refused: 'local mode'",
+        "stopped: contact; call",
+    )
+    assert report.level == DiagnosticStatus.ERROR
+    assert cell.pauses == pauses + 1
+    cell.probe.logged("stopped: contact")
+
+    calls = []
+    cell.probe.node.create_service(Trigger, "late", lambda _, done: calls.append(1) or done)
+    cell.until(lambda: calls)
+
+
+def test_a_goal_that_goes_on_after_its_cancel_is_reported(cell):
+    cell.run()
+    goals = cell.probe.node.create_publisher(
+        GoalStatusArray, "arm/_action/status", qos_profile_action_status_default
+    )
+    goals.publish(GoalStatusArray(status_list=[GoalStatus(status=GoalStatus.STATUS_EXECUTING)]))
+    cell.say("no_data")
+    cell.report("arm refused, or took over 1 s, to end a goal")
+    goals.publish(GoalStatusArray())
+
+
+def test_override_lapses_and_stops_the_robot_again(cell):
+    cell.run()
+    cell.say("contact")
+    cell.scale_becomes(0.0)
+    button = cell.probe.node.create_publisher(Bool, "guard/override", 1)
+    cell.scale_becomes(0.25, lambda: button.publish(Bool(data=True)))
+    pauses = cell.pauses
+    cell.scale_becomes(0.0)
+    cell.until(lambda: cell.pauses > pauses)
+
+
+def test_a_scale_that_an_operator_lowered_is_never_raised(cell):
+    cell.run()
+    operator = cell.probe.node.create_publisher(Float64, "guard/speed_scale", 1)
+    cell.until(lambda: operator.get_subscription_count() == 2)
+    cell.scale_becomes(0.4, lambda: operator.publish(Float64(data=0.4)))
+    cell.report("holds the scale to 0.4")
+    cell.say("contact")
+    cell.scale_becomes(0.0)
+    cell.scales.clear()
+    cell.run(0.4)
+    cell.probe.spin(0.3)
+    assert max(cell.scales) == 0.4
+    operator.publish(Float64(data=1.0))
+    cell.until(lambda: cell.scales[-3:] == [1.0] * 3)
+
+
+def test_a_guard_that_is_ended_stops_the_robot_first(cell):
+    cell.run()
+    cancels, pauses = len(cell.cancels), cell.pauses
+    cell.probe.process.popen.send_signal(signal.SIGINT)
+    cell.until(lambda: len(cell.cancels) > cancels and cell.pauses > pauses)
+    cell.until(lambda: cell.scales[-1] == 0.0)
+    assert cell.probe.process.wait() == 0
+    assert "Traceback" not in cell.probe.process.log
+
+
+def test_shadow_logs_each_stop_and_makes_none(lab):
+    settings = {"cancel_actions": "arm", "trigger_services": "pause", "contact.threshold": 6}
+    cell = Cell(lab, {**settings, "shadow": True, "shadw": True})
+    for cause in ("collision", "contact"):
+        cell.say("")
+        cell.until(lambda: cell.reports and "stopped:" not in cell.reports[-1].message)
+        cell.say(cause)
+        cell.probe.logged(f"shadow: would have stopped: {cause}")
+        cell.report(f"stopped: {cause}")
+    assert cell.probe.process.stop() == 0
+    assert (cell.cancels, cell.pauses, set(cell.scales)) == ([], 0, {1.0})
+    assert "'shadw'; did you mean 'shadow'?" in cell.probe.process.log
+    assert "contact.threshold" not in cell.probe.process.log
+
+
+def test_the_controller_gets_the_scale_and_keeps_an_operators_earlier_one(lab):
+    messages = pytest.importorskip("control_msgs.msg", reason="control_msgs has no wheel")
+    if not (kind := getattr(messages, "SpeedScalingFactor", None)):
+        pytest.skip("this control_msgs has no SpeedScalingFactor")
+    topic, kept = "/arm/speed_scaling_input", DurabilityPolicy.TRANSIENT_LOCAL
+    qos, factors = QoSProfile(depth=100, durability=kept), []
+    operator = lab.probe().node.create_publisher(kind, topic, qos)
+    operator.publish(kind(factor=0.5))
+    cell = Cell(lab, {"speed_scaling_topic": topic})
+    cell.probe.node.create_subscription(kind, topic, lambda one: factors.append(one.factor), qos)
+    cell.report("holds the scale to 0.5")
+    cell.until(lambda: factors[-1:] == [0.0])
+    cell.run(0.5)
+    cell.until(lambda: factors[-1] == 0.5)
+    assert max(factors) == 0.5
+    cell.say("contact")
+    cell.until(lambda: factors[-1] == 0.0)
+    operator.publish(kind(factor=1.0))
+    cell.until(lambda: 1.0 in factors and factors[-1] == 0.0)
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"resume": "auto"}, "resume must be one of manual, automatic"),
+        ({"cancel_actions": "[arm/follow-trajectory]"}, "is not a ROS name"),
+    ],
+)
+def test_a_bad_setting_stops_the_start_with_its_cause(lab, setting, cause):
+    process = lab.process(*COMMAND, "guard", *ros_args("/bad", setting))
+    assert process.wait() == 2
+    assert cause in process.log
