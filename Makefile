@@ -47,7 +47,8 @@ soak: $(ENV)
 setup: $(ENV)
 
 $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
-		$(wildcard msg/* resource/*) $(wildcard launch/*.py config/presets/*)
+		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/action/*) \
+		$(wildcard launch/*.py config/presets/*)
 	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
 
 $(OLDEST)/ready: setup.cfg | $(ENV)

@@ -109,7 +109,7 @@ def build_messages(venv, environment):
     shutil.rmtree(workspace, ignore_errors=True)
     build = (
         "python -m colcon --log-base log build --symlink-install --event-handlers status- "
-        "--base-paths src --cmake-args -Wno-dev --no-warn-unused-cli "
+        "--base-paths src sim_arm_msgs --cmake-args -Wno-dev --no-warn-unused-cli "
         f"-DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE={shlex.quote(str(venv / 'bin/python'))}"
     )
     # Through links, since CMake refuses NumPy headers that lie inside the source folder.
@@ -117,6 +117,7 @@ def build_messages(venv, environment):
     source.mkdir(parents=True)
     for name in BUILT_FROM:
         (source / name).symlink_to(CHECKOUT / name)
+    (workspace / "sim_arm_msgs").symlink_to(CHECKOUT / "tools/closed_loop/sim_arm_msgs")
     return succeeds("sh", "-ec", "\n".join([*environment, f"cd {venv.name}/colcon", build]))
 
 

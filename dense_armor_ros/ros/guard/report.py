@@ -6,7 +6,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ..conditions import SLOW
-from .machine import OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard
+from .machine import ENDED, OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard
 from .outputs import Finding, Outputs
 
 _PERIOD_S = 1.0
@@ -43,9 +43,9 @@ class Report:
     def _stop(self) -> str:
         order = self._guard.order
         text = f"{STOPPED}: {', '.join(order.causes)}"
-        return (
-            f"{text}; call {self._node.resolve_service_name('~/resume')}" if order.manual else text
-        )
+        if order.manual and ENDED not in order.causes:
+            return f"{text}; call {self._node.resolve_service_name('~/resume')}"
+        return text
 
     def _publish(self, now: float) -> None:
         faults = list(self._faults(now))

@@ -1,0 +1,117 @@
+"""The arm's node and its program in this process, the estimator and the guard each in their own."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from sim_arm_msgs.action import MoveJoints
+from std_msgs.msg import Bool, Float64, String
+from std_srvs.srv import Trigger
+
+from .arm import PERIOD_S, Arm, Move
+from .arm_node import ACTION, ArmNode
+
+PATIENCE_S = 60.0
+
+
+class Loop:
+    """What a robot's program and its operator can do. The arm runs while any of it waits."""
+
+    def __init__(self, driver: ArmNode) -> None:
+        self.driver, self.arm = driver, driver.arm
+        self.processes: dict[str, subprocess.Popen] = {}
+        self.scale, self.conditions = 0.0, "no_data"
+        self.overriding = False
+        node = self.node = Node("program", namespace=driver.get_namespace())
+        self._client = ActionClient(node, MoveJoints, ACTION)
+        self._resume = node.create_client(Trigger, "guard/resume")
+        self._override = node.create_publisher(Bool, "guard/override", 1)
+        node.create_timer(0.1, lambda: self._override.publish(Bool(data=self.overriding)))
+        node.create_subscription(Float64, "guard/speed_scale", self._on_scale, 1)
+        node.create_subscription(String, "state_estimator/conditions", self._on_conditions, 1)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(driver)
+        self.executor.add_node(node)
+
+    def until(self, condition):
+        """Run the arm until `condition()` is true, and return that."""
+        deadline = time.monotonic() + PATIENCE_S
+        while not (result := condition()):
+            failed = any((one.poll() or 0) > 0 for one in self.processes.values())
+            if failed or time.monotonic() > deadline:
+                raise RuntimeError(f"the loop is stuck at scale {self.scale}: {self.conditions!r}")
+            # Always the same timeout, or rclpy starts its round anew and runs only the open goal.
+            self.executor.spin_once(PERIOD_S)
+        return result
+
+    def wait(self, seconds: float) -> None:
+        end = self.arm.time + seconds
+        self.until(lambda: self.arm.time >= end)
+
+    def connect(self) -> None:
+        self.until(self._client.server_is_ready)
+        self.until(self._resume.service_is_ready)
+        self.until(lambda: "no_data" not in self.conditions)
+
+    def resume(self) -> Trigger.Response:
+        return self._answer(self._resume.call_async(Trigger.Request()))
+
+    def resume_when_clear(self) -> None:
+        deadline = self.arm.time + PATIENCE_S
+        while not (answer := self.resume()).success:
+            if self.arm.time > deadline:
+                raise RuntimeError(f"the guard does not resume: {answer.message}")
+            self.wait(0.1)
+        self.until(lambda: self.scale > 0.0)
+
+    def send(self, move: Move):
+        """Start a move. Returns the future of its result."""
+        goal = MoveJoints.Goal(**asdict(move) | {"position": move.position.tolist()})
+        return self._answer(self._client.send_goal_async(goal)).get_result_async()
+
+    def completes(self, result) -> bool:
+        """Wait for the end of a move. False if it was cancelled."""
+        return self._answer(result).status == GoalStatus.STATUS_SUCCEEDED
+
+    def close(self) -> None:
+        self.executor.shutdown()
+        self._client.destroy()
+        self.driver.server.destroy()
+        self.node.destroy_node()
+        self.driver.destroy_node()
+
+    def _answer(self, future):
+        self.until(future.done)
+        return future.result()
+
+    def _on_scale(self, message: Float64) -> None:
+        self.scale = message.data
+
+    def _on_conditions(self, message: String) -> None:
+        self.conditions = message.data
+
+
+@contextmanager
+def closed_loop(arm: Arm, settings: dict, scalable: bool = False, **output) -> Iterator[Loop]:
+    """Both nodes get all `settings`. Only a cancel stops an arm that is not `scalable`."""
+    namespace = f"/closed_loop_{os.getpid()}"
+    settings = {"cancel_actions": ACTION, "save.automatic": False, **settings}
+    ros_args = ["--ros-args", "-r", f"__ns:={namespace}"]
+    ros_args += [word for name, value in settings.items() for word in ("-p", f"{name}:={value}")]
+    with ExitStack() as stack:
+        loop = Loop(ArmNode(arm, namespace, scalable))
+        stack.callback(loop.close)
+        for name in ("node", "guard"):
+            command = [sys.executable, "-m", "dense_armor_ros", name, *ros_args]
+            loop.processes[name] = stack.enter_context(subprocess.Popen(command, **output))
+            stack.callback(loop.processes[name].terminate)
+        loop.connect()
+        yield loop
