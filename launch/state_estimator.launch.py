@@ -12,6 +12,8 @@ PRESETS = Path(__file__).parents[1] / "config" / "presets"
 PARAMETERS = {
     "model": "model_path",
     "topic": "input.topic",
+    "urdf": "urdf.path",
+    "urdf_topic": "urdf.topic",
     "use_sim_time": "use_sim_time",
     "save": "save.automatic",
 }
@@ -29,6 +31,8 @@ def generate_launch_description():
             argument("params_file", "", "A parameter file, which overrides the preset."),
             argument("model", "", "The model file: loaded if it exists, and saved to."),
             argument("topic", "", "The JointState topic: the preset's, or else joint_states."),
+            argument("urdf", "", "A URDF file, for newtons and the touched link."),
+            argument("urdf_topic", "", "Or its topic, usually robot_description."),
             argument("namespace", "", "The node's namespace."),
             argument("use_sim_time", "", "Take time from /clock.", choices=switch),
             argument("save", "", "False never writes the model by itself.", choices=switch),

@@ -17,3 +17,5 @@ geometry_msgs/Point point
 geometry_msgs/Vector3 force
 # The standard deviation of each component, in newtons.
 geometry_msgs/Vector3 force_std
+# The size of the force. Where a component is hidden, the force is at least this large.
+float64 newtons

@@ -101,3 +101,9 @@ def test_nothing_outside_the_estimator_reaches_into_its_stages():
     assert [one for one in outside if one[2][1] == "estimator" and one[2][2] in stages] == []
     sources = [path for path in PACKAGE.rglob("*.py") if "estimator" not in path.parent.parts]
     assert [path for path in sources if ".pipeline." in path.read_text(encoding="utf-8")] == []
+
+
+def test_one_module_imports_pinocchio_and_only_for_a_urdf():
+    assert {file for _, file, name in imports() if name[0] == "pinocchio"} == {"arm.py"}
+    loaded = modules_loaded_by("from dense_armor_ros.estimator import *; StateEstimator()")
+    assert "pinocchio" not in loaded

@@ -34,6 +34,10 @@ INPUTS = {
         "Optional. While repeated as true, a [contact is expected](incidents.md#expected-contact). "
         f"It lapses when false, or {EXPECTATION_LAPSES_S:g} s after the last message.",
     ),
+    "robot_description": (
+        "std_msgs/String",
+        "Only if `urdf.topic` names it: the [URDF](urdf.md). Transient local.",
+    ),
     "~/teach": (
         "std_msgs/String",
         "The true label from now on. It ends when empty, or not repeated within `teach.timeout_s`.",
@@ -73,6 +77,23 @@ OUTPUTS = {
     "~/incident": (
         "dense_armor_ros/Incident",
         "When an alarm ends: see [incidents](incidents.md). Transient local.",
+    ),
+    "~/wrench": (
+        "geometry_msgs/WrenchStamped",
+        "With a [URDF](urdf.md), at 10 Hz and up to 100 Hz in an alarm: the outside force and "
+        "moment, as if at the tool. NaN where hidden.",
+    ),
+    "~/contact": (
+        "dense_armor_ros/Contact",
+        "With a URDF, during an alarm: link, point and force.",
+    ),
+    "~/payload_mass": (
+        "std_msgs/Float64",
+        "With a URDF, as `~/wrench`: kilograms beyond the tool.",
+    ),
+    "~/markers": (
+        "visualization_msgs/MarkerArray",
+        "With a URDF, at 20 Hz: the force's arrow and the state, for RViz and Foxglove.",
     ),
     "~/drift": (
         "std_msgs/String",

@@ -67,7 +67,8 @@ def run(args: argparse.Namespace) -> int:
     with ExitStack() as stack:
         write = None
         if args.predictions:
-            write = stack.enter_context(writing_predictions(args.predictions))
+            urdf = estimator.urdf.description is not None
+            write = stack.enter_context(writing_predictions(args.predictions, urdf))
         comparison = compare(recordings, estimator.parameters, feeder) if args.compare else None
         evaluation = evaluate(estimator, recordings, feeder, bool(args.report), write)
         if args.report:

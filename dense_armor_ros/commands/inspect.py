@@ -4,9 +4,11 @@ import argparse
 import json
 from dataclasses import asdict
 
+from ..estimator.urdf import read_description
 from ..offline.inspection import Inspection, inspect_recording
 from ..offline.progress import progress
 from ..offline.tables import Table, printable, wrapped
+from ..offline.urdf_fit import check_urdf
 from ..recordings import open_recording
 from .options import warn
 
@@ -16,13 +18,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
     parser.add_argument("--label-topic", metavar="TOPIC", help="a std_msgs/String topic of labels")
     parser.add_argument("--labels", metavar="FILE", help="a CSV of start,end,label in seconds")
+    parser.add_argument(
+        "--urdf", metavar="FILE", help="also say how well this URDF fits each joint"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.urdf:
+        read_description(args.urdf)
     recording = open_recording(args.recording, args.topic, args.label_topic, args.labels)
     found = inspect_recording(recording, progress(recording, "reading"))
-    print(json.dumps(asdict(found), indent=2) if args.json else _as_text(found))
+    fit = check_urdf(recording, {"urdf.path": args.urdf}) if args.urdf else None
+    if args.json:
+        print(json.dumps(asdict(found) | ({"urdf": asdict(fit)} if fit else {}), indent=2))
+    else:
+        print(_as_text(found), *([fit.as_text()] if fit else []), sep="\n\n")
     warn(found.warnings)
     return 0
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..estimator.errors import InputError
+from ..estimator.labels import canonical
 from ..estimator.parameters import resolve_parameters
 from ..estimator.parameters.files import parse_assignment, read_parameter_file
 from ..offline.preflight import check_usable
@@ -52,6 +53,9 @@ def add_parameter_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="one parameter, overriding --params; repeatable",
     )
+    parser.add_argument(
+        "--urdf", metavar="FILE", help="the robot's URDF, for newtons, the link and kilograms"
+    )
 
 
 def number_between(low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -67,6 +71,17 @@ def number_between(low: float, high: float = math.inf) -> Callable[[str], float]
     return number
 
 
+def known_payload(text: str) -> tuple[str, float]:
+    """An argparse type for NAME=KG."""
+    name, _, kg = text.rpartition("=")
+    try:
+        if name.strip() and 0.0 < float(kg) < math.inf:
+            return canonical(name.strip()), float(kg)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be a name and kilograms, such as box=2.5, not {text}")
+
+
 def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
     """Only the parameters that the user gave, so that a model's own apply to the rest."""
     overrides: dict[str, Any] = {}
@@ -75,6 +90,8 @@ def parameter_overrides(args: argparse.Namespace) -> dict[str, Any]:
         overrides.update(read_parameter_file(path, warnings))
     warn(warnings)
     overrides.update(parse_assignment(assignment) for assignment in args.set)
+    if args.urdf:
+        overrides["urdf.path"] = args.urdf
     return overrides
 
 
@@ -120,7 +137,7 @@ def _note_other_topic(recording: Recording, heard: str) -> None:
 
 
 def input_paths(args: argparse.Namespace) -> list[str]:
-    return [*args.recordings, *args.labels, *args.params]
+    return [*args.recordings, *args.labels, *args.params, *filter(None, [args.urdf])]
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Sequence[str | None] = ()) -> None:

@@ -9,12 +9,14 @@ import argparse
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
+from ..estimator.urdf import calibrate_gains
 from ..offline.adding import add_to, still_alarms
 from ..offline.forecast import forecast
 from ..offline.preflight import check_usable
 from ..offline.progress import progress
 from ..offline.tables import printable, wrapped
 from ..offline.training import train
+from ..offline.urdf_fit import UrdfFit
 from ..offline.wording import counted
 from ..recordings import Recording
 from ..recordings.incidents import is_incident
@@ -29,12 +31,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-forecast", action="store_true", help="save half the time: skip the held-out test"
     )
+    parser.add_argument(
+        "--known-payload",
+        action="append",
+        default=[],
+        type=options.known_payload,
+        metavar="NAME=KG",
+        help="with a URDF, calibrate the gains from this named payload's mass; repeatable",
+    )
     options.add_parameter_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     overrides = options.parameter_overrides(args)
     start = StateEstimator.load(args.model, overrides) if args.model else StateEstimator(overrides)
+    if args.known_payload and not start.urdf.description:
+        raise InputError("--known-payload needs --urdf")
     options.check_outputs([args.output], options.input_paths(args))
     fitted, added = _split(options.open_recordings(args, overrides), args)
     check_usable(fitted + added, start.parameters, start.joints)
@@ -42,10 +54,12 @@ def run(args: argparse.Namespace) -> int:
     estimator = _fit(fitted, overrides, args, skips) if fitted else start
     if added:
         estimator = add_to(estimator, added, not args.no_labels)
+    if args.known_payload:
+        calibrate_gains(estimator.urdf, dict(args.known_payload))
     estimator.save(args.output)
 
     options.warn(warning for recording in fitted + added for warning in recording.warnings)
-    options.warn(skips)
+    options.warn([*skips, *estimator.urdf.warnings])
     decider = "the label-free rule"
     if estimator.taught:
         decider = f"{estimator.parameters['classifier.type']}, taught the labels"
@@ -54,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {printable(args.output)} from {source}.")
     print(f"Joints: {printable(', '.join(estimator.joints))}")
     print(f"Classes: {printable(', '.join(estimator.classes))}")
+    if (fit := UrdfFit.of(estimator)).fits:
+        print(fit.gains_text())
     print(f"Decides by: {decider}", flush=True)
     options.warn(
         f"{one.path}: still alarms where it is marked free; mark more of its group"

@@ -1,7 +1,7 @@
 """The streaming pipeline from joint samples to estimates. It knows nothing of ROS."""
 
 from .errors import InputError
-from .sample import DriftEvent, Estimate, JointSample
+from .sample import Contact, DriftEvent, Estimate, JointSample
 from .state_estimator import StateEstimator
 
-__all__ = ["DriftEvent", "Estimate", "InputError", "JointSample", "StateEstimator"]
+__all__ = ["Contact", "DriftEvent", "Estimate", "InputError", "JointSample", "StateEstimator"]

@@ -81,6 +81,14 @@ class Contact:
         """The force's size. Where a direction is hidden, it is at least this."""
         return float(np.linalg.norm(self.felt))
 
+    @property
+    def in_words(self) -> str:
+        """The size with its deviation, or as a lower bound."""
+        if np.isnan(self.force).any():
+            return f"at least {self.newtons:.0f} N"
+        std = np.linalg.norm(self.force_std * self.felt) / (self.newtons or 1.0)
+        return f"{self.newtons:.0f} \u00b1 {max(std, 1.0):.0f} N"
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
 
-from ..estimator import Estimate, StateEstimator
+from ..estimator import Contact, Estimate, StateEstimator
 from .incident import EXPECTED, Incident
 
 LONGEST_WAIT_S = 10.0
@@ -72,7 +72,7 @@ class _Alarm:
         self._peak = self._impact = 0.0
         self._over_limit = False
         self._residual: Any = None
-        self._contact: Any = None
+        self._contact: Contact | None = None
 
     def add(self, estimate: Estimate, parameters: Any) -> None:
         self.last = estimate
@@ -82,8 +82,8 @@ class _Alarm:
         impact = estimate.collision_score / parameters["collision.threshold"]
         self._impact = max(self._impact, impact)
         self._over_limit |= estimate.over_limit
-        contact = getattr(estimate, "contact", None)
-        if contact and (self._contact is None or _size(contact) > _size(self._contact)):
+        contact = estimate.contact
+        if contact and (self._contact is None or contact.newtons > self._contact.newtons):
             self._contact = contact
 
     def report(self, end: float | None) -> Incident:
@@ -111,10 +111,6 @@ class _Alarm:
         return replace(
             incident, link=contact.link, newtons=newtons, force=tuple(force), frame=contact.frame
         )
-
-
-def _size(contact: Any) -> float:
-    return -1.0 if math.isnan(contact.newtons) else contact.newtons
 
 
 def _listed(values: Any) -> tuple[float, ...]:

@@ -1,6 +1,7 @@
 """The predictions file: one CSV row per input sample."""
 
 import csv
+import math
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,14 +14,18 @@ from ..estimator.text import printable, to_cell
 
 # Formatting many rows at once is quicker than one between every two steps.
 _BLOCK = 256
+_URDF_COLUMNS = ("link", "fx", "fy", "fz", "payload_kg", "sensitivity_n")
 
 
 @contextmanager
-def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]]:
+def writing_predictions(
+    path: str | Path, urdf: bool = False
+) -> Iterator[Callable[[Estimate], None]]:
     """Give a function that takes each estimate. The file appears when the block ends well.
 
     The header is known only once the last class has appeared, so rows wait in a temporary file.
-    A class has probability 0 in the rows before it was first taught.
+    A class has probability 0 in the rows before it was first taught. With `urdf`, the columns in
+    newtons and kilograms follow; a cell is empty where there is no value, or a hidden one.
     """
     classes: dict[str, None] = {}
     with (
@@ -37,6 +42,7 @@ def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]
             block.append(
                 [float(estimate.time), as_text(estimate.label), estimate.status, estimate.drift]
                 + [float(probabilities.get(name, 0.0)) for name in classes]
+                + (_urdf_cells(estimate) if urdf else [])
             )
             if len(block) == _BLOCK:
                 rows.writerows(block)
@@ -47,8 +53,20 @@ def writing_predictions(path: str | Path) -> Iterator[Callable[[Estimate], None]
         header = ["time", "label", "status", "drift", *(f"p_{printable(c)}" for c in classes)]
         waiting.seek(0)
         output = csv.writer(file, lineterminator="\n")
+        header += _URDF_COLUMNS if urdf else ()
         output.writerow(header)
-        output.writerows(row + ["0.0"] * (len(header) - len(row)) for row in csv.reader(waiting))
+        for row in csv.reader(waiting):
+            end = len(row) - urdf * len(_URDF_COLUMNS)
+            row[end:end] = ["0.0"] * (len(header) - len(row))
+            output.writerow(row)
+
+
+def _urdf_cells(estimate: Estimate) -> list[object]:
+    contact = estimate.contact
+    force = contact.force.tolist() if contact else [None] * 3
+    numbers = [*force, estimate.payload_kg, estimate.sensitivity_n]
+    cells = ("" if number is None or math.isnan(number) else f"{number:.3f}" for number in numbers)
+    return [as_text(contact.link) if contact else "", *cells]
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..estimator import DriftEvent, Estimate
+from ..estimator import Contact, DriftEvent, Estimate
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN
 
 Rows = NDArray[Any]
@@ -30,6 +30,8 @@ class Trace:
         self.joints: tuple[str, ...] = ()
         self.classes: tuple[str, ...] = ()
         self.drift: list[tuple[float, DriftEvent]] = []
+        self._contacts: list[tuple[float, Contact]] = []
+        self._in_contact = False
         self._codes: dict[str | None, int] = {
             name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA))
         }
@@ -55,10 +57,24 @@ class Trace:
         if joints != self.joints:
             self._change_joints(joints)
         self._waiting.append((time, truth, estimate, taught))
+        if self.detailed and estimate.contact:
+            self._note_contact(time, estimate.contact)
+        self._in_contact = estimate.contact is not None
         if estimate.events:
             self.drift.extend((time, event) for event in estimate.events)
         if len(self._waiting) == _BLOCK:
             self._flush()
+
+    def strongest_contact(self, start: float, end: float) -> Contact | None:
+        """Of the alarms that peaked between these times, in a detailed trace with a URDF."""
+        within = (contact for time, contact in self._contacts if start <= time <= end)
+        return max(within, key=lambda contact: contact.newtons, default=None)
+
+    def _note_contact(self, time: float, contact: Contact) -> None:
+        if not self._in_contact:
+            self._contacts.append((time, contact))
+        elif contact.newtons > self._contacts[-1][1].newtons:
+            self._contacts[-1] = time, contact
 
     def blocks(self) -> Iterator[Rows]:
         """All rows, a few at a time."""
@@ -83,6 +99,7 @@ class Trace:
             fields += [("residual", "f4", per_joint), ("alarm_level", "f4", per_joint)]
             fields += [("touch", "f8"), ("probabilities", "f4", (KEPT_CLASSES,)), ("taught", "?")]
             fields += [("contact_score", "f8"), ("collision_score", "f8")]
+            fields += [("sensitivity_n", "f4"), ("payload_kg", "f4")]
         return np.dtype(fields)
 
     def _change_joints(self, joints: tuple[str, ...]) -> None:
@@ -123,6 +140,8 @@ class Trace:
             rows["taught"] = taught
             rows["contact_score"] = [e.contact_score for e in estimates]
             rows["collision_score"] = [e.collision_score for e in estimates]
+            for name in ("sensitivity_n", "payload_kg"):
+                rows[name] = np.array([getattr(e, name) for e in estimates], float)
             known = dict.fromkeys((*self.classes, *estimates[-1].probabilities))
             self.classes = tuple(known)[:KEPT_CLASSES]
             for column, name in enumerate(self.classes):

@@ -79,6 +79,7 @@ class Diagnostics:
             "latched": estimator.latched,
             "teaching": teaching or "",
             "payload": self._inbox.payload or "",
+            "urdf": estimator.urdf.problem or ("in use" if estimator.urdf.observer else "none"),
             "joints": ", ".join(estimator.joints),
             "input rate (Hz)": 0.0 if estimate.status == NO_DATA else float(intake.rate_hz),
             "received samples": self._inbox.received,

@@ -25,6 +25,7 @@ from .outputs import Outputs
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
+from .urdf import UrdfLink
 
 _CATCH_UP_EVERY_S = 0.008
 _LONGEST_TURN_S = 0.0002
@@ -38,6 +39,7 @@ class EstimatorNode(ModelNode):
         self._inbox = Inbox(lambda arrival: self.estimator.exceeds_limits(sample_of(arrival)))
         self._steps = StepTimes()
         self._outputs = Outputs(self)
+        self._urdf = UrdfLink(self)
         self._heartbeat = Heartbeat(self)
         self._recorder = recorder_for(self)
         self._recorder.poll(self.estimator.parameters)
@@ -171,6 +173,7 @@ class EstimatorNode(ModelNode):
         before, self._estimate = self._estimate.status, estimate
         self._update_conditions()  # A stop goes out before anything else.
         self._outputs.publish(estimate, header, self.estimator.joints)
+        self._urdf.publish(estimate, header)
         # Faults are logged with the diagnostics, away from the samples.
         if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
             reason = f": {estimate.reason}" if estimate.reason else ""
@@ -211,6 +214,7 @@ class EstimatorNode(ModelNode):
         self._triggers.poll()
         if now >= self._next_report:
             self._next_report = max(self._next_report + diagnostics.PERIOD_S, now)
+            self._urdf.poll()
             self._diagnostics.publish(estimator, self._estimate, self._inbox.label(now))
 
     def _input_has_stopped(self, now: float) -> bool:

@@ -14,6 +14,7 @@ from ..wording import Scores, figure
 from . import moments
 from .charts import draw_reliability, draw_sensitivity
 from .drawing import image, plot_style
+from .forces import force_sections
 from .markup import Html, folded, join, note, section, table, tag, write_page
 
 TITLE = "Contact detection report"
@@ -44,7 +45,7 @@ def _body(evaluation: Evaluation, setup: str, comparison: Comparison | None) -> 
         parts += [moments.masked_section(lines), moments.false_alarm_section(lines)]
     if unlabelled := [line for line in lines if not line.labelled]:
         parts.append(moments.detected_section(unlabelled))
-    parts += [moments.drift_section(lines), _sensitivity(evaluation, scores)]
+    parts += [force_sections(lines), moments.drift_section(lines), _sensitivity(evaluation, scores)]
     if scores["confusion"]:
         parts.append(_per_sample(evaluation, scores))
     if comparison:

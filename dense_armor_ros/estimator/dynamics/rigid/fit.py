@@ -150,13 +150,13 @@ class RigidFit:
             regressor.mean,
             regressor.root,
             prior,
-            np.where(self._effort_signs() * start < 0.0, -start, start),
+            np.where(self.effort_signs() * start < 0.0, -start, start),
         )
         reference.scale, reference.scale_std = scales.mean, scales.std
         self.inertias = regressor.mean + regressor.root @ departure
         reference.departure = float(np.linalg.norm(departure))
 
-    def _effort_signs(self) -> Array:
+    def effort_signs(self) -> Array:
         """Friction opposes the motion, so where it is clear it tells the sign of the effort."""
         typical = np.zeros(self.weights.shape[1])
         typical[COULOMB], typical[VISCOUS] = 1.0, _TYPICAL_RAD_S

@@ -77,5 +77,5 @@ class GripLog:
         lightest = masses[order[np.searchsorted(share[order].cumsum(), _LIGHTEST_SHARE)]]
         near = np.abs(masses - lightest) < _SAME_LOAD_KG
         zero = float(np.average(masses[near], weights=share[near]))
-        self.rows[_FITTED] -= zero
+        self.rows[_FITTED, seen] -= zero
         return zero

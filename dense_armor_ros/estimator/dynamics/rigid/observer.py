@@ -16,6 +16,9 @@ _LOCATE_EVERY_S = 0.0095
 _BAND_STD = 0.5
 # What a sample in an alarm counts when a weight is only measured. It may be the alarm's cause.
 _ALARMED_WEIGHT = 0.03
+_NAMED_KG = 0.05
+# A mass is told once its deviation is below this, plus this share of itself.
+_WORTH_TELLING_KG, _WORTH_TELLING_SHARE = 0.3, 0.1
 
 
 class Observer:
@@ -57,7 +60,8 @@ class Observer:
         reference, weigher, standing = self.reference, self.weigher, self.standstill.open
         if self._payload not in (dynamics, None):
             weigher.begin()
-            weigher.held[:], weigher.before[:] = 0.0, (0.0, 1e9)
+            # A name tells the weight, until the efforts contradict it.
+            weigher.held[:], weigher.before[:] = 0.0, (0.0, _NAMED_KG)
         self._payload = dynamics
         elapsed_s = _elapsed_s(motion, max_kg)
         if std is None:
@@ -103,7 +107,9 @@ class Observer:
     def _payload_kg(self) -> float | None:
         if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():
             return None
-        return self._payload.fit.kg - self.zero_kg + self.weigher.reported[0]
+        kg, std = self.weigher.reported
+        kg += self._payload.fit.kg - self.zero_kg
+        return kg if std < _WORTH_TELLING_KG + _WORTH_TELLING_SHARE * abs(kg) else None
 
 
 def deviation(noise: Array, band: Array) -> Array:

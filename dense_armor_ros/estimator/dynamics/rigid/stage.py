@@ -39,8 +39,8 @@ class UrdfStage:
         """Why it is not, or gives no forces."""
         self.warnings: list[str] = []
         """Each problem once. It only grows."""
-        self._joints: tuple[str, ...] = ()
-        self._bank: PayloadBank | None = None
+        self.joints: tuple[str, ...] = ()
+        self.bank: PayloadBank | None = None
         self._built_for: Any = None
         self._clock = 0.0
 
@@ -68,19 +68,19 @@ class UrdfStage:
 
     def bind(self, joints: tuple[str, ...], bank: PayloadBank | None) -> None:
         """Serve another pipeline from the next `configure` on."""
-        self._joints, self._bank, self._built_for, self.observer = joints, bank, None, None
+        self.joints, self.bank, self._built_for, self.observer = joints, bank, None, None
 
     def configure(self, parameters: Parameters) -> None:
         """Follow a change of the description or the parameters, and keep what was learned."""
         changed = self.build(parameters)
-        models = [] if self._bank is None else list(self._bank.models.values())
+        models = [] if self.bank is None else list(self.bank.models.values())
         if self.observer is None:
             for model in models:
                 if isinstance(model.dynamics, RigidBodyDynamics):
                     refit_learned(model)
             return
         reference, gains = self.observer.reference, parameters["urdf.effort_gains"]
-        given = np.broadcast_to(gains or 0.0, len(self._joints))
+        given = np.broadcast_to(gains or 0.0, len(self.joints))
         changed = changed or (given != reference.given_gains).any()
         reference.given_gains[:] = given
         for model in sorted(models, key=lambda model: -model.data.buffer.size):
@@ -92,20 +92,20 @@ class UrdfStage:
         """Make the arm, if what it is made from has changed. Returns whether it has."""
         link, offset = parameters["urdf.tool_link"], parameters["urdf.tool_offset"]
         gains = len(parameters["urdf.effort_gains"])
-        usable = gains in (0, 1, len(self._joints))
+        usable = gains in (0, 1, len(self.joints))
         if self._built_for == (key := (self.text, link, offset, usable)):
             return False
         self._built_for, before, self.observer, self.problem = key, self.observer, None, ""
-        if self.description is None or not self._joints:
+        if self.description is None or not self.joints:
             return True
         try:
             if parameters["features.type"] != "residual":
                 raise InputError("a URDF needs features.type residual")
             if not usable:
                 raise InputError(
-                    f"urdf.effort_gains has {gains} values for {len(self._joints)} joints"
+                    f"urdf.effort_gains has {gains} values for {len(self.joints)} joints"
                 )
-            tree = reduce_to(self.description, self._joints, link, offset)
+            tree = reduce_to(self.description, self.joints, link, offset)
             if tree.doubt:
                 raise InputError(f"the URDF's masses are not real: {tree.doubt}")
             self.observer = Observer(Reference(Regressor(Arm(tree))), bool(link or offset))
@@ -141,8 +141,8 @@ class UrdfStage:
         self, motion: MotionState, generator: ResidualGenerator, ready: bool, max_kg: float
     ) -> None:
         """Weigh what the tool holds, which the prediction then allows for up to `max_kg`."""
-        if self.observer and self._bank:
-            dynamics = self.adopt(self._bank.model)
+        if self.observer and self.bank:
+            dynamics = self.adopt(self.bank.model)
             ready = ready and not self.observer.reference.rejected
             if max_kg or motion.tick_s or self.observer.reference.held.any():
                 std = deviation(*_noise_and_band(generator)) if ready else None
@@ -157,11 +157,11 @@ class UrdfStage:
         parameters: Parameters,
     ) -> dict[str, object]:
         """The fields of an `Estimate` that are in newtons and kilograms."""
-        if not (self.observer and self._bank):
+        if not (self.observer and self.bank):
             return {}
         reference, self.observer.alarmed = self.observer.reference, alarmed
         if reference.grips.full:
-            clocks = [model.data.buffer.clocks for model in self._bank.models.values()]
+            clocks = [model.data.buffer.clocks for model in self.bank.models.values()]
             reference.grips.keep(np.concatenate(clocks), self._clock - _LONGEST_HISTORY_S)
         if reference.rejected or not reference.samples:
             return {}
@@ -172,12 +172,12 @@ class UrdfStage:
     @property
     def extrapolates(self) -> bool:
         """Whether the model in force also holds for motion that it has not seen."""
-        return bool(self.observer and self._bank and self.adopt(self._bank.model).trusted)
+        return bool(self.observer and self.bank and self.adopt(self.bank.model).trusted)
 
     def review(self, parameters: Parameters) -> None:
         """Judge the description, and end the warm-up early if it fits."""
-        assert self.observer is not None and self._bank is not None
-        reference, models = self.observer.reference, list(self._bank.models.values())
+        assert self.observer is not None and self.bank is not None
+        reference, models = self.observer.reference, list(self.bank.models.values())
         leader = next((m for m in models if self.serves(m) and self.adopt(m).fit.leads), None)
         if leader is None:
             reference.abdicate()
@@ -196,17 +196,16 @@ class UrdfStage:
                 warm_up.done |= warm_up.motion_s >= own_s and self.adopt(model).trusted
 
     def _misfit(self, dynamics: RigidBodyDynamics) -> str:
-        joints = [name for name, fits in zip(self._joints, dynamics.fits, strict=True) if not fits]
-        where = f" of {', '.join(joints)}" if joints else ""
-        return (
-            f"the URDF does not fit the efforts{where} (check its masses, the mounting and "
-            "urdf.effort_gains with `inspect --urdf`)"
-        )
+        joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]
+        fault = "they ask for masses far from its own"
+        if len(joints) > len(self.joints) / 4:
+            fault = f"the learned model does better on {', '.join(joints)}"
+        return f"the URDF does not fit the efforts: {fault}; check its mounting, masses and gains"
 
     def _complain(self, problem: str) -> None:
         if not self.problem:
             self.problem = problem
-            cause = problem.partition(" (")[0].partition(" of ")[0]
+            cause = problem.partition(":")[0]
             if not any(warning.startswith(cause) for warning in self.warnings):
                 self.warnings.append(f"{problem}; {_FALLING_BACK}")
 

@@ -15,7 +15,6 @@ _MEMORY_S = 10.0
 # Once weighed, the estimate may still move by this many deviations, and this share of its prior.
 _SIGMAS, _PLAY = 3.0, 0.015
 _ANOTHER_PART_SIGMAS = 2.5
-_HIDDEN_SHARE = 0.5
 
 
 class Weigher:
@@ -67,7 +66,7 @@ class Weigher:
         prior = size * np.array([1.0, _OFF_CENTRE_M, _OFF_CENTRE_M, _OFF_CENTRE_M])
         covariance = np.linalg.inv(self.information + np.diag(prior**-2.0))
         held, std = covariance.dot(self.pull), np.sqrt(covariance.diagonal())
-        self.std, self.hidden = float(std[0]), bool(std[0] > _HIDDEN_SHARE * _PART_KG)
+        self.std, self.hidden = float(std[0]), False
         if limits is not None:
             low, high = self.bounds
             kg = min(max(held[0], limits[0], low[0]), limits[1], high[0])

@@ -1,0 +1,81 @@
+"""The node with a URDF, over DDS."""
+
+import sys
+
+import numpy as np
+import pytest
+from support.needs_ros import require_ros
+
+require_ros()
+
+from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64, String
+from support.described import GAINS, TEXT, pushed, untouched, urdf_file
+from visualization_msgs.msg import Marker, MarkerArray
+
+from dense_armor_ros.offline.training import train
+from dense_armor_ros.ros.messages import OURS
+
+KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+TOPICS = {
+    "wrench": WrenchStamped,
+    "contact": OURS.Contact,
+    "payload_mass": Float64,
+    "markers": MarkerArray,
+}
+
+
+def test_a_late_description_gives_a_trained_model_newtons(lab, tmp_path):
+    train([untouched()], use_labels=False).save(tmp_path / "plain.npz")
+    gains = [float(gain) for gain in GAINS["urdf.effort_gains"]]
+    probe = lab.node(
+        {
+            "model_path": tmp_path / "plain.npz",
+            "urdf.topic": "robot_description",
+            "urdf.effort_gains": gains,
+        }
+    )
+    for topic, kind in TOPICS.items():
+        probe.listen(topic, kind)
+    publisher = probe.node.create_publisher(String, "robot_description", KEPT)
+    publisher.publish(String(data=TEXT[:200]))
+    probe.logged("ignoring what came on robot_description: the URDF is not valid XML")
+    publisher.publish(String(data=TEXT))
+    probe.report(lambda report: report["urdf"] == "in use")
+
+    run = pushed()
+    push = next(event for event in run.events if event.kind == "push")
+    part = run.between(push.start - 1.0, push.held[1] - 0.1)
+    assert probe.send(sample for sample, _ in part)[-1].label == "contact"
+    probe.until(lambda: len(probe.heard["contact"]) > 30 and all(map(probe.heard.get, TOPICS)))
+    probe.spin(0.2)
+    contact, wrench = probe.heard["contact"][-1], probe.heard["wrench"][-1]
+    assert contact.header.frame_id == wrench.header.frame_id == "base"
+    assert contact.link.startswith("wrist") and contact.newtons == pytest.approx(60, abs=10)
+    for force in (contact.force, wrench.wrench.force):
+        assert [force.x, force.y, force.z] == pytest.approx(part.force[-1], abs=15)
+    assert probe.heard["payload_mass"][-1].data == pytest.approx(0.0, abs=0.5)
+    arrow, text = probe.heard["markers"][-1].markers
+    tail, tip = (np.array([point.x, point.y, point.z]) for point in arrow.points)
+    assert arrow.action == Marker.ADD and "wrist" in text.text
+    assert (tip - tail) @ part.force[-1] > 0.9 * 60 * np.linalg.norm(tip - tail)
+
+
+def test_without_pinocchio_the_node_warns_once_and_answers(lab):
+    main = (
+        "import sys; sys.modules['pinocchio'] = None; from dense_armor_ros import cli; cli.main()"
+    )
+    probe = lab.node({"urdf.path": urdf_file()}, command=(sys.executable, "-c", main))
+    assert probe.send(sample for sample, _ in untouched().between(0, 2))[-1].status == "warming_up"
+    probe.logged("a URDF needs Pinocchio")
+    probe.report()
+    assert probe.process.log.count("needs Pinocchio") == 1
+
+
+def test_a_published_description_that_is_not_asked_for_gets_one_hint(lab):
+    probe = lab.node()
+    probe.node.create_publisher(String, "robot_description", KEPT).publish(String(data=TEXT))
+    probe.logged("set urdf.topic to it")
+    assert probe.report()["urdf"] == "none"
+    assert probe.process.log.count("set urdf.topic") == 1
