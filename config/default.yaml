@@ -1,4 +1,4 @@
-# Every parameter of state_estimator, at its default. `make docs` writes this from the schema.
+# Every parameter of state_estimator and guard, at its default. `make docs` writes this file.
 #
 # Copy it, and uncomment only what you change: a value set here overrides the one saved in a model.
 # The same file works for the offline commands, with --params.
@@ -321,3 +321,38 @@
 
     # Smallest probability that is believed. (number, 1e-12 to 0.1)
     # markov.floor: 0.0001
+
+    # The rest are the guard's. A list set here replaces the preset's.
+
+    # Actions, of any type, whose goals are all cancelled at a stop and while it lasts. (list of
+    # text; read-only while running)
+    # cancel_actions: []
+
+    # std_srvs/Trigger services that are called once at each stop. (list of text; read-only while
+    # running)
+    # trigger_services: []
+
+    # A controller's control_msgs/SpeedScalingFactor topic, which is sent the speed scale. (text;
+    # read-only while running)
+    # speed_scaling_topic: ""
+
+    # A stop ends by ~/resume, or with automatic also after a second without a cause. After a
+    # collision it is always manual. (manual, automatic)
+    # resume: "manual"
+
+    # Speed scale while warming up, unfamiliar or adapting, and under ~/override. (number, 0.01 to
+    # 1)
+    # slow_scale: 0.25
+
+    # Joint speed, in the driver's unit, that slow motion may not stay above. 0 is no check.
+    # (number, at least 0)
+    # slow_speed_limit: 0.0
+
+    # Time in which the speed scale rises from 0 to 1. (number, 0.01 to 600)
+    # ramp_s: 2.0
+
+    # Silence of the estimator that stops the robot. (number, 0.1 to 60)
+    # estimator_timeout_s: 0.25
+
+    # Log each stop, and make none. (bool; read-only while running)
+    # shadow: false

@@ -1,4 +1,4 @@
-"""Allows motion only while clear_to_move is true and fresh. Not a safety function."""
+"""In place of the guard: moves only while clear_to_move is true and fresh. Not safety-rated."""
 
 import contextlib
 import time

@@ -22,8 +22,9 @@ def generate_launch_description():
     replay = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(REPLAY), launch_arguments=arguments.items()
     )
+    options = ["--label-topic", LABEL_TOPIC, "--no-forecast"]
     train = ExecuteProcess(
-        cmd=["dense-armor-ros", "train", str(TRAIN), "--label-topic", LABEL_TOPIC, "-o", model],
+        cmd=["dense-armor-ros", "train", str(TRAIN), "-o", model, *options],
         output="screen",
         on_exit=lambda event, _: [replay] if event.returncode == 0 else None,
     )

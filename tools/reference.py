@@ -9,7 +9,7 @@ import yaml
 
 from dense_armor_ros.estimator.intake import MAX_JOINTS
 from dense_armor_ros.estimator.labels import MAX_CLASSES, MAX_LABEL_LENGTH
-from dense_armor_ros.estimator.parameters import SCHEMA
+from dense_armor_ros.estimator.parameters import GUARD_SCHEMA, SCHEMA
 from dense_armor_ros.estimator.parameters.node import NOT_RESTORED
 from dense_armor_ros.estimator.sample import EXPECTATION_LAPSES_S
 from dense_armor_ros.ros.conditions import MEANINGS
@@ -127,7 +127,7 @@ SERVICES = {
 }
 
 YAML_HEAD = """\
-# Every parameter of state_estimator, at its default. `make docs` writes this from the schema.
+# Every parameter of state_estimator and guard, at its default. `make docs` writes this file.
 #
 # Copy it, and uncomment only what you change: a value set here overrides the one saved in a model.
 # The same file works for the offline commands, with --params.
@@ -167,18 +167,21 @@ def allowed(parameter):
     return kind if high is None else f"{kind}, at most {high:g}"
 
 
+def yaml_lines(parameters):
+    for parameter in parameters:
+        fixed = "; read-only while running" if parameter.read_only else ""
+        comment = f"{parameter.description} ({allowed(parameter)}{fixed})"
+        yield ""
+        yield from (f"    # {line}" for line in textwrap.wrap(comment, 94))
+        yield f"    # {parameter.name}: {typed(parameter.default)}"
+
+
 def default_yaml():
     lines = []
     for _, parameters in groups():
-        for parameter in parameters:
-            fixed = "; read-only while running" if parameter.read_only else ""
-            comment = f"{parameter.description} ({allowed(parameter)}{fixed})"
-            lines += [
-                "",
-                *(f"    # {line}" for line in textwrap.wrap(comment, 94)),
-                f"    # {parameter.name}: {typed(parameter.default)}",
-            ]
-    return YAML_HEAD + "\n".join(lines) + "\n"
+        lines += yaml_lines(parameters)
+    lines += ["", "    # The rest are the guard's. A list set here replaces the preset's."]
+    return YAML_HEAD + "\n".join([*lines, *yaml_lines(GUARD_SCHEMA.values())]) + "\n"
 
 
 def table(header, rows):
@@ -193,20 +196,24 @@ def topics(listed):
     return table(("Topic", "Type", "Meaning"), rows)
 
 
+def parameter_table(parameters):
+    rows = [
+        (
+            f"`{one.name}`",
+            f"`{typed(one.default)}`",
+            allowed(one),
+            "no" if one.read_only else "yes",
+            one.description.replace("~", r"\~"),
+        )
+        for one in parameters
+    ]
+    return table(("Name", "Default", "Values", "Live", "Meaning"), rows)
+
+
 def parameter_tables():
     for group, parameters in groups():
         yield f"### {f'`{group}`' if group else 'General'}"
-        rows = [
-            (
-                f"`{one.name}`",
-                f"`{typed(one.default)}`",
-                allowed(one),
-                "no" if one.read_only else "yes",
-                one.description.replace("~", r"\~"),
-            )
-            for one in parameters
-        ]
-        yield table(("Name", "Default", "Values", "Live", "Meaning"), rows)
+        yield parameter_table(parameters)
 
 
 def reference():
@@ -243,6 +250,10 @@ def reference():
         "and keeps what was learned. The model's saved values apply to whatever you do not set, "
         f"except {unrestored}.",
         *parameter_tables(),
+        "## The guard",
+        "A node of its own, named `guard`. [The guard](guard.md) explains it, and lists its topics "
+        "and its service.",
+        parameter_table(GUARD_SCHEMA.values()),
         "## Messages",
     ]
     for path in sorted(CHECKOUT.glob("msg/*.msg")):

@@ -5,6 +5,7 @@ import shutil
 import signal
 
 import pytest
+import yaml
 from support.needs_ros import require_ros
 
 require_ros()
@@ -12,6 +13,7 @@ require_ros()
 from support.live import COMMAND, ros_args
 from support.streams import moving_arm
 
+from dense_armor_ros.demo_data import TEST
 from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.files import read_parameter_file
 
@@ -45,6 +47,34 @@ def test_two_arms_run_side_by_side_each_with_its_own_arguments(lab, model, demo,
     for probe in (left, right):
         assert probe.process.stop(signal.SIGINT) == 0
         assert "finished cleanly" in probe.process.log
+
+
+def test_arguments_beat_a_dump_and_the_guard_takes_its_part_of_a_shared_file(lab, model, tmp_path):
+    probe, params = lab.probe(), tmp_path / "dump.yaml"
+    dump = {"model_path": "other.npz", "input": {"topic": "other"}, "use_sim_time": False}
+    sections = {f"{probe.namespace}/state_estimator": dump, "/**": {"trigger_services": [""]}}
+    params.write_text(yaml.safe_dump({k: {"ros__parameters": v} for k, v in sections.items()}))
+    given = {"model": model, "topic": "joint_states", "use_sim_time": True, "guard": True}
+    given |= {"namespace": probe.namespace, "params_file": params, "preset": "kuka_lbr"}
+    probe.process = launch(lab, "state_estimator", **given)
+    probe.connect()
+    assert (probe.get("model_path"), probe.get("use_sim_time")) == (str(model), True)
+    probe.logged("to stop /lbr/joint_trajectory_controller/follow_joint_trajectory")
+    assert probe.process.stop(signal.SIGINT) == 0
+    assert probe.process.log.count("finished cleanly") == 2
+    assert "ignoring" not in probe.process.log
+
+
+def test_replay_neither_hears_the_robot_nor_writes_the_model_of_a_dump(lab, model, tmp_path):
+    probe, params, original = lab.probe(), tmp_path / "dump.yaml", model.read_bytes()
+    dump = {"model_path": str(model), "input.topic": "joint_states", "save.automatic": True}
+    params.write_text(yaml.safe_dump({"/**/state_estimator": {"ros__parameters": dump}}))
+    probe.process = launch(lab, "replay", bag=TEST, params_file=params, namespace=probe.namespace)
+    probe.next("label", lambda label: label.data == "free")
+    assert probe.get("input.topic") == "replayed_joint_states"
+    assert probe.call("save").success
+    assert probe.process.stop(signal.SIGINT) == 0
+    assert model.read_bytes() == original
 
 
 def test_a_missing_parameter_file_stops_the_launch(lab):

@@ -24,7 +24,7 @@ def test_uncommenting_the_default_file_gives_every_default(tmp_path):
     assert read_parameter_file(path) == {name: one.default for name, one in SCHEMA.items()}
 
 
-def test_the_robot_page_shows_the_example_that_is_tested():
-    example = (CHECKOUT / "examples/stop_on_contact.py").read_text()
-    shown = re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/robot.md").read_text(), re.S)
+def test_the_guard_page_shows_the_example_that_is_tested():
+    example = (CHECKOUT / "examples/watch_guard.py").read_text()
+    shown = re.search(r"```python\n(.*?)```", (CHECKOUT / "docs/guard.md").read_text(), re.S)
     assert shown[1] in example

@@ -1,6 +1,7 @@
 """The guard's process over DDS. The test publishes the conditions, and serves the stop targets."""
 
 import signal
+import sys
 
 import pytest
 from support.needs_ros import require_ros
@@ -18,7 +19,7 @@ from std_srvs.srv import Trigger
 from support.live import COMMAND, ros_args
 
 WITHOUT_OUR_MESSAGES = (
-    *COMMAND[:1],
+    sys.executable,
     "-c",
     "import sys; sys.modules['dense_armor_ros.msg'] = None;"
     "from dense_armor_ros.cli import main; sys.exit(main())",
@@ -192,6 +193,16 @@ def test_shadow_logs_each_stop_and_makes_none(lab):
     assert (cell.cancels, cell.pauses, set(cell.scales)) == ([], 0, {1.0})
     assert "'shadw'; did you mean 'shadow'?" in cell.probe.process.log
     assert "contact.threshold" not in cell.probe.process.log
+
+
+def test_the_example_watchdog_stops_the_robot_when_the_guard_is_killed(lab):
+    cell = Cell(lab, {})
+    arguments = [*ros_args(cell.probe.namespace), "-r", "stop:=pause"]
+    watchdog = lab.process(sys.executable, "examples/watch_guard.py", *arguments)
+    cell.until(lambda: "watching" in "".join(watchdog.log.splitlines()[-1:]))
+    pauses = cell.pauses
+    cell.probe.process.popen.kill()
+    cell.until(lambda: cell.pauses > pauses)
 
 
 def test_the_controller_gets_the_scale_and_keeps_an_operators_earlier_one(lab):
