@@ -1,6 +1,6 @@
 """A cold start under the guard, without ROS and as fast as it can be simulated.
 
-python -m tools.closed_loop.cold_start [--seconds S] [--seed N] [--slow-scale X]
+python -m tools.closed_loop.cold_start [--seconds S] [--seed N] [--slow-scale X] [--stand-s S]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from .program import CYCLE, START
 SHOWN_EVERY_S = 10
 
 
-def cold_start(seconds: float, seed: int = 0, **settings) -> Iterator[Order]:
+def cold_start(seconds: float, seed: int = 0, stand_s: float = 0.0, **settings) -> Iterator[Order]:
     """The guard's order at each sample. Nothing touches the arm, and nobody calls `~/resume`."""
     defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
     guard = Guard(defaults | {"resume": "automatic"} | settings, 0.0)
@@ -32,7 +32,7 @@ def cold_start(seconds: float, seed: int = 0, **settings) -> Iterator[Order]:
         if guard.order.state == STOPPED:
             cancelled |= arm.busy
             arm.cancel()
-        elif not arm.busy:
+        elif not arm.busy and arm.time >= stand_s:
             completed, cancelled = completed + (not cancelled), False
             arm.start(CYCLE[completed % len(CYCLE)])
         yield guard.order
@@ -43,8 +43,9 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=240)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--slow-scale", type=float, default=GUARD_SCHEMA["slow_scale"].default)
+    parser.add_argument("--stand-s", type=float, default=0.0, help="before the program starts")
     args = parser.parse_args()
-    orders = list(cold_start(args.seconds, args.seed, slow_scale=args.slow_scale))
+    orders = list(cold_start(args.seconds, args.seed, args.stand_s, slow_scale=args.slow_scale))
     for start in range(0, args.seconds, SHOWN_EVERY_S):
         part = orders[start * RATE_HZ : (start + SHOWN_EVERY_S) * RATE_HZ]
         causes = dict.fromkeys(cause for order in part for cause in order.causes)

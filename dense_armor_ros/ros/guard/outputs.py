@@ -53,7 +53,7 @@ class Outputs:
         wanted = 1.0 if self._shadow else order.scale
         self.scale = min(wanted, *(topic.ceiling for topic in self._scales))
         for topic in self._scales:
-            topic.publish(self.scale, now, beat)
+            topic.publish(self.scale, beat)
 
     def poll(self, now: float) -> None:
         for target in self.targets:

@@ -1,7 +1,6 @@
 """The speed scale, on topics that an operator may also write to."""
 
 import importlib
-import math
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +12,6 @@ from std_msgs.msg import Float64
 from ..messages import check_topic
 
 _DEPTH = 100
-_REMIND_CONTROLLER_S = 1.0
 
 
 class ScaleTopic:
@@ -25,16 +23,15 @@ class ScaleTopic:
         kind: Any,
         topic: str,
         durability: DurabilityPolicy,
-        repeat_s: float,
+        heartbeat: bool,
         on_ceiling: Callable[[], None],
     ) -> None:
         self.ceiling = 1.0
-        self._kind, self._repeat_s, self._on_ceiling = kind, repeat_s, on_ceiling
+        self._kind, self._heartbeat, self._on_ceiling = kind, heartbeat, on_ceiling
         (self._field,) = kind.get_fields_and_field_types()
         # rclpy does not say who sent a message, so ours are known by their values.
         self._unheard: deque[float] = deque(maxlen=_DEPTH)
         self._sent: float | None = None
-        self._sent_at = -math.inf
         node.create_subscription(
             kind, topic, self._on_message, QoSProfile(depth=_DEPTH, durability=durability)
         )
@@ -48,11 +45,12 @@ class ScaleTopic:
         """Whether anything but the guard itself listens."""
         return self._publisher.get_subscription_count() > 1
 
-    def publish(self, scale: float, now: float, beat: bool) -> None:
+    def publish(self, scale: float, beat: bool) -> None:
         """Send a lower scale at once. A higher one, or a repeat, waits for a `beat`."""
-        overdue = scale != self._sent or now - self._sent_at >= self._repeat_s
-        if self._sent is None or scale < self._sent or (beat and overdue):
-            self._sent, self._sent_at = scale, now
+        # Repeating anything but 0 could undo an operator's message that we did not hear.
+        due = scale != self._sent or scale == 0.0 or self._heartbeat
+        if self._sent is None or scale < self._sent or (beat and due):
+            self._sent = scale
             self._unheard.append(scale)
             self._publisher.publish(self._kind(**{self._field: scale}))
 
@@ -71,7 +69,7 @@ class ScaleTopic:
 
 def own_topic(node: Node, on_ceiling: Callable[[], None]) -> ScaleTopic:
     """`~/speed_scale`, which is repeated at every beat as the guard's sign of life."""
-    return ScaleTopic(node, Float64, "~/speed_scale", DurabilityPolicy.VOLATILE, 0.0, on_ceiling)
+    return ScaleTopic(node, Float64, "~/speed_scale", DurabilityPolicy.VOLATILE, True, on_ceiling)
 
 
 def controller_topic(node: Node, topic: str, on_ceiling: Callable[[], None]) -> ScaleTopic | None:
@@ -83,4 +81,4 @@ def controller_topic(node: Node, topic: str, on_ceiling: Callable[[], None]) -> 
         return None
     # joint_trajectory_controller subscribes transient local, and so hears no volatile publisher.
     durability = DurabilityPolicy.TRANSIENT_LOCAL
-    return ScaleTopic(node, kind, topic, durability, _REMIND_CONTROLLER_S, on_ceiling)
+    return ScaleTopic(node, kind, topic, durability, False, on_ceiling)
