@@ -125,6 +125,7 @@ def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Insp
         reason = CONSTANT_EFFORTS
     if tally and all(map(is_gripper, intake.joints)):
         reason = "only a gripper has efforts; to watch it, name its joints in the joints parameter"
+    reason = intake.problem or reason
     joints = intake.joints or tuple(named)
     rate_hz = tally.steps / tally.duration_s if tally and tally.duration_s else None
     ranges = zip(tally.low.tolist(), tally.high.tolist(), strict=True) if tally else ()
@@ -150,7 +151,7 @@ def inspect_recording(recording: Recording, samples: Iterable[Labelled]) -> Insp
         skip_reasons={cause: intake.reasons[cause] for cause in intake.skipped},
         ignored=intake.ignored,
         labels=dict(labels),
-        warnings=(*recording.warnings, *advice),
+        warnings=(*recording.warnings, *intake.warnings, *advice),
     )
 
 

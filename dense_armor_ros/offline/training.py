@@ -23,7 +23,7 @@ def train(
 
     The first pass fits the free motion to everything that is not labelled as a touch. The second
     finds the touches that had no label, and fits again without them. The third teaches the labels.
-    `warnings` is told of the samples that were skipped.
+    `warnings` is told of the samples that were skipped, and of the driver's faults.
     """
     estimator = StateEstimator(parameters)
     chosen = dict(estimator.parameters)
@@ -68,7 +68,7 @@ class _Passes:
         self.progress = progress
         self.labels: set[str] = set()
         self.skips: list[str] = []
-        """What the first pass had to skip."""
+        """What the first pass had to skip or work around."""
         self._first_pass = True
 
     def teach_raw(self) -> None:
@@ -95,7 +95,9 @@ class _Passes:
             yield self._labelled(stream)
         if self._first_pass:
             intake, self._first_pass = self.estimator.intake, False
-            self.skips = skip_warnings(intake, intake.skipped)
+            self.skips = skip_warnings(intake, intake.skipped) + intake.warnings
+            if intake.problem:
+                raise InputError(f"not usable: {intake.problem}")
             if self.estimator.mismatch:
                 self._require_samples()
 

@@ -6,6 +6,7 @@ from support.stored import as_messages, write_bag, write_csv
 from support.streams import ARM, moving_arm, with_joint
 
 from dense_armor_ros.cli import main
+from tools.analytic_arm import stretch
 
 
 @pytest.fixture
@@ -76,3 +77,14 @@ def test_what_limits_detection_is_a_warning(tmp_path, inspect):
 def test_an_unreadable_file_is_status_2(tmp_path, capsys):
     assert main(["inspect", str(tmp_path / "absent.bag")]) == 2
     assert "absent.bag: no such file" in capsys.readouterr().err
+
+
+def test_a_wrong_velocity_is_a_warning_and_an_unsigned_current_is_not_usable(tmp_path, inspect):
+    run = stretch(6, joints=4, seed=1)
+    run.velocity[:, 1] = 0.0
+    found, _ = inspect(write_csv(tmp_path / "run.csv", list(run)))
+    assert found["usable"] and "velocity of joint2" in found["warnings"][0]
+
+    run.effort[:, 2] = (100 * run.effort[:, 2]).round() % 65536
+    found, _ = inspect(write_csv(tmp_path / "run.csv", list(run)))
+    assert not found["usable"] and "joint3 is unsigned" in found["reason"]

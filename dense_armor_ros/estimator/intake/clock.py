@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .bursts import Bursts
 from .reading import Unusable
 
 MAX_TIME_S = 1e10
@@ -13,6 +14,7 @@ MAX_TIME_S = 1e10
 GAP_PERIODS = 3
 
 _ASSUMED_PERIOD_S = 0.01
+_SHORTEST_PERIOD_S = 1e-5
 _NUMBERS = (float, int, np.floating, np.integer)
 _WINDOW = 16
 _WILD_JUMP_S = 86_400.0
@@ -44,6 +46,7 @@ class Clock:
         self.on_receipt = False
         self._steps: deque[float] = deque(maxlen=_WINDOW)
         self._steps_taken = 0
+        self._bursts = Bursts()
         self.new_stretch()
 
     @property
@@ -89,11 +92,16 @@ class Clock:
         self._note_step(step / (self._repeats + 1), is_gap)
         if is_gap:
             return self._restart(given, period)
+        was_even = not self._bursts.period_s
+        self._bursts.note(step)
+        self.period_s = max(self._bursts.period_s or self.period_s, _SHORTEST_PERIOD_S)
         # A repeat put the clock ahead of the stamps; half steps let them catch up.
         time = max(given, self.time + 0.5 * self.period_s) if self.time > self._given else given
         # Samples that arrive in a burst would otherwise blow up every derivative.
         dt = max(time - self.time, min(0.1 * self.period_s, 1e-3))
         self.time, self._given, self._repeats, self._established = time, given, 0, True
+        if self._bursts.period_s:
+            return self.period_s, was_even
         return dt, False
 
     def _choose_source(self, stamp: float, receipt: float | None) -> float:
@@ -137,13 +145,14 @@ class Clock:
 
     def _restart(self, given: float, period: float) -> tuple[float, bool]:
         self.time = self._given = given
-        self._repeats, self._doubted = 0, None
+        self._repeats, self._doubted, self._bursts = 0, None, Bursts()
         return min(period, 1.0), True
 
     def _repeat(self, gap_s: float) -> tuple[float, bool]:
         """A time that repeats, or is slightly out of order, counts as one period later."""
         if self._repeats >= _REPEATS_BEFORE_RECEIPT and self._repeats * self.period_s > gap_s:
             raise Unusable("time", "the time stands still; give each sample its own time")
+        self._bursts.note(0.0)
         self._repeats += 1
         self.time += self.period_s
         return self.period_s, False
@@ -153,4 +162,4 @@ class Clock:
         self._steps.append(step)
         self._steps_taken += 1
         if is_gap or self._steps_taken < _WINDOW or self._steps_taken % _WINDOW == 0:
-            self.period_s = max(median_low(self._steps), 1e-5)
+            self.period_s = max(median_low(self._steps), _SHORTEST_PERIOD_S)

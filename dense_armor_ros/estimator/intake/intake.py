@@ -11,11 +11,14 @@ from ..sample import JointSample
 from .assembly import Assembly
 from .choice import Survey, check_joint_count
 from .clock import GAP_PERIODS, Clock, moment
+from .copies import Copies
+from .efforts import EffortHistory
+from .frozen import FrozenMessages
 from .motion import Motion
+from .notices import Notices
 from .reading import Reading, Skip, Unusable
 from .values import (
     MAX_MOTION,
-    Columns,
     check_numbers,
     check_range,
     check_some_effort,
@@ -23,8 +26,6 @@ from .values import (
     listing,
 )
 
-# Slow sensors repeat a value for a few samples, however long those take.
-_NORMAL_REPEATS = 5
 # One or two joints may be a gripper with unusual names, so an arm may still replace them.
 _SMALLEST_ARM = 3
 
@@ -48,10 +49,12 @@ class Intake:
         """Faults by cause. Ignored messages are not among them."""
         self.reasons: dict[str, str] = {}
         """The latest message for each cause, ignored ones too."""
-        self.warnings: list[str] = []
+        self._notices = Notices()
+        self.warnings = self._notices.texts
         """What the driver does wrong and how that is handled: each cause once, in order."""
         self.latest: Reading | None = None
         """The last reading, in the driver's units."""
+        self._broken = False
         self._survey = None if joints else Survey()
         self._watch(tuple(joints))
         self._rejoined = False
@@ -65,6 +68,11 @@ class Intake:
     def missing(self) -> tuple[str, ...]:
         """Our joints that the stream has not named for `stale_after_s`."""
         return self._assembly.missing
+
+    @property
+    def problem(self) -> str:
+        """Why no sample will be usable until the driver is mended, or ""."""
+        return self._efforts.unsigned.problem
 
     @property
     def rate_hz(self) -> float:
@@ -85,18 +93,16 @@ class Intake:
         """Let the next sample start a new stretch of time."""
         self._clock.new_stretch()
         self._assembly.new_stretch()
-        self._motion = Motion(self.joints)
-        self._last: Columns | None = None
-        self._repeats = 0
-        self._repeated_s = 0.0
-        self._was_frozen = False
+        self._copies.new_stretch()
+        self._motion.new_stretch()
+        self._frozen = FrozenMessages()
 
     def accept(self, sample: JointSample) -> Reading | Skip:
         """Never raises on bad data, except `InputError` for more than `MAX_JOINTS` joints."""
         try:
             return self._read(sample)
         except Unusable as refusal:
-            return self._skip(sample, refusal)
+            return self._skip(sample, self._copies.explain(sample, refusal, self.stale_after_s))
         except (TypeError, OverflowError):
             message = "a sample holds something other than names and numbers; fix its source"
             return self._skip(sample, Unusable("malformed", message))
@@ -107,14 +113,16 @@ class Intake:
             self._choose(self._survey, sample, names)
         sample, columns = self._assembly.gather(sample, names, self.stale_after_s)
         effort, position, velocity = columns
+        clock, stale_after_s = self._clock, self.stale_after_s
+        if self._copies.check_clock(sample, clock.period_s, stale_after_s):
+            clock.new_stretch()
 
-        lapsed = False
+        waited_s = clock.peek(sample.time, sample.receipt_time) - clock.time
+        lapsed = abs(waited_s) > stale_after_s and abs(waited_s) > self.gap_s
         if not (hypot(*effort, *position, *velocity) <= MAX_MOTION and any(effort)):
             check_range(self.joints, columns)
             check_some_effort(effort)
             check_numbers(self.joints, "effort", effort)
-            waited_s = self._clock.peek(sample.time, sample.receipt_time) - self._clock.time
-            lapsed = abs(waited_s) > self.gap_s
         moves = self._motion.is_given(position, velocity, lapsed)
         if self.needs_motion and not moves:
             raise Unusable(
@@ -122,9 +130,17 @@ class Intake:
                 "positions are missing, NaN or all zero; use a topic that has them, or set "
                 "features.type to external (the effort is external torque) or raw",
             )
+        continues = not (lapsed or self._broken) and waited_s > -GAP_PERIODS * clock.period_s
+        leapt = moves and continues and self._motion.leaps.check(position, waited_s)
 
-        dt, restart = self._clock.tick(sample.time, sample.receipt_time, self.stale_after_s)
-        restart |= self._check_alive(columns, dt)
+        dt, restart = clock.tick(sample.time, sample.receipt_time, stale_after_s)
+        self._copies.note(sample, dt, restart, clock.period_s)
+        # These two refuse a sample after the clock has moved on, so the next is a restart.
+        restart |= leapt or self._broken
+        self._broken = True
+        self._frozen.check(columns, dt, stale_after_s)
+        self._efforts.check(effort, position if moves else [], dt, stale_after_s)
+        self._broken = False
         if moves:
             angles, speeds, restart = self._motion.read(position, velocity, dt, restart)
         else:
@@ -132,7 +148,7 @@ class Intake:
         rejoined, self._rejoined = self._rejoined, False
         self.accepted += 1
         efforts = np.array(effort, dtype=float)
-        self.latest = Reading(self._clock.time, dt, restart, efforts, angles, speeds, rejoined)
+        self.latest = Reading(clock.time, dt, restart, efforts, angles, speeds, rejoined)
         return self.latest
 
     def _outgrown(self, names: tuple[str, ...]) -> bool:
@@ -153,26 +169,11 @@ class Intake:
         self.joints = joints
         self._assembly = Assembly(joints)
         self._clock = Clock()
+        self._copies = Copies(self._notices)
+        self._motion = Motion(joints, self._notices)
+        self._efforts = EffortHistory(joints, self._motion.scales, self._notices)
         self._rejoined = True
         self.new_stretch()
-
-    def _check_alive(self, columns: Columns, dt: float) -> bool:
-        """Refuse values that have frozen. Returns whether they have just come back to life."""
-        last = self._last
-        if last is None or columns[0] != last[0] or not _same_motion(columns, last):
-            thawed, self._was_frozen = self._was_frozen, False
-            self._last, self._repeats, self._repeated_s = columns, 0, 0.0
-            return thawed
-        self._repeats += 1
-        self._repeated_s += dt
-        if self._repeats > _NORMAL_REPEATS and self._repeated_s > self.stale_after_s:
-            self._was_frozen = True
-            raise Unusable(
-                "frozen",
-                f"every value has been the same for over {self.stale_after_s:g} s; check that "
-                "the driver is alive, and that the topic is not joint_state_publisher's copy",
-            )
-        return False
 
     def _skip(self, sample: JointSample, refusal: Unusable) -> Skip:
         if refusal.ignored:
@@ -184,11 +185,3 @@ class Intake:
         if refusal.cause not in ("time", "malformed"):
             time = self._clock.peek(sample.time, sample.receipt_time)
         return Skip(time, refusal.cause, refusal.message, refusal.ignored)
-
-
-def _same_motion(columns: Columns, last: Columns) -> bool:
-    """Equality in which an unfilled field's NaN equals itself."""
-    new, old = columns[1] + columns[2], last[1] + last[2]
-    return len(new) == len(old) and all(
-        a == b or (a != a and b != b) for a, b in zip(new, old, strict=True)
-    )

@@ -11,6 +11,8 @@ from .reading import Unusable
 # nearly always beyond them.
 MAX_EFFORT = 1e8
 MAX_MOTION = 1e6
+MIN_EFFORT = 1e-30
+"""Anything smaller is uninitialised memory or an underflow, and is read as zero."""
 
 Columns = tuple[list[float], list[float], list[float]]
 """Effort, position and velocity, per joint. The last two may be empty."""
@@ -31,7 +33,20 @@ def columns_of(sample: JointSample, count: int) -> Columns:
                 f"a message names {count} joints but has {len(values)} {field} values; "
                 "fix the publisher",
             )
+    if not min(map(abs, columns[0])) >= MIN_EFFORT:
+        return _without_tiny(columns[0]), columns[1], columns[2]
     return columns
+
+
+def _without_tiny(effort: list[float]) -> list[float]:
+    cleaned = [0.0 if abs(value) < MIN_EFFORT else value for value in effort]
+    if any(effort) and not any(cleaned):
+        raise Unusable(
+            "tiny",
+            f"no effort exceeds {max(map(abs, effort)):.3g}, below the limit of {MIN_EFFORT:.0e}; "
+            "check the driver for uninitialised values",
+        )
+    return cleaned
 
 
 def _listed(values: Any) -> list[float]:

@@ -73,6 +73,8 @@ def test_absent_or_zero_filled_positions_are_not_a_parked_arm(filling):
 
 
 def test_an_arm_may_come_to_rest_at_exactly_zero():
-    arm = moving_arm(1)
-    arm[-1] = replace(arm[-1], position=[0.0] * 6, velocity=[0.0] * 6)
-    assert readings(Intake(), arm)[-1].position.tolist() == [0.0] * 6
+    parking = [
+        JointSample(t, ARM, [1 + t] * 6, [(1 - t) ** 2] * 6, [2 * (t - 1)] * 6)
+        for t in np.arange(101) / 100
+    ]
+    assert readings(Intake(), parking)[-1].position.tolist() == [0.0] * 6

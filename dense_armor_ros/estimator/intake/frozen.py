@@ -1,0 +1,159 @@
+"""Values that have stopped changing: a whole message, or the efforts of some joints."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import chain, groupby, pairwise
+
+from .choice import is_gripper
+from .reading import Unusable
+from .values import Columns, listing
+
+# Slow sensors repeat a value for a few samples, however long those take.
+_NORMAL_REPEATS = 5
+# An effort is frozen after this many samples, and this many times its longest earlier pause.
+_FEWEST_SAMPLES, _LONGER = 25, 4.0
+_FEWEST_WINDOWS = 3
+_MOVING = 0.003  # rad in one window
+_CLEAR_TRAVEL = 0.05  # rad
+_OTHER_SPEED = 0.3  # share
+# Noise, unlike a coarse or settling value, keeps jumping over its own levels in both directions.
+_NOISE_VALUES, _NOISE_JUMPS = 24, 2
+_NOISE_WINDOWS = 20
+
+
+class FrozenMessages:
+    """Refuses messages in which no value changes any more."""
+
+    def __init__(self) -> None:
+        self._last: Columns | None = None
+        self._repeats = 0
+        self._repeated_s = 0.0
+
+    def check(self, columns: Columns, dt: float, limit_s: float) -> None:
+        """Raise `Unusable` once the same values have come for `limit_s`."""
+        last = self._last
+        if last is None or columns[0] != last[0] or not _same_motion(columns, last):
+            self._last, self._repeats, self._repeated_s = columns, 0, 0.0
+            return
+        self._repeats += 1
+        self._repeated_s += dt
+        if self._repeats > _NORMAL_REPEATS and self._repeated_s > limit_s:
+            raise Unusable(
+                "frozen",
+                f"every value has been the same for over {limit_s:g} s; check that "
+                "the driver is alive, and that the topic is not joint_state_publisher's copy",
+            )
+
+
+def _same_motion(columns: Columns, last: Columns) -> bool:
+    """Equality in which an unfilled field's NaN equals itself."""
+    new, old = columns[1] + columns[2], last[1] + last[2]
+    return len(new) == len(old) and all(
+        a == b or (a != a and b != b) for a, b in zip(new, old, strict=True)
+    )
+
+
+class _Habit:
+    """How one effort behaves in motion, or at rest, and the pause that it is now making."""
+
+    def __init__(self) -> None:
+        self.changes = 0
+        self.longest_s = self.paused_s = 0.0
+        self.recent: deque[Sequence[float]] = deque(maxlen=_NOISE_WINDOWS)
+
+    def is_overdue(self, limit_s: float) -> bool:
+        known = self.changes >= _FEWEST_WINDOWS
+        return known and self.paused_s > max(limit_s, _LONGER * self.longest_s)
+
+    def was_noisy(self) -> bool:
+        values = [value for value, _ in groupby(chain.from_iterable(self.recent))][-_NOISE_VALUES:]
+        levels = {value: level for level, value in enumerate(sorted(set(values)))}
+        steps = [levels[b] - levels[a] for a, b in pairwise(values)]
+        jumps = min(sum(step > 1 for step in steps), sum(step < -1 for step in steps))
+        return len(values) >= _NOISE_VALUES // 2 and jumps >= _NOISE_JUMPS
+
+    def was_fine(self) -> bool:
+        """Whether, before the window in which it stopped, nearly every value was new."""
+        values = list(chain.from_iterable(list(self.recent)[-_FEWEST_WINDOWS:-1]))
+        return len(set(values)) > 0.8 * len(values)
+
+
+class _Effort:
+    """One joint. Only equality and order of its values count, so their scale does not."""
+
+    def __init__(self) -> None:
+        self.value: float | None = None
+        self.frozen = False
+        self.samples = 0
+        self._resting, self._moving = _Habit(), _Habit()
+        self._travel = self._speed = 0.0
+
+    def observe(
+        self, values: Sequence[float], travel: float, span_s: float, limit_s: float
+    ) -> None:
+        resting, moving = self._resting, self._moving
+        habit = moving if travel > _MOVING else resting
+        if habit is moving:
+            resting.recent.clear()
+        if values[-1] != self.value or values.count(values[-1]) < len(values):
+            if self.samples:
+                self._end_pause()
+            habit.changes += 1
+            habit.recent.append(values)
+            self.value, self._speed = values[-1], travel / span_s
+            return
+        self.samples += len(values)
+        habit.paused_s += span_s
+        self._travel += travel if habit is moving else 0.0
+        if self.frozen or self.samples < _FEWEST_SAMPLES or not habit.is_overdue(limit_s):
+            return
+        if habit is resting:
+            self.frozen = resting.was_noisy()
+        elif self._travel > _CLEAR_TRAVEL:
+            # A noiseless joint that carries no weight has one effort for as long as one speed.
+            other_speed = abs(travel / span_s - self._speed) > _OTHER_SPEED * self._speed
+            self.frozen = (other_speed and moving.was_fine()) or moving.was_noisy()
+
+    def _end_pause(self) -> None:
+        for habit in (self._resting, self._moving):
+            if not self.frozen:
+                habit.longest_s = max(habit.longest_s, habit.paused_s)
+            habit.paused_s = 0.0
+        self.frozen, self.samples, self._travel = False, 0, 0.0
+
+
+class FrozenEfforts:
+    """Refuses samples while an effort stands still that, by its own past, should not."""
+
+    def __init__(self, joints: tuple[str, ...]) -> None:
+        self._joints = joints
+        # A gripper's effort rests at its limit by design.
+        self._efforts = {i: _Effort() for i, name in enumerate(joints) if not is_gripper(name)}
+        self._frozen: list[tuple[int, float | None]] = []
+        self._message = ""
+
+    def observe(
+        self, columns: list[Sequence[float]], travels: list[float], span_s: float, limit_s: float
+    ) -> None:
+        """Take in a window: each joint's efforts, and how far it went."""
+        efforts = self._efforts
+        for i, effort in efforts.items():
+            effort.observe(columns[i], abs(travels[i]), span_s, limit_s)
+        self._frozen = [(i, effort.value) for i, effort in efforts.items() if effort.frozen]
+        if self._frozen:
+            # Those that stopped with a frozen one are named with it, even if they are coarse.
+            since = efforts[self._frozen[0][0]].samples
+            names = [
+                self._joints[i]
+                for i, effort in efforts.items()
+                if effort.frozen or abs(effort.samples - since) <= 2 * len(columns[0])
+            ]
+            self._message = (
+                f"the effort of {listing(names)} is frozen, although it varied before and other "
+                "values still do; check the sensor and the driver"
+            )
+
+    def check(self, effort: list[float]) -> None:
+        """Raise `Unusable` until each frozen effort has changed."""
+        if self._frozen and any(effort[i] == value for i, value in self._frozen):
+            raise Unusable("frozen_effort", self._message)

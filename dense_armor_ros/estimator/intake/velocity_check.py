@@ -1,0 +1,195 @@
+"""Compares each joint's reported velocity with the rate of its position."""
+
+from itertools import compress, pairwise
+from math import exp
+from operator import mul
+
+from .differentiator import LONGEST_HOLD_S, Differentiator, Tracker, unwrapped
+from .notices import Notices
+from .values import listing
+
+# A velocity may be off by this share, by this speed, and, once confirmed, by this lag.
+_SHARE = 0.25
+_SPEED, _CONFIRMED_SPEED = 0.006, 0.02  # rad/s
+_CONFIRMED = 1.5  # times the tolerance
+_LAG_S = 0.05
+# A motor may jolt for a moment without its joint following, and a first difference is rough.
+_JOLT = 0.3  # rad/s
+_START_S = 0.025
+_DRIFT_SHARE, _DRIFT_MEMORY_S = 0.15, 0.02
+_FADE_S = 0.1
+# The verdict counts windows in which the joint clearly moved, by either account.
+_WINDOW_S, _WINDOW_SAMPLES = 0.1, 4
+_CLEAR_TRAVEL = 0.003  # rad
+_ABOVE_NOISE = 3.0
+_TO_CONFIRM, _TO_REJECT, _TO_RECOVER = 4, 3, 20  # windows
+
+_Row = tuple[float, list[float], list[float]]
+
+
+class VelocityCheck:
+    """Passes on a velocity that agrees with the position, and a derived one for any other.
+
+    The derived one takes over as soon as the two part, so a wrong velocity does no harm while the
+    slower verdict is open. That only decides which joints are reported, and stay derived.
+    """
+
+    def __init__(self, joints: tuple[str, ...], scales: list[float], notices: Notices) -> None:
+        self._joints = joints
+        self._scales = scales
+        self._notices = notices
+        self._rejected = [False] * len(joints)
+        # Forwards and backwards apart, since an unsigned velocity is right half of the time.
+        self._doubt = [[0, 0] for _ in joints]
+        self.restart([0.0] * len(joints), [0.0] * len(joints))
+
+    def restart(self, position: list[float], velocity: list[float]) -> list[float]:
+        """The first velocity after a gap. A rejection stands; trust has to be earned again."""
+        self._doubt = [[max(count, 0) for count in counts] for counts in self._doubt]
+        self.blends = {joint: (0.0, 0.0) for joint, wrong in enumerate(self._rejected) if wrong}
+        """Where the driver's velocity is not used as it is: its weight, and a fading offset."""
+        self.began_wrong = bool(self.blends)
+        """Whether the first velocity was so wrong that the second cannot continue it."""
+        self._velocity = self._earlier = velocity
+        self._age_s = 0.0
+        self._set_floors()
+        self._position = position
+        self._drift = [0.0] * len(position)
+        self._unmoved_s = self._hold_s = self._window_s = 0.0
+        self._window: list[_Row] = [(0.0, position, velocity)]
+        self._parted: set[int] = set()
+        return [0.0 if joint in self.blends else speed for joint, speed in enumerate(velocity)]
+
+    def vet(
+        self, position: list[float], velocity: list[float], dt: float, derived: Differentiator
+    ) -> list[float]:
+        """The velocity to use."""
+        parted = self._track_drift(position, velocity, dt)
+        self._age_s += dt
+        self._window.append((dt, position, velocity))
+        self._window_s += dt
+        if self._window_s >= _WINDOW_S and len(self._window) > _WINDOW_SAMPLES:
+            self._close_window()
+        vetted = velocity
+        if parted or self.blends:
+            vetted = velocity.copy()
+            for joint in {*parted, *self.blends}:
+                vetted[joint] = self._blend(joint, velocity[joint], derived.tracker(joint), dt)
+        self._earlier, self._velocity = self._velocity, velocity
+        return vetted
+
+    def _track_drift(self, position: list[float], velocity: list[float], dt: float) -> list[int]:
+        """The cheap test: the joints whose position has of late drifted from dead reckoning."""
+        self._unmoved_s += dt
+        last = self._position
+        if position != last:
+            self._hold_s = self._unmoved_s if self._unmoved_s < LONGEST_HOLD_S else 0.0
+        elif self._unmoved_s < 1.5 * self._hold_s:
+            return []
+        step_s = min(self._unmoved_s, max(1.5 * self._hold_s, dt))
+        if position != last:
+            self._position, self._unmoved_s = position, 0.0
+        keep = exp(-step_s / _DRIFT_MEMORY_S)
+        gain, drift, parted = (1.0 - keep) / step_s, self._drift, []
+        floors = self._floors
+        for joint, speed in enumerate(velocity):
+            error = keep * drift[joint] + gain * (position[joint] - last[joint] - speed * step_s)
+            drift[joint] = error
+            if abs(error) > _DRIFT_SHARE * abs(speed) + floors[joint]:
+                self._parted.add(joint)
+                parted.append(joint)
+        return parted
+
+    def _blend(self, joint: int, reported: float, tracker: Tracker, dt: float) -> float:
+        """One source gives way to the other without a step, which would look like a jolt."""
+        derived, last = tracker.velocity, self._velocity[joint]
+        tolerance = self._tolerance(joint, reported, tracker)
+        weight, offset = self.blends.pop(joint, (1.0, 0.0))
+        if not self._rejected[joint] and abs(reported - derived) <= tolerance:
+            weight = min(weight + dt / _FADE_S, 1.0)
+        elif weight:
+            # Carry on from the last velocity that was given out.
+            gap = weight * (last + tracker.acceleration * dt - derived)
+            if self._age_s == dt and abs(gap) > 2.0 * tolerance:
+                self.began_wrong, gap = True, 0.0
+            weight, offset = 0.0, offset + max(min(gap, 2.0 * tolerance), -2.0 * tolerance)
+        if weight == 1.0:
+            return reported
+        self.blends[joint] = weight, offset * exp(-dt / _FADE_S)
+        return derived + offset * (1.0 - weight) + weight * (reported - derived)
+
+    def _tolerance(self, joint: int, reported: float, tracker: Tracker) -> float:
+        """A velocity that is zero or stands still is excused neither by lag nor by a jolt."""
+        speed, last, earlier = abs(tracker.velocity), self._velocity[joint], self._earlier[joint]
+        tolerance = _SHARE * speed + 2.0 * tracker.error + self._floors[joint]
+        lively = reported and reported != earlier
+        if max(self._doubt[joint]) < 0:
+            tolerance += _LAG_S * abs(tracker.acceleration) if lively else 0.0
+            tolerance *= _CONFIRMED
+        if lively:
+            most = _JOLT * self._scales[joint]
+            jolt = max(abs(reported - last), abs(last - earlier))
+            tolerance += min(jolt, most)
+            tolerance += min(2.0 * speed, most) * exp(-self._age_s / _START_S)
+        return tolerance
+
+    def _close_window(self) -> None:
+        window, parted = self._window, self._parted
+        self._window, self._window_s, self._parted = [window[-1]], 0.0, set()
+        self._set_floors()
+        for joint, (start, end) in enumerate(zip(window[0][1], window[-1][1], strict=True)):
+            clear = _CLEAR_TRAVEL * self._scales[joint]
+            if joint in parted:
+                self._count(joint, *_compare(window, joint, clear))
+            elif abs(end - start) > clear:
+                self._count(joint, end - start, agrees=True)
+
+    def _set_floors(self) -> None:
+        self._floors = [
+            scale * (_SPEED if forwards >= 0 or backwards >= 0 else _CONFIRMED_SPEED)
+            for scale, (forwards, backwards) in zip(self._scales, self._doubt, strict=True)
+        ]
+
+    def _count(self, joint: int, travel: float, agrees: bool | None) -> None:
+        doubt, way = self._doubt[joint], int(travel < 0.0)
+        if agrees:
+            doubt[way] = max(doubt[way] - 1, -_TO_CONFIRM)
+            self._rejected[joint] &= max(doubt) > 0
+        elif agrees is not None:
+            doubt[way] += 1
+            if doubt[way] >= _TO_REJECT:
+                doubt[:] = _TO_RECOVER, _TO_RECOVER
+                if not self._rejected[joint]:
+                    self._reject(joint)
+
+    def _reject(self, joint: int) -> None:
+        self._rejected[joint] = True
+        self.blends.setdefault(joint, (1.0, 0.0))
+        self._notices.give(
+            "velocity",
+            f"the velocity of {listing(list(compress(self._joints, self._rejected)))} does not "
+            "match the rate of the position, so it is derived from the position; fix the driver, "
+            "since a measured velocity is less noisy",
+        )
+
+
+def _compare(window: list[_Row], joint: int, clear: float) -> tuple[float, bool | None]:
+    """The joint's travel, and whether its velocity agrees. `None` if the window cannot tell."""
+    steps_s = [row[0] for row in window[1:]]
+    steps = [unwrapped(b[1][joint] - a[1][joint]) for a, b in pairwise(window)]
+    speeds = [row[2][joint] for row in window]
+    travel = sum(steps)
+    reported = 0.5 * (sum(map(mul, speeds, steps_s)) + sum(map(mul, speeds[1:], steps_s)))
+    if max(abs(travel), abs(reported)) < clear:
+        return travel, None
+    error = abs(reported - travel)
+    if error < _SHARE * abs(travel):
+        return travel, True
+    # What goes back and forth is noise, and a position is only known to within one step.
+    jitter = sum(map(abs, steps)) - abs(travel)
+    count = min((abs(step) for step in steps if step), default=0.0)
+    unrest = sum(abs(b - a) for a, b in pairwise(speeds)) - abs(speeds[-1] - speeds[0])
+    noise = jitter + _ABOVE_NOISE * unrest * sum(steps_s) / len(steps_s) ** 1.5
+    lag = _LAG_S * abs(speeds[-1] - speeds[0]) if travel * reported > 0.0 else 0.0
+    slack = noise + count + min(lag, abs(travel))
+    return travel, False if error > _SHARE * abs(travel) + slack else None
