@@ -96,6 +96,7 @@ WEIGHING = Section(
         Field("pull", F8, (4,), attribute="weigher.pull"),
         Field("bounds", F8, (2, 4), "kg, kg·m", "weigher.bounds"),
         Field("held", F8, (4,), "kg, kg·m", "weigher.held"),
+        Field("measured", F8, (), "kg", "weigher.measured_kg"),
         Field("std", F8, (), "kg", "weigher.std", low=1e-30),
         Field("before", F8, (2,), "kg", "weigher.before"),
         Field("hidden", BOOL, attribute="weigher.hidden"),

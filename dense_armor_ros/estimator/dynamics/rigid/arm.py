@@ -10,6 +10,9 @@ from .tree import Tree
 
 GRAVITY = 9.81
 
+# A vector times this is its cross-product matrix, flattened.
+_CROSS = np.array([np.cross(np.eye(3), axis).ravel() for axis in np.eye(3)])
+
 
 def import_pinocchio() -> Any:
     """The module. Raises `InputError` with how to get it."""
@@ -85,12 +88,12 @@ class Arm:
         """
         pinocchio, model, data = self._pinocchio, self._model, self._data
         pinocchio.computeJointJacobians(model, data, self._coupling.dot(position) + self._offset)
-        used, which = np.unique(bodies, return_inverse=True)
-        joints = (used + 1).tolist()
+        first = int(bodies.min())
+        joints, which = range(first + 1, int(bodies.max()) + 2), bodies - first
         frames = np.array([data.oMi[joint].homogeneous for joint in joints])[which]
         world = pinocchio.ReferenceFrame.WORLD
         at_origin = np.array([pinocchio.getJointJacobian(model, data, i, world) for i in joints])
         jacobians = (at_origin.reshape(len(joints), 6, -1) @ self._coupling)[which]
         places = (frames[:, :3, :3] @ points[:, :, None])[:, :, 0] + frames[:, :3, 3]
-        jacobians[:, :3] += np.cross(jacobians[:, 3:], places[:, :, None], axis=1)
+        jacobians[:, :3] -= places.dot(_CROSS).reshape(-1, 3, 3) @ jacobians[:, 3:]
         return places, jacobians

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...signals.motion import EFFORT
+from ..payload import PayloadModel
 from .stage import UrdfStage, catch_up
 
 
@@ -77,7 +78,7 @@ def calibrate_gains(stage: UrdfStage, masses_kg: Mapping[str, float]) -> None:
     ):
         raise InputError("a known payload needs motion without it too, with no payload named")
     for name in masses_kg:
-        catch_up(stage.adopt(models[name]), models[name])
+        _fit_again(stage, models[name])
     loads = [(stage.adopt(models[name]).fit.evidence, kg) for name, kg in masses_kg.items()]
     reference = stage.observer.reference
     estimated = reference.scales
@@ -89,4 +90,10 @@ def calibrate_gains(stage: UrdfStage, masses_kg: Mapping[str, float]) -> None:
     if both.any() and np.median(reference.calibrated_scale[both] / estimated.mean[both]) < 0.0:
         raise InputError("the known payload is lighter than what is held with no payload named")
     for model in sorted(models.values(), key=lambda model: not stage.adopt(model).fit.leads):
-        catch_up(stage.adopt(model), model)
+        _fit_again(stage, model)
+
+
+def _fit_again(stage: UrdfStage, model: PayloadModel) -> None:
+    dynamics = stage.adopt(model)
+    dynamics.fit.step = dynamics.fit.repeats = 0
+    catch_up(dynamics, model)

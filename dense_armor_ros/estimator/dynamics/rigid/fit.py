@@ -16,6 +16,8 @@ from .regressor import COULOMB, OWN, STATIC, VISCOUS, Motion
 
 SLICE_SAMPLES = 125
 
+_MOST_REPEATS = 14
+
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
 # How far one joint's inertias may be from the shared ones, as a share of the URDF's own doubt.
@@ -46,6 +48,8 @@ class RigidFit:
         self.step = 0
         self.samples = 0
         """Of this round."""
+        self.repeats, self._seen = 0, 0.0
+        """Rounds on the very same samples."""
         self.inertias = reference.regressor.mean.copy()
         self.own_std = np.ones((joints, OWN))
         self.information = np.zeros((joints, width, width))
@@ -62,6 +66,10 @@ class RigidFit:
     def leads(self, leads: bool) -> None:
         if leads:
             self.reference.leader = self
+
+    @property
+    def steps_per_round(self) -> int:
+        return -(-self.samples // SLICE_SAMPLES) + len(self.weights) + 2
 
     @property
     def evidence(self) -> Evidence:
@@ -88,6 +96,11 @@ class RigidFit:
 
     def refit(self, data: TrainingSet) -> bool:
         """Do the next step. Returns whether it ended a round."""
+        if self.step == 0:
+            seen = float(data.buffer.clocks @ data.buffer.sample_weights)
+            self.repeats, self._seen = (self.repeats + 1) * (seen == self._seen), seen
+        if self.repeats >= _MOST_REPEATS * (2 if self.reference.grips.rows.size else 1):
+            return self._idle()
         if self.step == 0 or self.samples > data.buffer.size:
             self.step, self.samples = 0, data.buffer.size
             self.information[:] = self.pull[:] = 0.0
@@ -104,6 +117,11 @@ class RigidFit:
             self._fit_joint(joint)
         else:
             self._finish(data)
+        return self.step == 0
+
+    def _idle(self) -> bool:
+        """Training goes on for the learned model long after this fit has converged."""
+        self.step = (self.step + 1) % self.steps_per_round
         return self.step == 0
 
     def _add(self, data: TrainingSet, part: slice) -> None:

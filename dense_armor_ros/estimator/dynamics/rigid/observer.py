@@ -61,7 +61,8 @@ class Observer:
         if self._payload not in (dynamics, None):
             weigher.begin()
             # A name tells the weight, until the efforts contradict it.
-            weigher.held[:], weigher.before[:] = 0.0, (0.0, _NAMED_KG)
+            weigher.held[:] = weigher.measured_kg = 0.0
+            weigher.before[:] = 0.0, _NAMED_KG
         self._payload = dynamics
         elapsed_s = _elapsed_s(motion, max_kg)
         if std is None:

@@ -18,7 +18,7 @@ _ANOTHER_PART_SIGMAS = 2.5
 
 
 class Weigher:
-    """`held` is the mass and its first moments now, and `kg` a steadier mass to report."""
+    """`held` is the mass and its first moments now, which the prediction allows for."""
 
     def __init__(self) -> None:
         self.information = np.zeros((4, 4))
@@ -26,7 +26,8 @@ class Weigher:
         self.bounds = np.outer([-1e9, 1e9], np.ones(4))
         """They only close during a carry, so that no later force can pass for a weight."""
         self.held = np.zeros(4)
-        self.std = 1e9
+        self.measured_kg, self.std = 0.0, 1e9
+        """The mass before any bound, and its deviation."""
         self.before = np.array([0.0, 1e9])
         """The mass and deviation that were reported at the end of the last carry."""
         self.hidden = True
@@ -34,7 +35,7 @@ class Weigher:
     @property
     def reported(self) -> tuple[float, float]:
         """The mass and its deviation. The last carry counts unless this one contradicts it."""
-        (old, old_std), new = self.before.tolist(), float(self.held[0])
+        (old, old_std), new = self.before.tolist(), self.measured_kg
         if abs(new - old) > _ANOTHER_PART_SIGMAS * math.hypot(self.std, old_std):
             return new, self.std
         share = old_std**2 / (old_std**2 + self.std**2)
@@ -66,7 +67,7 @@ class Weigher:
         prior = size * np.array([1.0, _OFF_CENTRE_M, _OFF_CENTRE_M, _OFF_CENTRE_M])
         covariance = np.linalg.inv(self.information + np.diag(prior**-2.0))
         held, std = covariance.dot(self.pull), np.sqrt(covariance.diagonal())
-        self.std, self.hidden = float(std[0]), False
+        self.measured_kg, self.std, self.hidden = float(held[0]), float(std[0]), False
         if limits is not None:
             low, high = self.bounds
             kg = min(max(held[0], limits[0], low[0]), limits[1], high[0])
