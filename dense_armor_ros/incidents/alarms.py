@@ -4,9 +4,10 @@ import math
 import time
 from dataclasses import replace
 from datetime import datetime, timezone
-from typing import Any
 
 from ..estimator import Contact, Estimate, StateEstimator
+from ..estimator.parameters import Parameters
+from ..estimator.sample import Array
 from .incident import EXPECTED, Incident
 
 LONGEST_WAIT_S = 10.0
@@ -55,8 +56,8 @@ class Alarms:
             None,
             status=estimate.status,
             joint_names=estimator.joints,
-            position=_listed(reading and reading.position),
-            velocity=_listed(reading and reading.velocity),
+            position=_listed(reading.position if reading else None),
+            velocity=_listed(reading.velocity if reading else None),
             degrees=estimator.in_degrees,
             payload=payload or "",
         )
@@ -71,10 +72,10 @@ class _Alarm:
         self.last: Estimate
         self._peak = self._impact = 0.0
         self._over_limit = False
-        self._residual: Any = None
+        self._residual: Array | None = None
         self._contact: Contact | None = None
 
-    def add(self, estimate: Estimate, parameters: Any) -> None:
+    def add(self, estimate: Estimate, parameters: Parameters) -> None:
         self.last = estimate
         peak = estimate.contact_score / parameters["contact.threshold"]
         if peak > self._peak:
@@ -105,13 +106,11 @@ class _Alarm:
         )
         if contact is None:
             return incident
-        newtons, *force = (
-            None if math.isnan(x) else float(x) for x in (contact.newtons, *contact.force)
-        )
+        force = tuple(None if math.isnan(x) else x for x in contact.force.tolist())
         return replace(
-            incident, link=contact.link, newtons=newtons, force=tuple(force), frame=contact.frame
+            incident, link=contact.link, newtons=contact.newtons, force=force, frame=contact.frame
         )
 
 
-def _listed(values: Any) -> tuple[float, ...]:
+def _listed(values: Array | None) -> tuple[float, ...]:
     return () if values is None else tuple(values.tolist())

@@ -74,7 +74,7 @@ class Incident:
         if self.over_limit:
             parts.append("past an effort limit")
         if self.newtons is not None:
-            parts.append(f"{self.newtons:.0f} N")
+            parts.append(f"{'at least ' if None in self.force else ''}{self.newtons:.0f} N")
         return ", ".join(parts) or "no score"
 
     def where(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ..estimator import StateEstimator
-from ..estimator.labels import COLLISION, CONTACT
+from ..estimator.labels import COLLISION, CONTACT, MAX_LABEL_LENGTH
 from ..estimator.parameters import Parameters
 from .alarms import Alarms
 from .folder import IncidentFolder
@@ -45,6 +45,8 @@ class Recorder:
 
     def update(self, estimator: StateEstimator, payload: str | None, expected: bool) -> None:
         """Take the estimator's latest answer, and what the program had said with its sample."""
+        # A longer name is refused, and would be written with every row.
+        payload = payload and payload[: MAX_LABEL_LENGTH + 1]
         now = estimator.latest.time
         self._input_s += min(max(now - self._last_time, 0.0), _LONGEST_STEP_S)
         self._last_time = now

@@ -64,7 +64,7 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
     index: dict[str, int] = {}
     owners: list[str] = []
     for column, title in enumerate(titles):
-        key = title.lower()
+        key = re.sub(r"^expect[ -]?contact$", "expect_contact", title.lower())
         match = _JOINT_COLUMN.fullmatch(title)
         if match:
             key = f"{match[1]}/{match[2]}".lower()

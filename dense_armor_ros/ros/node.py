@@ -17,7 +17,7 @@ from . import diagnostics
 from .conditions import DROPPED_SAMPLES, conditions_of
 from .feed import Feed
 from .heartbeat import LONGEST_PERIOD_S, Heartbeat
-from .inbox import Inbox
+from .inbox import Arrival, Inbox
 from .incidents import recorder_for
 from .messages import NANOSECONDS, OURS, QUEUE, check_topic, sample_of
 from .model_node import ModelNode
@@ -139,8 +139,18 @@ class EstimatorNode(ModelNode):
             self._next_catch_up = time.monotonic() + _CATCH_UP_EVERY_S
 
     def _answer_next(self) -> None:
-        started, parameters = time.monotonic(), self.estimator.parameters
-        arrival = self._inbox.take(started - parameters["input.max_wait_s"])
+        started = time.monotonic()
+        arrival = self._inbox.take(started - self.estimator.parameters["input.max_wait_s"])
+        try:
+            self._answer(arrival, started)
+        except Exception as error:  # A bug of ours must stop the robot, and not the watch over it.
+            self.log.error(f"could not answer {arrival.message!s:.2000}\n{traceback.format_exc()}")
+            self.estimator.new_stretch()
+            reason = f"a sample raised {type(error).__name__}; see the log"
+            self._publish(self.estimator.no_data(reason), arrival.message.header)
+
+    def _answer(self, arrival: Arrival, started: float) -> None:
+        parameters = self.estimator.parameters
         estimate = self._update(sample_of(arrival), arrival.label)
         if estimate.ignored:
             return
@@ -164,10 +174,6 @@ class EstimatorNode(ModelNode):
             if estimate.reason != str(error):
                 self._stop_teaching(error)
             return estimate
-        except Exception as error:  # A bug of ours must stop the robot, and not the watch over it.
-            self.log.error(f"a sample broke the estimator\n{traceback.format_exc()}{sample}")
-            self.estimator.new_stretch()
-            return self.estimator.no_data(f"{type(error).__name__} in the estimator; see the log")
 
     def _publish(self, estimate: Estimate, header: Header) -> None:
         before, self._estimate = self._estimate.status, estimate

@@ -20,7 +20,7 @@ def test_in_a_bag_it_lapses_as_it_does_in_the_node(tmp_path, form):
 
 def table(tmp_path, cells):
     rows = (f"{i / 100},{i + 1},{cell}" for i, cell in enumerate(cells))
-    (tmp_path / "run.csv").write_text("\n".join(["time,a/effort,Expect_Contact", *rows]))
+    (tmp_path / "run.csv").write_text("\n".join(["time,a/effort,Expect Contact", *rows]))
     return tmp_path / "run.csv"
 
 

@@ -131,6 +131,11 @@ class TestOneNodeThroughItAll:
         probe.send(moving_arm(3))
         return probe
 
+    def test_the_fastest_joints_speed_is_published(self, probe):
+        probe.listen("joint_speed", Float64)
+        fastest = max(map(abs, moving_arm(3)[-1].velocity))
+        assert probe.next("joint_speed").data == pytest.approx(fastest)
+
     def test_a_bug_in_the_estimator_gives_no_data_and_one_traceback(self, probe):
         states = probe.send(moving_arm(0.05, names=["break"]))
         assert {(one.label, one.status) for one in states} == {("unknown", "no_data")}
@@ -158,12 +163,6 @@ class TestOneNodeThroughItAll:
         probe.set({"input.max_wait_s": 30, "input.hold_s": 3600})
         probe.send(moving_arm(0.01, start=170))
         probe.conditions(lambda words: "dropped_samples" in words)
-
-    def test_the_fastest_joints_speed_is_published(self, probe):
-        probe.listen("joint_speed", Float64)
-        probe.send(samples := moving_arm(0.3, start=171))
-        fastest = max(map(abs, samples[-1].velocity))
-        probe.next("joint_speed", lambda speed: speed.data == pytest.approx(fastest))
 
     def test_qos_overrides_are_said_to_have_no_effect(self, probe):
         assert "input.reliable" in probe.process.log
