@@ -19,6 +19,8 @@ TOO_FAST = "too_fast"
 CLEAR_FOR_S = 1.0
 """Time without a cause before an automatic resume."""
 OVERRIDE_LAPSES_S = 0.5
+NEW_PRESS_AFTER_S = 1.5
+"""Longer, so that each message of `ros2 topic pub`, at its usual 1 Hz, is no new press."""
 SLOWING_DOWN_S = 0.5
 """How long the speed may be above `slow_speed_limit`, since a robot takes time to slow down."""
 
@@ -54,7 +56,7 @@ class Guard:
         self.active = frozenset({SILENT})
         """The causes that hold now."""
         self._now = self._clear_since = now
-        self._heard_at = self._speed_at = self._override_until = -math.inf
+        self._heard_at = self._speed_at = self._pressed_at = -math.inf
         self._speed = self._too_fast_s = 0.0
         self._had_sample = self._triggered = self._override_counts = self._ended = False
 
@@ -70,9 +72,9 @@ class Guard:
 
     def hear_override(self, pressed: bool, now: float) -> None:
         # Only a press that begins in a stop counts, so a stuck publisher cannot excuse every stop.
-        if now >= self._override_until:
+        if now - self._pressed_at > NEW_PRESS_AFTER_S:
             self._override_counts = bool(self.order.causes)
-        self._override_until = now + OVERRIDE_LAPSES_S if pressed else -math.inf
+        self._pressed_at = now if pressed else -math.inf
         self._step(now)
 
     def resume(self, now: float) -> bool:
@@ -99,7 +101,7 @@ class Guard:
         found = self.active | passing
         if found & _NEVER_OVERRIDDEN or (found - before) & _ONSET_ENDS_OVERRIDE:
             self._override_counts = False
-        overriding = self._override_counts and now < self._override_until
+        overriding = self._override_counts and now - self._pressed_at < OVERRIDE_LAPSES_S
         if found or before or overriding:
             self._clear_since = now
 

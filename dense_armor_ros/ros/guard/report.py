@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from ...estimator.labels import NO_DATA
 from ..conditions import SLOW
 from .machine import ENDED, OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard
 from .outputs import Finding, Outputs
@@ -30,7 +31,8 @@ class Report:
         self._told = order
         self._stops += bool(order.causes and not before.causes)
         # What is missing while the cell starts up is in the diagnostics, and is no event.
-        if order.causes != before.causes and order.triggers > 0 and order.causes:
+        unremarkable = set() if order.triggers else {SILENT, NO_DATA}
+        if set(order.causes).difference(before.causes, unremarkable):
             log.warning(self._prefix + self._stop())
         elif before.causes and not order.causes:
             log.info(f"{self._prefix}resumed")

@@ -21,6 +21,8 @@ _UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStat
 class Target:
     """A service that is called from `ask` on, as soon as it is there, until `release`."""
 
+    _repeat_s = math.inf
+
     def __init__(self, node: Node, kind: type, name: str, suffix: str = "") -> None:
         self.name = node.resolve_topic_name(check_topic(name))
         self.failure = ""
@@ -61,8 +63,6 @@ class Target:
                 self._client.remove_pending_request(self._answer)
             self._answer, self._sent_at = self._client.call_async(self._request), now
             self._due_at = now + self._repeat_s
-
-    _repeat_s = math.inf
 
     def _refusal(self, response: Any) -> str:
         raise NotImplementedError

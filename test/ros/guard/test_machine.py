@@ -156,7 +156,9 @@ def test_what_ends_an_override_needs_a_new_press(words):
     assert cell.run(1, "contact", override=True) == 0.25
     assert cell.run(0.3, words, override=True) == 0.0
     assert cell.run(3, "contact", override=True) == 0.0
-    cell.run(0.6, "contact")
+    cell.run(1, "contact")
+    assert cell.run(0, "contact", override=True) == 0.0, "a publisher at 1 Hz has not let go"
+    cell.run(1.6, "contact")
     assert cell.run(1, "contact", override=True) == 0.25
 
 
@@ -164,7 +166,7 @@ def test_an_override_that_was_already_held_excuses_no_stop():
     cell = running(resume="automatic")
     assert cell.run(1, override=True) == 1.0
     assert cell.run(1, "contact", override=True) == 0.0
-    cell.run(0.6, "contact")
+    cell.guard.hear_override(False, cell.now)
     assert cell.run(5, override=True) == 0.25
     assert cell.run(4) == 1.0
 
