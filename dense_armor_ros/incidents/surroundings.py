@@ -51,21 +51,21 @@ class Surroundings:
         self._waiting: list[Incident] = []
 
     def add(self, estimator: StateEstimator, payload: str | None, expected: bool) -> list[Excerpt]:
-        """Take the estimator's latest sample. Returns the excerpts that are now whole."""
+        """Take the estimator's latest answer. Returns the excerpts that are now whole."""
         reading, estimate, rows, whole = estimator.intake.latest, estimator.latest, self._rows, []
-        if reading is None or (rows and rows[-1].effort is reading.effort):  # It was skipped.
-            return []
-        if estimator.joints != self._joints or (rows and reading.time < rows[-1].time):
-            whole, self._joints = self.flush(), estimator.joints
-            rows.clear()
-        score = estimate.contact_score / estimator.parameters["contact.threshold"]
-        impact = estimate.collision_score / estimator.parameters["collision.threshold"]
-        signals = reading.position, reading.velocity, reading.effort, estimate.residual
-        told = payload or "", expected
-        rows.append(Row(reading.time, *signals, *told, score, impact, estimate.verdict))
-        while self._waiting and reading.time >= _last_time(self._waiting[0]):
+        # A sample that was skipped leaves no row, but its time passes.
+        if reading and not (rows and rows[-1].effort is reading.effort):
+            if estimator.joints != self._joints or (rows and reading.time < rows[-1].time):
+                whole, self._joints = self.flush(), estimator.joints
+                rows.clear()
+            score = estimate.contact_score / estimator.parameters["contact.threshold"]
+            impact = estimate.collision_score / estimator.parameters["collision.threshold"]
+            signals = reading.position, reading.velocity, reading.effort, estimate.residual
+            told = payload or "", expected
+            rows.append(Row(reading.time, *signals, *told, score, impact, estimate.verdict))
+        while self._waiting and estimate.time >= _last_time(self._waiting[0]):
             whole.append(Excerpt(self._waiting.pop(0), list(rows)))
-        while rows[0].time < reading.time - _SPAN_S:
+        while rows and rows[0].time < rows[-1].time - _SPAN_S:
             rows.popleft()
         return whole
 
