@@ -13,7 +13,7 @@ import pytest
 from support.touched import EXTERNAL, run, write_touched
 
 ROOT = Path(__file__).resolve().parents[1]
-OFFLINE = ("demo", "inspect", "train", "evaluate", "tune", "codebook")
+OFFLINE = ("demo", "inspect", "train", "evaluate", "tune", "incidents", "codebook")
 
 
 def start(*arguments, **streams):

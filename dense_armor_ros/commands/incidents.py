@@ -81,6 +81,8 @@ def _marked(assignments: Sequence[str], groups: Groups) -> dict[str, Incident]:
                 f"{place}: no incident or group has this id; list them without --label"
             )
         mark = labels.read(text, place) or ""
+        if mark and named[name][0].expected:
+            raise InputError(f"{place}: an expected contact is never learned, so it takes no mark")
         marked |= {one.id: replace(one, mark=mark) for one in named[name]}
     return marked
 

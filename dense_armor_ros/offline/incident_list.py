@@ -28,10 +28,11 @@ def overview(groups: Groups) -> str:
 
 
 def sections(groups: Groups) -> list[tuple[str, list[Incident]]]:
-    """A title for each group, and one for all that stand alone."""
+    """A title for each group, and one for all that stand alone. What stopped the cell is first."""
     titled = [(_title(members), members) for members in groups if len(members) > 1]
     alone = [members[0] for members in groups if len(members) == 1]
-    return titled + ([(f"Once only: {len(alone):,}", alone)] if alone else [])
+    titled += [(f"Once only: {len(alone):,}", alone)] if alone else []
+    return sorted(titled, key=lambda section: all(one.expected for one in section[1]))
 
 
 def incident_table(incidents: Sequence[Incident]) -> Table:

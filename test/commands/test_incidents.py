@@ -70,14 +70,20 @@ def test_a_mark_labels_the_alarm_alone_and_can_be_taken_away(folder, tmp_path, c
 
 @pytest.mark.parametrize(
     ("assignment", "cause"),
-    [("nothing=free", "no incident or group"), ("ID", "ID=LABEL"), ("ID=a,b", "comma")],
+    [
+        ("nothing=free", "no incident or group"),
+        ("ID", "ID=LABEL"),
+        ("ID=a,b", "comma"),
+        ("ID-expected=free", "never learned"),
+    ],
 )
 def test_a_bad_mark_is_refused_and_none_is_written(tmp_path, capsys, assignment, cause):
     IncidentFolder(tmp_path).write_facts(one := incident())
+    IncidentFolder(tmp_path).write_facts(expected := incident(expected=True))
     marks = ["--label", f"{one.id}=free", "--label", assignment.replace("ID", one.id)]
     assert run("incidents", tmp_path, *marks) == 2
     assert cause in capsys.readouterr().err
-    assert IncidentFolder(tmp_path).read([]) == [one]
+    assert IncidentFolder(tmp_path).read([]) == [expected, one]
 
 
 def test_an_empty_folder_is_no_error_but_a_missing_one_is(tmp_path, capsys):

@@ -35,7 +35,7 @@ def test_the_model_may_not_replace_a_recording(tmp_path, capsys):
 @pytest.mark.parametrize("name", ["ur3_hw_ros2", "panda_ros2", "panda_clock_offset", "hebi"])
 def test_a_model_of_a_real_untouched_bag_calls_it_free(real_data, tmp_path, capsys, name):
     bag = real_data / "bags" / name
-    assert run("train", bag, "-o", tmp_path / "m.npz") == 0
+    assert run("train", bag, "-o", tmp_path / "m.npz", "--no-forecast") == 0
     total = evaluate_json(capsys, bag, "--model", tmp_path / "m.npz")["total"]
     assert total["labels"]["free"] >= 0.9 * total["samples"]
 
