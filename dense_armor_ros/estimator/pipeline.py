@@ -9,8 +9,9 @@ from .dynamics.adaptation import ModelAdaptation
 from .dynamics.bank import PayloadBank
 from .dynamics.generator import ResidualGenerator
 from .dynamics.mismatch import MismatchMonitor
+from .dynamics.relearning import Relearning
 from .intake import Reading
-from .labels import CONTACT, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
+from .labels import CONTACT, FREE, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
 from .parameters import Parameters
 from .raw_pipeline import RawPipeline
 from .sample import DriftEvent, Estimate
@@ -18,6 +19,9 @@ from .signals.motion import MotionFilter, MotionState
 from .signals.residual import Residual
 from .signals.units import AngleUnit
 from .status import Health, status_of
+
+UNFAMILIAR_DEVIATION = 4.0
+"""A predictive deviation of this many times the noise, on any joint, is unfamiliar ground."""
 
 _STILL_LEARNING = "still learning the arm; keep it moving through its task, or standing, untouched"
 
@@ -49,19 +53,20 @@ class Pipeline(RawPipeline):
         known = status not in (WARMING_UP, NO_DATA)
         evidence = evidence_of(residual, motion.moving) if known else None
         decision = self._decide(reading, evidence)
+        alarmed = is_alarm(decision.label)
         if self.parameters["learning.enabled"]:
-            alarmed = is_alarm(decision.label)
             self._learn(motion, residual, status, alarmed, CONTACT if expected else label)
         events += self._learn_label(reading, evidence, None if expected else label)
 
         fields = self._fields(reading, decision, status, evidence, events)
         if known:
             fields["residual"] = residual.low_band.copy()
-            fields["alarm_level"] = residual.scale * self.parameters["contact.threshold"]
+            fields["alarm_level"] = (
+                residual.dead_band + residual.scale * self.parameters["contact.threshold"]
+            )
             fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
             fields["contact_score"] = residual.contact_score
             fields["collision_score"] = residual.collision_score
-            alarmed = is_alarm(decision.label)
             fields |= self.urdf.report(motion, residual, self.generator, alarmed, self.parameters)
         elif fields["label"] == UNKNOWN:
             fields["reason"] = self.mismatch or self.bank.problem or _STILL_LEARNING
@@ -83,23 +88,25 @@ class Pipeline(RawPipeline):
 
     def measure(self, reading: Reading, motion: MotionState, payload: str | None) -> Residual:
         """The second stage: choose the payload's model, and take its residual."""
-        bank, codebook_excess = self.bank, None
+        bank, generator, alarmed = self.bank, self.generator, self.detector.filter.alarmed
         switched = payload is not None and (payload != bank.name or bool(bank.problem))
-        if switched:
-            self._switch(payload or "", motion)
-        model = bank.model
+        switched = switched and self._switch(payload or "", motion, alarmed)
+        warm_up, codebook_excess = bank.model.data.warm_up, None
         if switched or motion.tick_s:
-            warm = model.dynamics.fitted and model.data.warm_up.covers(motion)
-            self.ready = warm and not bank.problem
+            self.ready = bank.model.dynamics.fitted and warm_up.covers(motion) and not bank.problem
             if self.ready:
                 self.angle_unit.undecided = False
                 codebook_excess = self.novelty.update(motion.filtered)
-        self.urdf.weigh(motion, self.generator, self.ready, self.parameters["payload.max_kg"])
-        return self.generator.update(reading.effort, motion, model, switched, codebook_excess)
+        self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
+        residual = generator.update(reading.effort, motion, bank, codebook_excess, alarmed)
+        if warm_up.provisional and generator.causes.suspect:
+            warm_up.note_residual(motion, residual.z)
+            self.ready = self.ready and warm_up.provisional
+        return residual
 
     @property
     def mismatch(self) -> str:
-        return self.mismatch_monitor.cause
+        return self.mismatch_monitor.cause or self.relearning.failure
 
     def teach_past(self, past: Past, label: str) -> None:
         super().teach_past(past, label)
@@ -116,52 +123,70 @@ class Pipeline(RawPipeline):
         self.generator = ResidualGenerator(count)
         self.novelty = NoveltyDetector(count, build_codebook(parameters))
         self.mismatch_monitor = MismatchMonitor()
-        self.adaptation = ModelAdaptation(self.joints, self.bank, parameters["learning.history_s"])
+        self.adaptation = ModelAdaptation(
+            self.bank, self.generator, parameters["learning.history_s"]
+        )
+        self.relearning = Relearning(self.joints, self.bank, self.generator, self.adaptation.gate)
         self.ready = False
         self.use_urdf(self.urdf)
 
-    def _switch(self, name: str, motion: MotionState) -> None:
-        before = self.bank.model
+    def _switch(self, name: str, motion: MotionState, alarmed: bool) -> bool:
+        """Returns whether the name was taken. A new one waits while the arm is clamped."""
+        before, named = self.bank.model, self.bank.models.get(name)
+        clamped = alarmed and not motion.moving and not self.generator.causes.gripping
+        if clamped and not (named and named.data.warm_up.covers(motion)):
+            return False
         self.bank.select(name, self.parameters["learning.enabled"])
         if self.bank.model is not before:
-            self.generator.hand_over(before, self.bank.model, motion)
+            self.generator.hand_over(before, self.bank.model, motion, alarmed)
             self.adaptation.gate.break_off()
             self.adaptation.gate.note_touch(self.clock)
-            self.adaptation.abandon()
+            self.relearning.abandon()
+        return True
 
     def _monitor(self, motion: MotionState, residual: Residual) -> list[DriftEvent]:
         """Watch for another unit, for new motion and for changed dynamics."""
         parameters = self.parameters
         self.mismatch_monitor.update(motion, residual, self.bank.model.data.effort_size)
-        if self.mismatch:
-            self.adaptation.abandon()
+        if self.mismatch_monitor.cause:
+            self.relearning.abandon()
             return []
         unfamiliar, patience_s = self._health().unfamiliar, parameters["drift.novelty_after_s"]
-        events = self.adaptation.watch(motion, residual, self.generator, self.clock, parameters)
+        adapt = parameters["drift.adapt"] and parameters["learning.enabled"]
+        events = self.relearning.update(motion, residual, self.clock, adapt)
         if self.novelty.lasts(unfamiliar, motion.tick_s, patience_s):
             events.append(DriftEvent("novelty"))
         return events
 
     def _health(self) -> Health:
         return Health(
-            self.ready,
-            bool(self.mismatch_monitor.cause),
-            self.adaptation.background is not None,
-            self.generator.uncertain or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),
+            self.ready and not self.generator.settling,
+            bool(self.mismatch),
+            self.relearning.background is not None,
+            self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
+            or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),
             self.detector.classifier.adapting,
         )
 
     def _learn(
         self, motion: MotionState, residual: Residual, status: str, alarmed: bool, label: str | None
     ) -> None:
-        if status == NO_DATA or self.bank.problem:
-            self.adaptation.gate.note_touch(self.clock)
+        adaptation, model, clock = self.adaptation, self.bank.model, self.clock
+        unusable = status == NO_DATA or bool(self.bank.problem)
+        if unusable or self.relearning.drift.raised or self.generator.settling:
+            adaptation.gate.note_touch(clock)
+        if unusable:
             return
-        eager = status != OK or self.bank.model.data.has_prior
-        sample = self.adaptation.learn(
-            motion, residual, self.generator, alarmed, label, eager, self.clock, self.parameters
-        )
-        if sample:
-            self.novelty.remember(sample)
-        if sample or (eager and motion.tick_s):
-            self.novelty.rehearse()
+        adaptation.note(motion, alarmed, label, clock, self.parameters)
+        if motion.tick_s:
+            data = model.data
+            data.warm_up.advance(motion, motion.tick_s, self.parameters["learning.warm_up_s"])
+            data.bounded = self.ready and not self.novelty.alarmed
+            eager = status != OK or data.has_prior
+            if sample := adaptation.learn(motion, residual, label == FREE, eager, clock):
+                self.novelty.remember(sample)
+            if sample or eager:
+                self.novelty.rehearse()
+        if motion.fresh:
+            trial = self.relearning.background
+            adaptation.refit(model if trial is None else trial.model, motion)

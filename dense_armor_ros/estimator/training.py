@@ -18,7 +18,7 @@ from .labels import FREE, UNKNOWN, canonical
 from .parameters import Parameters, resolve_parameters
 from .pipeline import Pipeline
 from .sample import JointSample
-from .signals.motion import POSITION, MotionState
+from .signals.motion import EFFORT, POSITION, MotionState
 from .signals.residual import Residual
 from .state_estimator import StateEstimator
 from .storage.snapshot import without_classifier
@@ -47,7 +47,7 @@ class _Collector:
 
     def __init__(self, joints: int) -> None:
         self.reservoirs: dict[str, _Reservoir] = {}
-        self._gate = TrainingGate(joints, MARGIN_S, np.float64)
+        self._gate = TrainingGate(joints, MARGIN_S)
         self._payload = ""
         self._random = np.random.default_rng(0)
 
@@ -61,12 +61,16 @@ class _Collector:
         labelled_free: bool,
     ) -> None:
         gate = self._gate
-        if touched or motion.restarted or payload != self._payload:
+        if motion.restarted:
+            gate.break_off()
+        if touched or payload != self._payload:
             gate.note_touch(clock)
             self._payload = payload
         if clock - gate.touched_at > MARGIN_S:
-            high_band = 0.0 if residual is None else residual.high_band
-            gate.offer(motion, 0.0, high_band, clock, labelled_free, INTERVAL_S - 0.005)
+            # Before there is a model, the effort's own high band stands in for the residual's.
+            high_band = motion.raw[EFFORT] - motion.filtered[EFFORT]
+            high_band = high_band if residual is None else residual.high_band
+            gate.offer(motion, 0.0, 0.0, high_band, clock, labelled_free, INTERVAL_S - 0.005)
         if sample := gate.release(clock):
             self._keep(sample)
 
@@ -125,6 +129,7 @@ def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
         if label and label != UNKNOWN and pipeline.ready:
             evidence = evidence_of(residual, motion.moving)
             detector.learn(evidence, label, pipeline.clock, pipeline.parameters)
+            pipeline.adaptation.note(motion, False, label, pipeline.clock, pipeline.parameters)
         detector.classifier.train_step()
     detector.classifier.train(_CLOSING_STEPS)
     pipeline.bank.select("", learning=False)
@@ -168,6 +173,7 @@ def _fit_bank(bank: PayloadBank, collector: _Collector, period_s: float) -> bool
 def _fit(model: PayloadModel, reservoir: _Reservoir, period_s: float) -> None:
     data, steps = model.data, model.dynamics.steps_per_round
     rounds = _ROUNDS if data.buffer.size else _FIRST_ROUNDS
+    data.warm_up.needs_motion = data.bounded = False
     data.buffer = ReplayBuffer(len(data.effort_size), data.buffer.capacity)
     for sample in reservoir.samples[:: -(-len(reservoir.samples) // data.buffer.capacity)]:
         model.learn(sample)
@@ -175,9 +181,7 @@ def _fit(model: PayloadModel, reservoir: _Reservoir, period_s: float) -> None:
     data.warm_up.motion_s = reservoir.seen * INTERVAL_S
     for _ in range(rounds * steps):
         model.refit()
-    # The last step may have added a term, which needs its weights and its noise.
-    for _ in range(2 * steps):
-        model.refit(search=False)
+    model.converge()
     # The fit has converged, so it earns no more live refitting than an old model would.
     model.owed_steps, data.buffer.added = 0.0, max(reservoir.seen, 3 * data.buffer.size)
     if data.external or data.movers().any():

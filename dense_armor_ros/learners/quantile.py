@@ -5,13 +5,11 @@
 
 import numpy as np
 
-from .base import Array
 
-
-def quantile(values: Array, share: float) -> float:
+def quantile(values: np.ndarray, share: float) -> float:
     """The value below which `share` of `values` lie, interpolated as `np.quantile` does."""
     ordered = np.sort(values)
     position = share * (len(ordered) - 1)
     below = int(position)
     low, high = ordered.item(below), ordered.item(min(below + 1, len(ordered) - 1))
-    return low + (position - below) * (high - low)
+    return float(low + (position - below) * (high - low))

@@ -5,8 +5,15 @@ from math import exp, log
 from ..labels import COLLISION, CONTACT, FREE
 from ..parameters import Parameters
 from ..sample import Array, DriftEvent
-from .evidence import COLLISION_SCORE, CONTACT_SCORE, REFERENCE_THRESHOLDS, features_of
+from .evidence import (
+    COLLISION_SCORE,
+    CONTACT_SCORE,
+    RECENT_SCORE,
+    REFERENCE_THRESHOLDS,
+    features_of,
+)
 from .examples import Examples
+from .free_scores import FreeScores
 from .raw_classifier import RawClassifier
 from .rule import probability, rule_probabilities
 
@@ -27,6 +34,7 @@ _SUREST_RULE = 1e-4
 _SUREST_HINT = 0.1
 # No label makes `free` of a residual this many times the threshold.
 _UNMISTAKABLE = 2.5
+_FALLING_SHARE = 0.7
 
 
 class ContactClassifier(RawClassifier):
@@ -36,6 +44,7 @@ class ContactClassifier(RawClassifier):
         super().__init__(parameters)
         self.reference_thresholds = REFERENCE_THRESHOLDS
         self.examples = Examples()
+        self.free_scores = FreeScores()
         self.owed_steps = 0
         self.touches = 0
         self.misses = 0
@@ -86,14 +95,25 @@ class ContactClassifier(RawClassifier):
             if list(taught) != [COLLISION]:
                 weight = self._weight()
                 pooled = weight * opinion + (1.0 - weight) * _log_odds(touch, _SUREST_RULE)
-                touch = 1.0 / (1.0 + exp(-pooled))
+                touch = self._bounded(1.0 / (1.0 + exp(-pooled)), touch, evidence, threshold)
             touch = max(touch, probability(contact, _UNMISTAKABLE * threshold))
         return _share_out(touch, taught, rule)
+
+    def _bounded(self, pooled: float, by_rule: float, evidence: Array, threshold: float) -> float:
+        """Labels may sharpen an alarm's edges. They neither hide a touch that the rule finds, nor
+        start an alarm at a score that free motion reaches, unless the rule misses most touches."""
+        score, recent = evidence.item(CONTACT_SCORE), evidence.item(RECENT_SCORE)
+        if pooled < by_rule:
+            return pooled if score < _FALLING_SHARE * recent else by_rule
+        level = self.free_scores.ceiling * threshold / self.reference_thresholds[0]
+        faint = max(score, recent) < level and 2 * self.misses <= self.touches
+        return by_rule if faint else pooled
 
     def _take(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
         if label != self.run_label or not 0.0 <= clock - self.run_end <= _EVENT_GAP_S:
             self._begin_run(label, clock)
         self.run_end = clock
+        self.free_scores.add(evidence.item(CONTACT_SCORE), label == FREE, clock)
         if evidence[CONTACT_SCORE] > parameters["contact.threshold"]:
             self.run_missed = False
         # An impact is over in a few samples, so the start of a touch is not thinned.

@@ -1,13 +1,13 @@
 """The vector that sums up a sample for the rule and the classifier."""
 
-from math import log1p
+from math import hypot, log1p
 
 import numpy as np
 
 from ..sample import Array
 from ..signals.residual import Residual
 
-CONTACT_SCORE, COLLISION_SCORE = 0, 1
+CONTACT_SCORE, COLLISION_SCORE, RECENT_SCORE = range(3)
 SUMMARY = 5
 """The number of scores that precede the per-joint residuals, which are in noise units."""
 
@@ -39,5 +39,6 @@ def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: floa
         log1p(rise * collision_gain) - 1.0,
         0.5 * moving,
     )
-    direction = [z / (contact + 4.0) for z in residuals]
+    length = max(contact, hypot(*residuals)) + 4.0
+    direction = [z / length for z in residuals]
     return np.array([*summary, *map(abs, direction), *[0.5 * part for part in direction]])

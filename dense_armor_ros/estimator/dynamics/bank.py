@@ -53,10 +53,13 @@ class PayloadBank:
             if self.problem:
                 return
             current = self.model
-            if current.data.warm_up.done or getattr(current.dynamics, "trusted", False):
+            if current.data.warm_up.done or current.dynamics.extrapolates:
                 self.models[name] = current.fork(NAMED_CAPACITY)
             else:
                 # Both start cold and split the arm's time, so each is believed a little sooner.
                 self.models[name] = self.cold_model()
                 self.models[name].data.warm_up.share = current.data.warm_up.share = _SHARED_WARM_UP
+            warm_up = current.data.warm_up
+            judging = warm_up.done or warm_up.rest_pose is not None or warm_up.needs_motion
+            self.models[name].data.warm_up.needs_motion = judging
         self.name = name

@@ -50,6 +50,10 @@ class ReplayBuffer:
         self._facts = np.zeros((3, capacity))
 
     @property
+    def full(self) -> bool:
+        return self.size == self.capacity
+
+    @property
     def tables(self) -> Singles:
         """Shape (ROWS, joints, size)."""
         return self._tables[:, :, : self.size]

@@ -8,11 +8,19 @@ from ..signals.residual import Residual
 WINDOW_S = 4.0
 
 _SMOOTHING_S = 0.25
-_SUSPECT_SCORE = 5.5
-_LASTING_SHARE = 0.8
-_OVER_SHARE = 0.2
+_LARGEST_SCORE = 15.0
+# A large change shows nearly all the time, soon. A small one needs longer, and must at times be
+# large too. For each: the score, the window, and the share of it that is lasting, or over.
+_SUSPECT_SCORES = np.array([5.5, 3.5])
+_WINDOWS_S = np.array([WINDOW_S, 12.0])
+_LASTING_SHARES = 0.8, 0.6
+_OVER_SHARES = 0.2, 0.35
+# Below this in both, what is left is touches.
+_RAISED_SHARE = 0.45
+
 _TRAVEL_RAD = 0.3
 _DRAG_SHARE = 0.6
+_CARRYING_SHARE = 0.4
 
 
 class DynamicsDriftDetector:
@@ -27,49 +35,64 @@ class DynamicsDriftDetector:
         self.raised = False
         self.smoothed_z = np.zeros(joints)
         self.mean_size = np.zeros(joints)
-        self.share = 0.0
-        self.power = 0.0
-        self.gross_power = 0.0
+        self.shares = np.zeros(2)
+        self.power = np.zeros(2)
+        """The residual, in noise units, times the velocity: the mean, and the mean size."""
         self.lowest = np.zeros(joints)
         self.highest = np.zeros(joints)
 
     def reset(self) -> None:
         """Drop the suspicion, because another model is now in force."""
         self.raised = False
-        self.share = self.smoothed_z[:] = 0.0
+        self.shares[:] = self.smoothed_z[:] = 0.0
+
+    @property
+    def suspicious(self) -> bool:
+        large, small = self.shares.tolist()
+        return large >= _OVER_SHARES[0] or small >= _OVER_SHARES[1]
+
+    @property
+    def lasting(self) -> bool:
+        large, small = self.shares.tolist()
+        return large > _LASTING_SHARES[0] or (
+            small > _LASTING_SHARES[1] and large > _OVER_SHARES[0]
+        )
 
     @property
     def dragged(self) -> bool:
         """Whether the residual has kept to one side of the motion."""
-        return abs(self.power) > _DRAG_SHARE * self.gross_power
+        net, gross = self.power.tolist()
+        return abs(net) > _DRAG_SHARE * gross
 
     @property
     def suspects(self) -> list[int]:
         """Indices of the joints that carry the residual."""
-        return list(np.flatnonzero(self.mean_size >= 0.4 * self.mean_size.max()))
+        return list(np.flatnonzero(self.mean_size >= _CARRYING_SHARE * self.mean_size.max()))
 
     def update(self, motion: MotionState, residual: Residual) -> bool:
         """True once when a change is certain. `raised` then holds until the residual has gone."""
         elapsed_s, z = motion.tick_s, self.smoothed_z
-        z += (residual.z - z) * (elapsed_s / (_SMOOTHING_S + elapsed_s))
+        # Limited, or a hard push would linger in the average long after it had ended.
+        limited = residual.z / max(residual.contact_score / _LARGEST_SCORE, 1.0)
+        z += (limited - z) * (elapsed_s / (_SMOOTHING_S + elapsed_s))
         if not motion.moving:
             return False
-        gain = elapsed_s / (WINDOW_S + elapsed_s)
-        suspect = float(z @ z) * min(1.0, 6 / len(z)) > _SUSPECT_SCORE**2
-        self.share += gain * (suspect - self.share)
+        suspect = float(z @ z) * min(1.0, 6 / len(z)) > _SUSPECT_SCORES**2
+        counts = 1.0, residual.contact_score < _LARGEST_SCORE
+        self.shares += (suspect - self.shares) * (elapsed_s / (_WINDOWS_S + elapsed_s)) * counts
         position = motion.raw[POSITION]
-        if self.share < _OVER_SHARE:
+        if not self.suspicious:
             self.raised = False
             self.lowest[:] = self.highest[:] = position
-            self.power = self.gross_power = self.mean_size[:] = 0.0
+            self.power[:] = self.mean_size[:] = 0.0
             return False
         np.minimum(self.lowest, position, out=self.lowest)
         np.maximum(self.highest, position, out=self.highest)
-        power = float(residual.low_band @ motion.filtered[VELOCITY])
-        self.power += 0.5 * gain * (power - self.power)
-        self.gross_power += 0.5 * gain * (abs(power) - self.gross_power)
+        gain, power = elapsed_s / (WINDOW_S + elapsed_s), residual.z @ motion.filtered[VELOCITY]
+        self.power += 0.5 * gain * (np.array([power, np.abs(power)]) - self.power)
         self.mean_size += gain * (np.abs(z) - self.mean_size)
-        if self.raised or self.share < _LASTING_SHARE or self.dragged:
+        self.raised &= bool(self.shares.max() > _RAISED_SHARE)
+        if self.raised or not self.lasting or self.dragged:
             return False
         self.raised = bool((self.highest - self.lowest)[self.suspects].max() > _TRAVEL_RAD)
         return self.raised

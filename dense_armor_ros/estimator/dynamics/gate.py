@@ -3,12 +3,13 @@
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import MOTION_ROWS, MotionState
+from ..signals.motion import EFFORT, MOTION_ROWS, MotionState
 from .buffer import HIGH_BAND, LOAD, ROWS, CleanSample
 
 INTERVAL_S = 0.1
 MARGIN_S = 0.3
 """A touch is already there a little before its alarm, and the arm rings a little after."""
+_SETTLED_S = 0.05
 
 MOVING_WEIGHT = 0.12
 # One standstill repeats one friction state, however long it lasts.
@@ -18,9 +19,9 @@ STANDING_WEIGHT = 0.04
 class TrainingGate:
     """Holds recent samples until it is known that no touch followed, and then for late labels."""
 
-    def __init__(self, joints: int, history_s: float, dtype: type = np.float32) -> None:
+    def __init__(self, joints: int, history_s: float) -> None:
         size = int((history_s + 2 * MARGIN_S) / INTERVAL_S) + 2
-        self.tables: np.ndarray = np.zeros((size, ROWS, joints), dtype)
+        self.tables = np.zeros((size, ROWS, joints), np.float32)
         self.clocks = np.zeros(size)
         self.weights = np.zeros(size)
         self.labelled_free = np.zeros(size, bool)
@@ -41,6 +42,7 @@ class TrainingGate:
     def offer(
         self,
         motion: MotionState,
+        drift: Array | float,
         load: Array | float,
         high_band: Array | float,
         clock: float,
@@ -48,12 +50,13 @@ class TrainingGate:
         gap_s: float,
     ) -> None:
         """Take this sample, unless the last one was taken less than `gap_s` ago."""
-        if clock - self.taken_at < gap_s:
+        if clock - self.taken_at < gap_s or motion.age_s < _SETTLED_S:
             return
         self.taken_at = clock
         slot = self.taken % len(self.clocks)
         table = self.tables[slot]
         table[:MOTION_ROWS], table[LOAD], table[HIGH_BAND] = motion.filtered, load, high_band
+        table[EFFORT] -= drift
         self.clocks[slot], self.labelled_free[slot] = clock, labelled_free
         self.weights[slot] = MOVING_WEIGHT if motion.moving else STANDING_WEIGHT
         self.taken += 1

@@ -1,92 +1,125 @@
 """The residual generator: measured effort less predicted effort, in units of its noise."""
 
+from math import exp, hypot
+
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import MotionState, low_pass
-from ..signals.residual import Residual, ResidualFilter
-from .handover import Handover
+from ..signals.motion import MotionState
+from ..signals.residual import HIGH, LOW, Residual, ResidualFilter
+from ..signals.score import ALERT_SCORE, Bands, Score
+from .bank import PayloadBank
+from .clamp import ClampHold
+from .free_effort import DRY, INERTIAL, STUCK, STUCK_DRY, FreeEffort
+from .known_causes import KnownCauses
 from .payload import PayloadModel
-from .uncertainty import predictive_variance, uncertainty_in_bands
 
-# A contact score at which an alarm is near.
-_ALERT_SCORE = 5.0
-# A predictive variance of this many times the noise's, on any joint, is no longer familiar ground.
-_UNFAMILIAR_VARIANCE = 16.0
+SETTLING_S = 0.06
+"""After a start or a gap, until the acceleration is known and the low-pass has filled."""
+
+_COLLISION_HOLD_S = 0.08
+_TREND_S = 0.1
+_RISE = 1.5
+# An unfiltered residual that is this large may be a touch that the low band has yet to show.
+_SUSPICIOUS_SCORE = 15.0
 
 
 class ResidualGenerator:
-    """Predicts with whichever model it is given, and scores what is left of the effort."""
+    """Predicts with the payload's model, and scores what no known cause explains."""
 
     def __init__(self, joints: int) -> None:
+        self.free_effort = FreeEffort(joints)
         self.filter = ResidualFilter(joints)
-        self.handover = Handover(joints)
-        self.predicted = np.zeros(joints)
-        self.load_stages = np.zeros((3, joints))
-        self.noise = np.ones((2, joints))
-        self.uncertainty = np.zeros((2, joints))
-        self.scale = np.ones((2, joints))
-        self.uncertain = False
-        """Whether the model is too unsure of this motion to see a touch."""
-
-    @property
-    def load(self) -> Array:
-        """The gravity load after the low-pass."""
-        return self.load_stages[2]
+        self.causes = KnownCauses(joints)
+        self.clamp = ClampHold(joints)
+        self.z = np.zeros(joints)
+        self.contact_score = 0.0
+        self.collision_score = 0.0
+        self.recent_score = 0.0
+        self.settling = False
+        """The filters have only just started, and cannot yet say that nothing touches the arm."""
 
     @property
     def alert(self) -> bool:
         """Whether an alarm is near or on."""
-        return self.filter.contact_score > _ALERT_SCORE
+        return self.contact_score > ALERT_SCORE
 
     def update(
         self,
         effort: Array,
         motion: MotionState,
-        model: PayloadModel,
-        switched: bool,
+        bank: PayloadBank,
         codebook_excess: float | None,
+        alarmed: bool,
     ) -> Residual:
-        """The residual at this sample. `switched` says that `model` has just come into force.
-
-        The uncertainty is worked out anew whenever a `codebook_excess` is given.
-        """
-        if motion.fresh or switched:
-            loads = self.load_stages
-            loads[1:] = np.dot(low_pass(max(motion.dt, 0.005)), loads)
-            self.predicted, loads[0] = model.dynamics.predict(motion.raw)
-            noise = model.data.noise.predict(motion.raw, loads[0])
-            if motion.restarted:
-                loads[1], loads[2] = 0.0, loads[0]
-                self.noise = noise
-            if codebook_excess is not None:
-                self._assess(motion, model, noise[0], codebook_excess)
-            # An impact jolts the joints, so its band is judged by the noise of the sample before.
-            self.noise[0] = noise[0]
-            np.hypot(self.noise, self.uncertainty, out=self.scale)
-            self.noise = noise
-        residual = effort - self.predicted
+        """The residual at this sample. `alarmed` is what the detector said of the last one."""
+        free = self.free_effort
+        if motion.fresh:
+            free.update(motion, bank.model, codebook_excess)
+        residual = effort - free.effort
         if motion.restarted:
-            self.filter.restart(residual)
-        return self.filter.update(residual, self.scale, motion.dt)
+            # One sample tells neither the acceleration nor the mean effort, so the filter starts
+            # from no touch, unless there was one.
+            self.filter.restart(residual if alarmed else -free.centre[LOW])
+            self.collision_score = 0.0
+        bands = Bands(
+            self.filter.update(residual, motion.dt) + free.centre, free.dead_band, free.scale
+        )
+        score = self.causes.score(bands, motion, free.parts[0, INERTIAL], bank, alarmed)
+        self.settling = False
+        if motion.age_s < SETTLING_S:
+            self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
+            score = Score(score.z, min(score.contact, hypot(*score.z.tolist())), 0.0, 0.0)
+        contact = max(score.contact, self._clamp_score(score, motion, bank.model, alarmed))
 
-    def hand_over(self, before: PayloadModel, after: PayloadModel, motion: MotionState) -> None:
-        """Another payload has been named."""
-        new, old = (model.dynamics.predict(motion.raw).effort for model in (after, before))
-        self.handover.begin(new - old)
+        dt, self.z = motion.dt, score.z
+        self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
+        self.collision_score = max(
+            self.collision_score * exp(-dt / _COLLISION_HOLD_S), score.impact
+        )
+        self.contact_score = contact
+        return Residual(
+            bands.values[LOW],
+            bands.values[HIGH],
+            free.scale[LOW],
+            free.dead_band[LOW],
+            score.z,
+            contact,
+            self.collision_score,
+            self.recent_score,
+            score.rise,
+        )
 
-    def swap(self, model: PayloadModel, motion: MotionState) -> None:
-        """Go on as if this model had always been in force."""
-        self.filter.restart(model.residual(motion.filtered))
-        self.predicted = model.dynamics.predict(motion.raw).effort
+    def change_model(self, before: PayloadModel, after: PayloadModel, motion: MotionState) -> Array:
+        """Go on as if `after` had always been in force. Returns the old effort less the new."""
+        old, new = (model.dynamics.predict(motion.raw).effort for model in (before, after))
+        self.filter.shift(old - new)
+        self.free_effort.effort = self.free_effort.effort + (new - old)
+        return old - new
 
-    def _assess(
-        self, motion: MotionState, model: PayloadModel, noise: Array, codebook_excess: float
+    def hand_over(
+        self, before: PayloadModel, after: PayloadModel, motion: MotionState, alarmed: bool
     ) -> None:
-        variance = predictive_variance(model, motion, self.load, codebook_excess)
-        self.uncertain = bool(np.count_nonzero(variance > _UNFAMILIAR_VARIANCE * noise**2))
-        # The filters' first sample is noisy, but an alarm must outlast a restart.
-        restart = motion.restarted and not self.alert
-        uncertainty = uncertainty_in_bands(model, motion, variance, noise, restart)
-        np.hypot(uncertainty, self.handover.std, out=self.uncertainty)
-        self.handover.fade(self.filter.state[2], motion.tick_s)
+        """Another payload has been named."""
+        handover = self.change_model(before, after, motion)
+        self.causes.name_changed(handover, self.z, self.free_effort.scale[LOW], alarmed)
+
+    def _clamp_score(
+        self, score: Score, motion: MotionState, model: PayloadModel, alarmed: bool
+    ) -> float:
+        clamp, free = self.clamp, self.free_effort
+        if motion.tick_s:
+            clamp.track(motion)
+        if not (score.contact > ALERT_SCORE or clamp.left_s):
+            return 0.0
+        parts = free.filtered
+        standing = parts[STUCK].min() > 0.5
+        rising = score.contact > max(ALERT_SCORE, self.recent_score + _RISE)
+        if (alarmed or rising) and not (standing or clamp.holding):
+            clamp.suspect(score.z * (1.0 - parts[STUCK]), alarmed, motion.dt)
+        if self.causes.handover_s and not clamp.alarmed:
+            clamp.left_s = 0.0
+        held = self.causes.unexplained[LOW] + parts[DRY] - parts[STUCK_DRY]
+        return clamp.score(
+            held, free.friction, model.data.noise.typical, standing, alarmed, motion.dt
+        )

@@ -13,6 +13,14 @@ class Prediction(NamedTuple):
     """Of free motion."""
     load: Array
     """The size of the part that holds the arm against gravity."""
+    dry: Array
+    """The part that is dry friction, with its sign."""
+    viscous: Array
+    """The part that is friction which grows with speed."""
+    inertial: Array
+    """The part that is proportional to the accelerations."""
+    friction: Array
+    """What `dry` would be if the joint slid forwards under this load."""
 
 
 class DynamicsModel(Protocol):
@@ -30,8 +38,8 @@ class DynamicsModel(Protocol):
         """Whether every joint has been fitted once."""
 
     @property
-    def presliding_friction(self) -> Array:
-        """The effort that each joint's Dahl state stands for."""
+    def extrapolates(self) -> bool:
+        """Whether `variance` holds beyond the motion that it was fitted to."""
 
     def predict(self, table: Array) -> Prediction:
         """The effort for this motion."""

@@ -1,23 +1,52 @@
-"""How large the residual is when nothing touches the arm. It depends on the motion."""
+"""How large the residual is when nothing touches the arm: noise in motion, and a band at rest."""
 
 import numpy as np
 
+from ...learners.quantile import quantile
 from ..sample import Array
-from ..signals.motion import MOTION_ROWS, ONE, STILL
+from ..signals.motion import ARM_ACCELERATION, ARM_JERK, MOTION_ROWS, ONE, REVERSAL, SETTLED, STILL
 from .buffer import LOAD, Singles
 
 NOISE_ROWS = slice(STILL, LOAD + 1)
 TERMS = NOISE_ROWS.stop - NOISE_ROWS.start
 
-_ROUNDS = 3
+MOST_GROWTH = 1.5
+"""Once a model is relied on, its scale and band stay within this multiple of their reference."""
+
 _CONSTANT = ONE - NOISE_ROWS.start
-_CLIP = 5.0
+_AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
+_OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start]
+_SLIDING_STILL = 0.1
+_ROUNDS = 3
+# The effort that was learned for a stuck joint need not lie in the middle of its friction.
+_ASSUMED_MARGIN = 1.3
+_CLIP_Z = 5.0
+_FEWEST_SLIDING = 10
+_FEWEST_STUCK = 5
+# The band at rest is this multiple of this quantile of the residual there.
+_REST_MULTIPLE, _REST_QUANTILE = 2.0, 0.7
+_REST_NOISE_Z = 2.5  # Of that, this much is the noise that the scale already has.
 # A product with this adds up each band's rows, in half the time of a reduction.
 _BY_BAND = np.kron(np.eye(2), np.ones(TERMS))
 
 
+def stuck_share(still: np.ndarray) -> np.ndarray:
+    """From a filtered STILL row: 1 where static friction holds a joint, 0 where it slides."""
+    return np.minimum(2.0 * still * still, 1.0)
+
+
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
+    order = values.argsort()
+    totals = weights[order].cumsum()
+    return float(values[order[totals.searchsorted(share * totals[-1])]])
+
+
 class NoiseModel:
-    """The mean size of the residual and of its high band: non-negative sums of the noise rows."""
+    """The mean size of the residual's two bands, as non-negative sums of the noise rows.
+
+    Static friction is bounded, and many times the noise of a sliding joint. One scale would serve
+    both badly, so the low band's is fitted to sliding alone, and `rest_band` to the rest.
+    """
 
     def __init__(self, joints: int) -> None:
         shape = 2, TERMS, joints
@@ -25,19 +54,41 @@ class NoiseModel:
         self.weights[:, _CONSTANT] = 1.0
         self.prior = np.zeros(shape)
         self.fitted = np.zeros(shape)
+        self.reference = np.zeros(shape)
+        """The narrowest weights that trusted motion has supported, or 0 before there are any."""
+        self.rest_band = np.zeros(joints)
+        self.reference_band = np.zeros(joints)
+        self.typical = np.zeros(joints)
+        """The low band's mean scale."""
+        self.slid = np.zeros(joints, bool)
+        """Which joints have been seen to slide."""
+        self.sensor = np.zeros(joints)
+        """The size of the high band at rest, which is the sensor's own noise."""
+        self.tail = 1.0
+        """By what factor the score's tail is heavier than that of independent Gaussian noise."""
 
     def start(self, joint: int, size: float) -> None:
         """A first guess, before there is a residual to fit."""
-        self.weights[:, _CONSTANT, joint] = size
+        self.weights[:, _CONSTANT, joint] = self.typical[joint] = size
+
+    def fork(self) -> "NoiseModel":
+        """One for another payload, which is no quieter than this."""
+        child = NoiseModel(len(self.typical))
+        child.weights[:] = child.prior[:] = self.weights
+        child.rest_band[:], child.typical[:], child.tail = self.rest_band, self.typical, self.tail
+        child.reference_band[:] = self.reference_band
+        child.slid[:], child.sensor[:] = self.slid, self.sensor
+        return child
 
     def predict(self, table: Array, load: Array) -> Array:
         """Shape (2, joints)."""
         rows = np.concatenate((table[STILL:MOTION_ROWS], load[None]))
         return _BY_BAND.dot((self.weights * rows).reshape(_BY_BAND.shape[1], -1))
 
-    def of_joint(self, joint: int, tables: Singles) -> Singles:
-        """One joint's scale of the residual over many samples."""
-        return self.weights[0, :, joint].astype(np.float32) @ tables[NOISE_ROWS, joint]
+    def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
+        """One joint's scale of the low band, and its band, over many samples."""
+        scale = self.weights[0, :, joint] @ tables[NOISE_ROWS, joint]
+        return scale, self.rest_band[joint] * stuck_share(tables[STILL, joint].astype(float))
 
     def fit(
         self,
@@ -46,27 +97,63 @@ class NoiseModel:
         sizes: Array,
         robust_weights: Array,
         floor: float,
-        moves: bool,
+        bounded: bool,
     ) -> None:
         """Improve one joint's weights for the two bands' `sizes`, shape (2, samples).
 
-        Until a joint `moves`, its own speed tells of a touch rather than of noise, and is left out.
+        If `bounded`, they stay near the reference. Otherwise they become it.
         """
-        rows = tables[NOISE_ROWS, joint].astype(float)
-        if not moves:
-            rows[:_CONSTANT] = rows[_CONSTANT + 1 :] = 0.0
-        shares = robust_weights / robust_weights.sum()
-        typical = rows @ shares
-        mean = sizes @ shares + floor
+        rows, stuck = tables[NOISE_ROWS, joint].astype(float), stuck_share(tables[STILL, joint])
+        shares, allowed = np.array([robust_weights, robust_weights]), np.ones((2, TERMS), bool)
+        sliding = (tables[STILL] < _SLIDING_STILL) @ (robust_weights > 1e-3).astype(np.float32)
+        slides, arm_slides = sliding[joint] >= _FEWEST_SLIDING, sliding.max() >= _FEWEST_SLIDING
+        if slides:
+            shares[0] *= (1.0 - stuck) ** 8
+            allowed[0, _AT_REST] = False
+        else:
+            # The speed of a joint that has never slid tells of a touch rather than of noise.
+            allowed[:] = False
+            allowed[:, _CONSTANT], allowed[:, _OF_ARM] = True, arm_slides
+        shares /= shares.sum(axis=1, keepdims=True)
+        typical = shares @ rows.T
+        allowed &= typical > 0
+        mean = (sizes * shares).sum(axis=1) + floor
         # Multiplicative updates keep the weights non-negative, but could never revive one at zero.
-        even = mean[:, None] * (typical > 0) / (typical + 0.02) / len(rows)
+        even = mean[:, None] / (typical + 0.02) / TERMS
         weights = self.fitted[:, :, joint]
-        weights = np.maximum(weights, 0.01 * even) * (typical > 0) if weights.any() else even
+        weights = (np.maximum(weights, 0.01 * even) if weights.any() else even) * allowed
         for _ in range(_ROUNDS):
             inverse = 1.0 / (weights @ rows + floor)
-            ratio = np.minimum(sizes * inverse, _CLIP)
+            ratio = np.minimum(sizes * inverse, _CLIP_Z)
             inverse *= shares
             weights *= ((ratio * inverse) @ rows.T + 1e-300) / (inverse @ rows.T + 1e-300)
         self.fitted[:, :, joint] = weights
         weights[:, _CONSTANT] = np.maximum(weights[:, _CONSTANT], 0.1 * mean) + floor
-        self.weights[:, :, joint] = np.maximum(weights, self.prior[:, :, joint])
+        weights = self._bound(joint, np.maximum(weights, self.prior[:, :, joint]), typical, bounded)
+        self.weights[:, :, joint], self.typical[joint] = weights, weights[0] @ typical[0]
+        resting = (stuck > 0.5) * robust_weights
+        self.slid[joint] |= slides
+        rests = np.count_nonzero(resting > 1e-3) >= _FEWEST_STUCK
+        self.sensor[joint] = weighted_quantile(sizes[1], resting if rests else robust_weights, 0.5)
+        if slides and rests:
+            band = _REST_MULTIPLE * weighted_quantile(sizes[0], resting, _REST_QUANTILE)
+            band = max(band - _REST_NOISE_Z * self.typical[joint], 0.0)
+            if not bounded:
+                self.reference_band[joint] = band + _REST_NOISE_Z * self.typical[joint]
+            self.rest_band[joint] = min(band, MOST_GROWTH * self.reference_band[joint])
+
+    def assumed_friction(self, friction: Array) -> Array:
+        """For the joints that have never slid: as much, beside their sensor's noise, as the others
+        have. 0 for those others."""
+        known = self.slid & (self.sensor > 0.0)
+        if self.slid.all() or not known.any():
+            return np.zeros_like(friction)
+        ratio = quantile(np.abs(friction[known] / self.sensor[known]), 0.5)
+        return _ASSUMED_MARGIN * ratio * self.sensor * ~self.slid
+
+    def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:
+        reference, scaled = self.reference[:, :, joint], weights * [[self.tail], [1.0]]
+        growth = (scaled * typical).sum(axis=1) / ((reference * typical).sum(axis=1) + 1e-300)
+        renewed = (growth < 1.0) | (not bounded) | ~reference.any(axis=1)
+        reference[renewed] = scaled[renewed]
+        return weights / np.where(renewed, 1.0, np.maximum(growth / MOST_GROWTH, 1.0))[:, None]

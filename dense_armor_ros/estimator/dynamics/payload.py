@@ -1,10 +1,9 @@
 """All that is known about the free motion of an arm with one payload."""
 
-import numpy as np
-
 from ..sample import Array
 from ..signals.motion import EFFORT
-from .buffer import LOAD, CleanSample
+from .buffer import CleanSample
+from .gate import MOVING_WEIGHT
 from .model import DynamicsModel
 from .training_set import TrainingSet
 
@@ -12,8 +11,7 @@ from .training_set import TrainingSet
 _ROUNDS_PER_DOUBLING = 80.0
 _FEWEST_ROUNDS = 0.02
 _MOST_ROUNDS = 0.3
-
-_MISS_RATE = 0.03
+_CLOSING_ROUNDS = 5
 
 
 class PayloadModel:
@@ -24,14 +22,20 @@ class PayloadModel:
         self.data = data
         self.owed_steps = 0.0
         """Of refitting."""
-        self.miss = np.zeros_like(data.effort_size)
-        """How far fresh samples have lately been off, beyond the noise scale."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether it can judge any motion."""
+        return self.data.warm_up.done
 
     def fork(self, capacity: int) -> "PayloadModel":
         """A model for another payload: it starts from this one and keeps its friction."""
         return PayloadModel(self.dynamics.fork(), self.data.fork(capacity))
 
     def learn(self, sample: CleanSample) -> None:
+        warm_up = self.data.warm_up
+        if warm_up.needs_motion and not warm_up.done and sample.weight != MOVING_WEIGHT:
+            return
         self.data.add(sample)
         # Each sample matters less as there are more, and so earns less refitting.
         rounds = _ROUNDS_PER_DOUBLING / self.data.buffer.added
@@ -44,12 +48,12 @@ class PayloadModel:
         self.owed_steps = max(self.owed_steps - 1.0, 0.0)
         self.dynamics.refit(self.data, search)
 
-    def note_miss(self, table: Array) -> None:
-        """Move `miss` on by a sample not yet learned. It follows the median, not the mean, or
-        pushes would widen the scale, then pass unseen, and keep it wide."""
-        level = self.data.noise.predict(table, table[LOAD])[0] + self.miss
-        step = _MISS_RATE * level * np.sign(np.abs(self.residual(table)) - level)
-        np.maximum(self.miss + step, 0.0, out=self.miss)
+    def converge(self) -> None:
+        """Bring the weights and the noise up to the present terms, and make that the reference."""
+        self.data.bounded = False
+        for _ in range(_CLOSING_ROUNDS * self.dynamics.steps_per_round):
+            self.dynamics.refit(self.data, search=False)
+        self.data.bounded = True
 
     def residual(self, table: Array) -> Array:
         """The effort in this table that the model does not explain."""

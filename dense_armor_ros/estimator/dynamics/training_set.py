@@ -1,18 +1,35 @@
 """The free motion seen with one payload: its samples, their range, and their noise."""
 
+from math import sqrt
+
 import numpy as np
 
+from ...learners.quantile import quantile
 from ..sample import Array
-from ..signals.motion import CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED
+from ..signals.motion import ARM_ACCELERATION, CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED
 from .buffer import HIGH_BAND, CleanSample, ReplayBuffer, Singles
-from .noise import NoiseModel
+from .noise import NoiseModel, weighted_quantile
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
 CAPACITY = 1500
+YOUNG_S = 30.0
+"""With less motion than this, a payload has its own gravity and no more."""
 
 _FEWEST_SAMPLES = 8
+_CUT_OFF = 10.0  # Times the squared score of the quietest quarter.
+_BRISK_QUANTILE = 0.92
 _PRIOR_LASTS_S = 180.0
 _VARIANCE_PER_SQUARED_MEAN = np.pi / 2
+# Of a joint's effort: no sensor is quieter, and a noiseless simulator must not divide by zero.
+_RESOLUTION = 1e-4
+# Of the arm's effort: after a touch, a torque sensor settles off by this, however quiet it is.
+_HYSTERESIS = 0.001
+# Independent Gaussian noise on six joints stays below this score for this share of the time.
+_TAIL_SCORE, _TAIL_QUANTILE = 5.2, 0.99
+_TAIL_SHARES = 0.39, 0.55, 0.67, 0.79, 0.9, 1.0  # Of its square, for one to six joints.
+# Without labels, the tail is cut off together with the touches, by this share of its square.
+_TRUNCATED = 0.25
+_LIGHTEST_TAIL, _HEAVIEST_TAIL = 0.6, 1.6
 
 
 class TrainingSet:
@@ -28,12 +45,19 @@ class TrainingSet:
         self.warm_up = WarmUp(NOISE_ONLY_S if external else None)
         self.effort_size = np.zeros(joints)
         """Each joint's root mean square effort."""
+        self.arm_size = np.zeros(joints)
+        """The effort of the arm's strong joints in each joint's own unit. Joints may differ in
+        unit, so the rate of exchange is the ratio of their noise."""
         self.lowest = np.full(joints, 1e9)
         self.highest = np.full(joints, -1e9)
         self.fastest = np.zeros(joints)
         self.period_s = 0.01
         self.has_prior = False
         """Whether the payload that this one started from still counts."""
+        self.bounded = False
+        """Whether the model is relied on, so that its noise scale may no longer grow freely."""
+        self.spread = np.zeros(joints)
+        """Each joint's mean residual."""
 
     @property
     def usable(self) -> bool:
@@ -48,9 +72,9 @@ class TrainingSet:
         """An empty set for another payload, with this one's noise and range."""
         child = TrainingSet(len(self.effort_size), self.external, capacity)
         child.warm_up, child.period_s, child.has_prior = WarmUp(NEW_PAYLOAD_S), self.period_s, True
-        child.noise.weights[:] = child.noise.prior[:] = self.noise.weights
-        child.effort_size[:], child.fastest[:] = self.effort_size, self.fastest
-        child.lowest[:], child.highest[:] = self.lowest, self.highest
+        child.noise = self.noise.fork()
+        for name in ("effort_size", "arm_size", "spread", "lowest", "highest", "fastest"):
+            getattr(child, name)[:] = getattr(self, name)
         return child
 
     def add(self, sample: CleanSample) -> None:
@@ -63,38 +87,69 @@ class TrainingSet:
         """Measure a joint's efforts before it is fitted, perhaps for the `first` time."""
         if self.has_prior and self.warm_up.motion_s > _PRIOR_LASTS_S:
             self.has_prior = False
+        if self.warm_up.motion_s > YOUNG_S:
             self.noise.prior[:] = 0.0
         if self.has_prior:
             return
         effort = self.buffer.tables[EFFORT, joint].astype(float)
-        size = max(np.sqrt(effort @ effort / len(effort)), 1e-4 * self.effort_size.max(), 1e-12)
-        self.effort_size[joint] = size
+        size = self.effort_size[joint] = max(sqrt(effort @ effort / len(effort)), 1e-12)
         if first:
             self.noise.start(joint, effort.std() + 1e-3 * size)
+        if not self.movers().any():
+            # In a single pose the median is the effort of a free arm, whenever the touches came.
+            weights = self.buffer.sample_weights
+            gaps = np.abs(effort - weighted_quantile(effort, weights, 0.5))
+            scale = 1.2 * weighted_quantile(gaps, weights, 0.5) + 0.02 * gaps.mean()
+            self.buffer.squared_z[joint] = (gaps / (scale + _RESOLUTION * size)) ** 2
 
     def robust_weights(self) -> Array:
         """Each sample's weight, discounted as far as its residual suggests a contact."""
-        buffer = self.buffer
-        squared = buffer.squared_z.sum(axis=0) * min(1.0, 6 / len(buffer.squared_z))
-        # The quietest quarter is free motion even when nearly half of the samples are contact.
-        quiet = np.partition(squared, len(squared) // 4)[len(squared) // 4]
-        ratio = squared / min(max(10.0 * quiet, 12.0), 50.0)
+        buffer, squared = self.buffer, _squared_scores(self.buffer.squared_z)
+        cut_off = np.full(len(squared), min(max(_CUT_OFF * _quiet(squared), 12.0), 50.0))
+        # An error that comes with most brisk accelerations is the model's, and must be learned.
+        acceleration = buffer.tables[ARM_ACCELERATION, 0]
+        brisk = acceleration > quantile(acceleration, _BRISK_QUANTILE)
+        if np.count_nonzero(brisk) >= _FEWEST_SAMPLES:
+            cut_off[brisk] = max(cut_off[0], _CUT_OFF * _quiet(squared[brisk]))
+        ratio = squared / cut_off
         ratio = np.minimum(ratio, 1e4) * (1.0 - 0.9 * buffer.labelled_free)
         return buffer.sample_weights / (1.0 + ratio * ratio * ratio)
 
     def precision(self, joint: int, tables: Singles, robust_weights: Array) -> Array:
         """The weight of each of these samples in a least-squares fit of this joint."""
-        scale = self.noise.of_joint(joint, tables).astype(float)
-        return robust_weights / (_VARIANCE_PER_SQUARED_MEAN * scale * scale)
+        scale, band = self.noise.of_joint(joint, tables)
+        return robust_weights / (_VARIANCE_PER_SQUARED_MEAN * (scale + 0.4 * band) ** 2)
 
     def fit_noise(self, joint: int, residual: Singles, robust_weights: Array) -> None:
-        """Fit a joint's noise scale to its residual on the first samples of the buffer."""
-        count = len(residual)
+        """Fit a joint's noise to its residual on the first samples of the buffer."""
+        count, noise = len(residual), self.noise
         tables = self.buffer.tables[:, :, :count]
         sizes = np.abs(np.array([residual, tables[HIGH_BAND, joint]], dtype=float))
-        # After a touch, a torque sensor settles a little off, however quiet it is otherwise.
-        mean = float(sizes[0] @ robust_weights / robust_weights.sum())
-        floor = min(0.001 * self.effort_size.max(), 5.0 * mean) + 1e-4 * self.effort_size[joint]
-        self.noise.fit(joint, tables, sizes, robust_weights, floor, bool(self.movers()[joint]))
-        scaled = np.minimum(sizes[0] / self.noise.of_joint(joint, tables), 1e6)
-        self.buffer.squared_z[joint, :count] = scaled * scaled
+        least = _RESOLUTION * self.effort_size[joint]
+        spread = self.spread[joint] = sizes[0] @ robust_weights / robust_weights.sum() + least
+        ratios = np.sort(self.effort_size / np.where(self.spread > 0, self.spread, np.inf))
+        self.arm_size[:] = np.maximum(self.spread * ratios[-2:][0], self.effort_size)
+        floor = min(_HYSTERESIS * self.arm_size[joint], 5.0 * spread) + least
+        noise.fit(joint, tables, sizes, robust_weights, floor, self.bounded)
+        scale, band = noise.of_joint(joint, tables)
+        z = np.minimum(
+            np.maximum(sizes[0] - 1.5 * band, 0.5 * np.minimum(sizes[0], scale)) / scale, 1e6
+        )
+        self.buffer.squared_z[joint, :count] = z * z
+        if joint == len(self.spread) - 1:
+            # In an arm that moves, a joint that never slid is covered by its assumed friction.
+            squared_z = self.buffer.squared_z[noise.slid if noise.slid.any() else slice(None)]
+            scores = _squared_scores(squared_z[:, :count])
+            squared = weighted_quantile(scores, robust_weights, _TAIL_QUANTILE)
+            squared *= 1.0 + _TRUNCATED * (1.0 - self.buffer.labelled_free.mean())
+            squared /= _TAIL_SHARES[min(len(squared_z), 6) - 1]
+            noise.tail = min(max(sqrt(squared) / _TAIL_SCORE, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
+
+
+def _quiet(squared: Array) -> float:
+    """The quietest quarter is free motion even when nearly half of the samples are contact."""
+    return float(np.partition(squared, len(squared) // 4)[len(squared) // 4])
+
+
+def _squared_scores(squared_z: Singles) -> Array:
+    return squared_z.sum(axis=0, dtype=float) * min(1.0, 6 / len(squared_z))

@@ -13,6 +13,7 @@ NOISE_ONLY_S = 20.0
 """Motion that is enough when there is only a bias and a noise scale to learn."""
 
 _PAUSE_S = 1.0
+_FIRST_TRAVEL_RAD = 0.001
 
 
 class WarmUp:
@@ -24,6 +25,10 @@ class WarmUp:
         self.done = False
         self.motion_s = 0.0
         self.rest_pose: Array | None = None
+        self.provisional = False
+        """The rest pose is only where the arm happened to stand before it had moved."""
+        self.needs_motion = False
+        """Standing teaches it nothing, since a clamp there would look like its payload."""
 
     def advance(self, motion: MotionState, elapsed_s: float, most_s: float) -> None:
         """Count time during which the model was learning."""
@@ -31,11 +36,25 @@ class WarmUp:
             self.motion_s += elapsed_s
         elif motion.still_s < REST_S:
             # A crawling arm looks like a string of short standstills.
-            self.motion_s += 0.25 * elapsed_s * (motion.still_s < motion.age_s)
-        elif not self.done and not self.covers(motion):
+            self.motion_s += 0.25 * elapsed_s * (motion.still_s < motion.age_s) * self._may_stand
+        elif self._may_stand and not self.covers(motion):
             self.rest_pose = motion.raw[POSITION].copy()
+            self.provisional = bool(self.rest_pose.any())
         needed_s = min(self.needed_s or most_s, self.share * most_s)
         self.done = self.done or self.motion_s >= needed_s
+        self.provisional &= not self.done
+
+    def note_residual(self, motion: MotionState, z: Array) -> None:
+        """Give up a provisional pose once the motors drive the arm out of it. A push would move
+        the arm against their effort."""
+        if self.rest_pose is not None:
+            travel = motion.raw[POSITION] - self.rest_pose
+            if np.abs(travel).max() > _FIRST_TRAVEL_RAD and travel.dot(z) > 0.0:
+                self.rest_pose, self.provisional = None, False
+
+    @property
+    def _may_stand(self) -> bool:
+        return self.done or not self.needs_motion
 
     def covers(self, motion: MotionState) -> bool:
         """Whether the model can judge this sample."""

@@ -28,7 +28,6 @@ _SLIDING_RAD_S = 0.01
 _PER_SLIDING_SPEED = np.array(1.0 / _SLIDING_RAD_S)
 _STILL_RAD_S = 0.03
 _PRESLIDING_RAD = 0.0005
-_DAHL_KNOWN_RAD = 0.005
 
 # Standstill.
 _STANDSTILL_RAD = 0.02
@@ -43,9 +42,9 @@ class MotionState:
     """The signal table, shape (MOTION_ROWS, joints)."""
     filtered: Array
     """The same after the low-pass that the residual passes too."""
-    dahl_uncertainty: Array
-    """1 where it is unknown which way a joint leans against its friction, falling to 0."""
     dt: float
+    step_s: float
+    """Since the last fresh tables."""
     restarted: bool
     """The filters began again at this sample."""
     fresh: bool
@@ -72,7 +71,8 @@ class MotionFilter(Stateful):
         self.still_s = 0.0
         self.since_tick_s = 0.0
         self.period_s = 0.01
-        self.dahl_uncertainty = np.ones(joints)
+        self.steady_acceleration = np.zeros(joints)
+        """After one more stage of low-pass, in which the jitter of a velocity cancels."""
         self.anchor = np.full(joints, 1e9)
         self.gathered = np.zeros(joints)
         self.gathered_s = 0.0
@@ -97,11 +97,20 @@ class MotionFilter(Stateful):
         tick_s = 0.0
         if restart or (fresh and self.since_tick_s >= _TICK_S[alert]):
             tick_s, self.since_tick_s = self.since_tick_s, 0.0
-            self._track_travel(tick_s)
+            self._track_travel()
         age_s, still_s = self.age_s, self.still_s
         moving = still_s < _STANDSTILL_S and age_s > still_s
         return MotionState(
-            *self._outputs, dt, restart, fresh, tick_s, age_s, still_s, self.period_s, moving
+            *self._outputs,
+            dt,
+            self.tuned_s,
+            restart,
+            fresh,
+            tick_s,
+            age_s,
+            still_s,
+            self.period_s,
+            moving,
         )
 
     def _restart(self, effort: Array, position: Array | None, velocity: Array | None) -> None:
@@ -116,7 +125,7 @@ class MotionFilter(Stateful):
         now[SLIDING] = np.tanh(velocity / _SLIDING_RAD_S)
         now[DAHL_STATE] = np.where(moved, now[SLIDING], now[DAHL_STATE])
         now[STILL] = now[SETTLED] = np.exp(now[SPEED] / -_STILL_RAD_S)
-        self.dahl_uncertainty[moved] = 1.0
+        self.steady_acceleration[:] = 0.0
         self.stages[1:] = now
         self.age_s = self.still_s = self.gathered[:] = self.gathered_s = 0.0
         self.anchor = position.copy()
@@ -146,12 +155,11 @@ class MotionFilter(Stateful):
         stages[1:] = self._coefficients[0].dot(stages)
         return True
 
-    def _track_travel(self, elapsed_s: float) -> None:
+    def _track_travel(self) -> None:
         position = self.stages[0, POSITION]
         if max(map(abs, (position - self.anchor).tolist())) > _STANDSTILL_RAD:
             self.anchor = position.copy()
             self.still_s = 0.0
-        self.dahl_uncertainty *= np.exp(self.stages[2, SPEED] * (-elapsed_s / _DAHL_KNOWN_RAD))
 
     def _advance_motion(self, position: Array, velocity: Array, dt: float) -> None:
         now, averaged, (averages, own, arm, half, smooth) = self._views
@@ -167,9 +175,12 @@ class MotionFilter(Stateful):
         # Dahl's friction state: it turns with the distance travelled, and holds at a standstill.
         heading = np.sign(velocity)
         np.add(heading, (now[DAHL_STATE] - heading) * decays[1], now[DAHL_STATE])
-        averaged[2][...] = half
+        steady = self.steady_acceleration
+        steady += (smooth - steady) * (dt / (_LOW_PASS_S + dt))
+        averaged[2][...] = steady
         np.subtract(half, smooth, averaged[3])
         averages += (np.abs(self._averaged) - averages) * gains
+        np.maximum(now[ABS_ACCELERATION], np.abs(steady), out=now[ABS_ACCELERATION])
         arm[...] = own.dot(self._mean)
 
     @cached_property
@@ -184,8 +195,8 @@ class MotionFilter(Stateful):
         return self.stages.reshape(3, -1)
 
     @cached_property
-    def _outputs(self) -> tuple[Array, Array, Array]:
-        views = self.stages[0], self.stages[2], self.dahl_uncertainty.view()
+    def _outputs(self) -> tuple[Array, Array]:
+        views = self.stages[0], self.stages[2]
         for view in views:
             view.flags.writeable = False
         return views

@@ -17,30 +17,25 @@ _MOTION_ROWS = 15
 _DEEPEST = 40
 
 _ARM = "angle_factor=angles.factor angle_unit_undecided=angles.open payload=payloads.name"
-_PAYLOAD = """effort_size lowest highest fastest period=sample_s miss owed_steps=owed_chores
+_PAYLOAD = """effort_size lowest highest fastest period=sample_s owed_steps=owed_chores
     warm_up_needed=warm_up.needed_s warm_up_share=warm_up.share warm_up_done=warm_up.done
     motion_seen=warm_up.motion_s rest_pose=warm_up.rest_pose
     noise=noise.weights noise_fitted=noise._fitted noise_prior=noise.inherited"""
 _DYNAMICS = """factors=terms.factors harmonics=terms.multiples used=terms.used
     weights=terms.weights covariance prior_mean=inherited steps=chores"""
-_TRIAL = "learned_until=_learned_until trial_time=_trial_s errors=_errors miss=_miss"
-_DRIFT = """raised smoothed_z=_slow mean_size=_blame share=_share power=_work
-    gross_power=_gross_work lowest=_lowest highest=_highest"""
+_TRIAL = "learned_until=_learned_until trial_time=_trial_s errors=_errors"
+_DRIFT = """raised smoothed_z=_slow mean_size=_blame lowest=_lowest highest=_highest"""
 _NOVELTY = "rehearsals=_rehearsals unfamiliar_time=_unfamiliar_s alarmed=_alarmed"
 _CODEBOOK = """features=n_features prototypes edge_ages threshold errors=_errors
     errors_seen=_errors_seen steps=_steps"""
-_MOTION = """age=signals.age_s still=signals.still_s since_tick=_since_tick_s
-    period=signals.sample_s tuned_period=signals._tuned_s dahl_uncertainty=signals.direction_doubt
+_MOTION = """still=signals.still_s since_tick=_since_tick_s
+    period=signals.sample_s tuned_period=signals._tuned_s
     anchor=signals._anchor gathered=signals._gathered gathered_time=signals._gathered_s"""
 _GATE = """tables=_tables clocks=_clocks weights=_worths labelled_free=_vouched taken=_taken
     judged=_judged taken_at=_last touched_at=_touched"""
 _MONITORS = """payload_problem=payloads.problem mismatch=mismatch.cause
     mismatch_evidence=mismatch._against_s novelty=familiarity.novelty
     prototype=familiarity.prototype steps_allowed=_chores_allowed quiet_at=_quiet_at"""
-_RESIDUAL = """filter=bands._state tuned_period=bands._tuned_s contact_score=bands.contact_score
-    collision_score=bands.collision_score recent_score=bands.recent_score predicted=_predicted
-    noise=_noise uncertainty=_doubt scale handover_std=handover.doubt handover_step=handover._step
-    handover_time=handover._since_s"""
 _TEACHING = """turn=examples._turn random=examples._random owed_steps=owed_lessons
     touches=_touches misses=_misses run_label=_label run_start=_began run_end=_latest
     run_missed=_unnoticed kept_at=_kept"""
@@ -83,6 +78,7 @@ def migrate(tree: Any, arrays: Mapping[str, Any]) -> dict[str, Any]:
         "joints": _at(knowledge, "joints", list),
         "classes": sections.labels(knowledge["classes"]),
         "sections": sections.found,
+        "refit": True,
     }
 
 
@@ -139,7 +135,12 @@ class _Sections:
         self.add("arm", "arm", features, _ARM, payloads=names, payload=payload)
         for number, model in enumerate(models.values()):
             self._add_model(f"models/{number}", model)
-        self.add("drift", "drift", _at(features, "change"), _DRIFT)
+        change = _at(features, "change")
+        shares = _numbers([_at(change, "_share"), 0.0], "float64")
+        power = _numbers([_at(change, "_work"), _at(change, "_gross_work")], "float64")
+        power /= _array(features, "scale", 2)[:1].mean() or 1.0  # From effort to noise units.
+        fresh = {"adapting_time": 0.0, "motion_time": 0.0, "failed": False}
+        self.add("drift", "drift", change, _DRIFT, shares=shares, power=power, **fresh)
         if (candidate := _at(features, "candidate")) is not None:
             self.add("background", "trial", candidate, _TRIAL)
             self._add_model("background/model", _at(candidate, "model"))
@@ -150,20 +151,32 @@ class _Sections:
             self.add("codebook", "neural_gas", familiarity["gas"], _CODEBOOK, threshold=known)
         self._add_buffer("codebook/buffer", _at(familiarity, "memory"))
         self.add("codebook/novelty", "novelty", familiarity, _NOVELTY)
+        zeros = np.zeros_like(_array(features, "_predicted", 1))
+        # The residual's filters start afresh, and an age of zero lets them settle.
+        settling = {"age": 0.0, "steady_acceleration": zeros}
         stages = _array(features, "signals._stages", 3)[:, :_MOTION_ROWS]
-        self.add("resume/motion", "motion", features, _MOTION, stages=stages)
+        self.add("resume/motion", "motion", features, _MOTION, stages=stages, **settling)
         self.add("resume/gate", "gate", _at(features, "admission"), _GATE)
         ready = _at(features, "status", str) != "warming_up"
         self.add("resume/monitors", "monitors", features, _MONITORS, ready=ready)
-        load = _array(features, "signals._stages", 3)[:, _MOTION_ROWS : _MOTION_ROWS + 1].sum(
-            axis=1
-        )
-        self.add(
-            "resume/residual", "residual", features, _RESIDUAL, load_stages=load, uncertain=False
-        )
 
     def _add_model(self, name: str, model: Any) -> None:
-        self.add(name, "payload", model, _PAYLOAD, has_prior=_at(model, "inherited") is not None)
+        # What format 1 lacks comes with the refit.
+        zeros = np.zeros_like(_array(model, "effort_size", 1))
+        self.add(
+            name,
+            "payload",
+            model,
+            _PAYLOAD,
+            has_prior=_at(model, "inherited") is not None,
+            noise_reference=np.zeros_like(_array(model, "noise.weights", 3)),
+            noise_tail=1.0,
+            slid=zeros.astype(bool),
+            arm_size=_at(model, "effort_size"),
+            **dict.fromkeys(("noise_typical", "rest_band", "reference_band", "spread"), zeros),
+            **dict.fromkeys(("noise_bounded", "rest_pose_provisional", "needs_motion"), False),
+            sensor_noise=zeros,
+        )
         self._add_buffer(f"{name}/buffer", _at(model, "memory"))
         self.add(f"{name}/dynamics", "learned_dynamics", model, _DYNAMICS)
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..detection.examples import PER_CLASS
+from ..detection.free_scores import BLOCKS
 from .fields import (
     BOOL,
     F4,
@@ -164,6 +165,19 @@ TEACHING = Section(
         Field("run_end", F8, (), "s"),
         Field("run_missed", BOOL),
         Field("kept_at", F8, (), "s"),
+    ),
+)
+
+FREE_SCORES = Section(
+    "free_scores",
+    1,
+    "The peaks of the contact score in motion that was labelled `free`.",
+    (
+        Field("peaks", F8, (BLOCKS,), "noise units", low=0),
+        Field("count", I8, low=0),
+        Field("peak", F8, (), "noise units", low=0),
+        Field("block_start", F8, (), "s"),
+        Field("ceiling", F8, (), "noise units", low=0),
     ),
 )
 

@@ -2,9 +2,13 @@
 
 from math import pi
 
+from ..dynamics import false_alarms
 from ..dynamics.buffer import ROWS
+from ..dynamics.learned.dynamics import FOLDS
+from ..dynamics.learned.regression import MOST_OPTIMISM
 from ..dynamics.learned.regressor import SLOTS
 from ..dynamics.noise import TERMS
+from ..dynamics.slow_drift import LEAST_FRICTION, MOST_FRICTION
 from ..dynamics.training_set import CAPACITY
 from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section
 
@@ -46,10 +50,21 @@ PAYLOAD = Section(
         Field("warm_up_done", BOOL, attribute="data.warm_up.done"),
         Field("motion_seen", F8, (), "s", "data.warm_up.motion_s", low=0),
         Field("rest_pose", F8, J, "rad", "data.warm_up.rest_pose", optional=True),
+        Field("rest_pose_provisional", BOOL, attribute="data.warm_up.provisional"),
+        Field("needs_motion", BOOL, attribute="data.warm_up.needs_motion"),
         Field("noise", F8, (2, TERMS, "joints"), "effort", "data.noise.weights", low=0),
         Field("noise_fitted", F8, (2, TERMS, "joints"), "effort", "data.noise.fitted", low=0),
         Field("noise_prior", F8, (2, TERMS, "joints"), "effort", "data.noise.prior", low=0),
-        Field("miss", F8, J, "effort", low=0),
+        Field("noise_reference", F8, (2, TERMS, "joints"), "effort", "data.noise.reference", low=0),
+        Field("noise_typical", F8, J, "effort", "data.noise.typical", low=0),
+        Field("noise_tail", F8, attribute="data.noise.tail", low=0.1),
+        Field("noise_bounded", BOOL, attribute="data.bounded"),
+        Field("rest_band", F8, J, "effort", "data.noise.rest_band", low=0),
+        Field("slid", BOOL, J, attribute="data.noise.slid"),
+        Field("sensor_noise", F8, J, "effort", "data.noise.sensor", low=0),
+        Field("reference_band", F8, J, "effort", "data.noise.reference_band", low=0),
+        Field("spread", F8, J, "effort", "data.spread", low=0),
+        Field("arm_size", F8, J, "effort", "data.arm_size", low=0),
         Field("owed_steps", F8, low=0),
     ),
 )
@@ -82,6 +97,7 @@ LEARNED_DYNAMICS = Section(
         Field("weights", F8, ("joints", 2, SLOTS), "effort", "regressor.weights"),
         Field("covariance", F8, ("joints", 2 * SLOTS, 2 * SLOTS), "effort²"),
         Field("prior_mean", F8, ("joints", 2, SLOTS), "effort", optional=True),
+        Field("optimism", F8, ("joints", FOLDS), low=1, high=MOST_OPTIMISM, optional=True),
         Field("steps", I8, low=0),
     ),
     lambda v: "" if v["used"][:, 0].all() else "a joint has no constant term",
@@ -95,23 +111,71 @@ BACKGROUND = Section(
         Field("learned_until", F8, (), "s"),
         Field("trial_time", F8, (), "s", "trial_s", low=0),
         Field("errors", F8, (2,)),
-        Field("miss", F8, J, "effort"),
+        Field("miss", F8, J, "noise units", low=0, optional=True),
     ),
 )
 
 DRIFT = Section(
     "drift",
     1,
-    "The evidence of a lasting change in the dynamics.",
+    "The evidence of a lasting change in the dynamics, and how long it has been relearned.",
     (
-        Field("raised", BOOL),
-        Field("smoothed_z", F8, J),
-        Field("mean_size", F8, J, low=0),
-        Field("share", F8, low=0, high=1),
-        Field("power", F8, (), "effort · rad/s"),
-        Field("gross_power", F8, (), "effort · rad/s"),
-        Field("lowest", F8, J, "rad"),
-        Field("highest", F8, J, "rad"),
+        Field("raised", BOOL, attribute="drift.raised"),
+        Field("smoothed_z", F8, J, attribute="drift.smoothed_z"),
+        Field("mean_size", F8, J, attribute="drift.mean_size", low=0),
+        Field("shares", F8, (2,), attribute="drift.shares", low=0, high=1),
+        Field("power", F8, (2,), "rad/s", "drift.power"),
+        Field("lowest", F8, J, "rad", "drift.lowest"),
+        Field("highest", F8, J, "rad", "drift.highest"),
+        Field("adapting_time", F8, (), "s", "adapting_s", low=0),
+        Field("motion_time", F8, (), "s", "motion_s", low=0),
+        Field("failed", BOOL),
+    ),
+)
+
+SLOW_DRIFT = Section(
+    "slow_drift",
+    1,
+    "The change of dry and viscous friction, and the sensors' offsets.",
+    (
+        Field("friction", F8, (2,), "share", low=LEAST_FRICTION, high=MOST_FRICTION),
+        Field("offset", F8, J, "effort"),
+        Field("moments", F8, (2, "joints", 3, 3)),
+    ),
+)
+
+CLAMP = Section(
+    "clamp",
+    1,
+    "Which way each joint last travelled, and the clamp that is held or looked for.",
+    (
+        Field("anchor", F8, J, "rad"),
+        Field("heading", F8, J, low=-1, high=1),
+        Field("direction", F8, J, "noise units"),
+        Field("time_left", F8, (), "s", "left_s", low=0),
+        Field("alarmed", BOOL),
+        Field("holding", BOOL),
+        Field("peak_z", F8, (), "noise units", low=0),
+    ),
+)
+
+GRIPS = Section(
+    "grips",
+    1,
+    "Whether payloads have been named after their weight.",
+    (Field("names_come_late", BOOL),),
+)
+
+ALARMS = Section(
+    "alarms",
+    1,
+    "Samples of alarms: their place in the cycle, and the residual's bands.",
+    (
+        Field("size", I8, low=0, high=false_alarms.CAPACITY),
+        Field("added", I8, low="size"),
+        Field("places", F4, ("size", "place"), "rad"),
+        Field("bands", F4, ("size", 3, "joints"), "effort"),
+        Field("clocks", F8, ("size",), "s"),
     ),
 )
 

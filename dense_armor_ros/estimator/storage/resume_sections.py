@@ -4,11 +4,13 @@ They hold nothing learned. One of another version is dropped, and its stage star
 """
 
 from ..dynamics.buffer import ROWS
+from ..dynamics.free_effort import PARTS
 from ..dynamics.learned.regressor import SLOTS
 from ..signals.motion import MOTION_ROWS
 from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section, Values
 
 J = ("joints",)
+BANDS = (3, "joints")
 
 DECISION = Section(
     "decision",
@@ -48,7 +50,7 @@ MOTION = Section(
         Field("since_tick", F8, (), "s", "since_tick_s", low=0),
         Field("period", F8, (), "s", "period_s", low=1e-9),
         Field("tuned_period", F8, (), "s", "tuned_s", low=1e-9),
-        Field("dahl_uncertainty", F8, J, low=0, high=1),
+        Field("steady_acceleration", F8, J, "rad/s²"),
         Field("anchor", F8, J, "rad"),
         Field("gathered", F8, J, "effort · s"),
         Field("gathered_time", F8, (), "s", "gathered_s", low=0),
@@ -58,22 +60,51 @@ MOTION = Section(
 RESIDUAL = Section(
     "residual",
     1,
-    "The residual generator and its filter.",
+    "The residual filter and its scores.",
     (
         Field("filter", F8, (5, "joints"), "effort", "filter.state"),
         Field("tuned_period", F8, (), "s", "filter.tuned_s", low=1e-9),
-        Field("contact_score", F8, attribute="filter.contact_score", low=0),
-        Field("collision_score", F8, attribute="filter.collision_score", low=0),
-        Field("recent_score", F8, attribute="filter.recent_score", low=0),
-        Field("predicted", F8, J, "effort"),
-        Field("load_stages", F8, (3, "joints"), "effort", low=0),
-        Field("noise", F8, (2, "joints"), "effort", low=0),
-        Field("uncertainty", F8, (2, "joints"), "effort", low=0),
-        Field("scale", F8, (2, "joints"), "effort", low=1e-300),
-        Field("uncertain", BOOL),
-        Field("handover_std", F8, J, "effort", "handover.std"),
-        Field("handover_step", F8, J, "effort", "handover.step"),
-        Field("handover_time", F8, (), "s", "handover.since_s", low=0),
+        Field("z", F8, J),
+        Field("contact_score", F8, low=0),
+        Field("collision_score", F8, low=0),
+        Field("recent_score", F8, low=0),
+    ),
+)
+
+FREE_EFFORT = Section(
+    "free_effort",
+    1,
+    "The latest prediction, with its dead bands and noise scales.",
+    (
+        Field("effort", F8, J, "effort"),
+        Field("friction", F8, J, "effort"),
+        Field("assumed_friction", F8, J, "effort", low=0),
+        Field("parts", F8, (3, PARTS, "joints"), "by row"),
+        Field("centre", F8, BANDS, "effort"),
+        Field("jerk", F8, J, "effort", low=0),
+        Field("dead_band", F8, BANDS, "effort", low=0),
+        Field("high_noise", F8, J, "effort", low=0),
+        Field("uncertainty", F8, BANDS, "effort", low=0),
+        Field("scale", F8, BANDS, "effort", low=1e-300),
+        Field("unsureness", F8, low=0),
+    ),
+)
+
+CAUSES = Section(
+    "causes",
+    1,
+    "A grip or a stop under way, and the alarm that waits for its outcome.",
+    (
+        Field("handover", F8, J, "effort"),
+        Field("handover_time", F8, (), "s", "handover_s", low=0),
+        Field("alert_time", F8, (), "s", "alert_s", low=0),
+        Field("deferred", F8, (2,), low=0),
+        Field("before_stop", F8, (2, "joints"), "rad/s, effort", "braking.before"),
+        Field("stop_time", F8, (), "s", "braking.since_s", low=0),
+        Field("stop_impulses", F8, (2, "joints"), "effort · s", "braking.impulses"),
+        Field("stop_jolt", F8, J, "effort", "braking.jolt", low=0),
+        Field("noted_at", F8, (), "s", "false_alarms.noted_at"),
+        Field("touched_at", F8, (), "s", "false_alarms.touched_at"),
     ),
 )
 

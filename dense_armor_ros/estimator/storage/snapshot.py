@@ -27,7 +27,10 @@ from . import urdf_sections as urdf
 from .fields import TEXT, Field, Malformed, Section
 
 Snapshot = dict[str, Any]
-"""`parameters`, `joints`, `classes` and `sections`. A section has `kind`, `version`, `values`."""
+"""`parameters`, `joints`, `classes` and `sections`. A section has `kind`, `version`, `values`.
+
+With `refit`, the noise was fitted by an earlier method, and is fitted anew when it is restored.
+"""
 
 _RESUME = "resume/"
 _LONGEST_LISTS = {"payloads": MAX_PAYLOADS + 1, "example_classes": MAX_CLASSES}
@@ -69,14 +72,22 @@ def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
     for label in snapshot["classes"]:
         pipeline.detector.add_class(label)
     unread, sizes = dict(snapshot["sections"]), _sizes(pipeline)
+    whole = True
     # Each part is restored before the next is looked for, since it may say which others exist.
     for part in _parts(pipeline, snapshot["sections"], sizes):
         try:
-            _restore(part, unread.pop(part.name, None), sizes)
+            whole &= _restore(part, unread.pop(part.name, None), sizes)
         except Malformed as error:
             raise Malformed(f"{part.name}: {error}") from None
     if unknown := [name for name in unread if not name.startswith(_RESUME)]:
         raise InputError(f"this release does not know {unknown[0]!r}; upgrade dense_armor_ros")
+    if not whole:
+        # The next sample then restarts the filters, which must all start together.
+        pipeline.last_step_s = 0.0
+    if snapshot.get("refit") and isinstance(pipeline, Pipeline):
+        trial = pipeline.relearning.background
+        for model in [*pipeline.bank.models.values(), *([trial.model] if trial else [])]:
+            model.converge()
     return pipeline
 
 
@@ -87,15 +98,16 @@ def without_classifier(snapshot: Snapshot) -> Snapshot:
     return snapshot | {"sections": {k: v for k, v in sections if not k.startswith(taught)}}
 
 
-def _restore(part: _Part, stored: Mapping[str, Any] | None, sizes: Mapping[str, int]) -> None:
+def _restore(part: _Part, stored: Mapping[str, Any] | None, sizes: Mapping[str, int]) -> bool:
+    """Returns false if the section had to be dropped."""
     section = part.section
     if stored is None:
         if part.required:
             raise Malformed("the section is missing")
-        return
+        return True
     if (stored["kind"], stored["version"]) != (section.kind, section.version):
         if part.name.startswith(_RESUME):
-            return
+            return False
         if stored["kind"] == section.kind and stored["version"] < section.version:
             raise Malformed(f"no release wrote its version {stored['version']}")
         raise InputError(
@@ -107,6 +119,7 @@ def _restore(part: _Part, stored: Mapping[str, Any] | None, sizes: Mapping[str, 
     if any(len(values.get(name, ())) > most for name, most in _LONGEST_LISTS.items()):
         raise Malformed("it lists more names than a model can have")
     section.write(part.owner, values)
+    return True
 
 
 def _sizes(pipeline: RawPipeline) -> dict[str, int]:
@@ -119,6 +132,7 @@ def _sizes(pipeline: RawPipeline) -> dict[str, int]:
         "signals": MOTION_ROWS * joints,
         "inputs": inputs,
         "inputs_and_bias": inputs + 1,
+        "place": 2 * joints + 1,
         "embedding": 3 * joints,
         "window": parameters["knn.window_size"],
         "codebook": parameters["codebook.n_prototypes"],
@@ -139,17 +153,21 @@ def _parts(
     yield _Part("arm", models.ARM, pipeline, required=True)
     for number, model in enumerate(pipeline.bank.models.values()):
         yield from _model_parts(f"models/{number}", model, stored)
-    adaptation, novelty = pipeline.adaptation, pipeline.novelty
-    yield _Part("drift", models.DRIFT, adaptation.drift)
+    relearning, novelty, generator = pipeline.relearning, pipeline.novelty, pipeline.generator
+    yield _Part("drift", models.DRIFT, relearning)
+    yield _Part("slow_drift", models.SLOW_DRIFT, generator.free_effort.slow_drift)
+    yield _Part("clamp", models.CLAMP, generator.clamp)
+    yield _Part("grips", models.GRIPS, generator.causes)
+    yield _Part("false_alarms", models.ALARMS, generator.causes.false_alarms.known)
     if "background" in stored:
-        adaptation.background = BackgroundModel(pipeline.bank.model, 0.0)
-        adaptation.background.model = pipeline.bank.cold_model()
-    if adaptation.background is not None:
-        yield _Part("background", models.BACKGROUND, adaptation.background)
-        yield from _model_parts("background/model", adaptation.background.model, stored)
+        relearning.background = BackgroundModel(pipeline.bank.model, 0.0)
+        relearning.background.model = pipeline.bank.cold_model()
+    if relearning.background is not None:
+        yield _Part("background", models.BACKGROUND, relearning.background)
+        yield from _model_parts("background/model", relearning.background.model, stored)
     named = {f"models/{n}": model for n, model in enumerate(pipeline.bank.models.values())}
-    if adaptation.background is not None:
-        named["background/model"] = adaptation.background.model
+    if relearning.background is not None:
+        named["background/model"] = relearning.background.model
     for part in urdf.urdf_parts(pipeline.urdf, named, pipeline.parameters, stored, sizes):
         yield _Part(*part)
     yield _Part("codebook", learners.CODEBOOK, novelty.gas, empty=not novelty.gas.n_features)
@@ -157,8 +175,11 @@ def _parts(
     yield _Part("codebook/novelty", models.NOVELTY, novelty)
     yield _Part("resume/monitors", resume.MONITORS, pipeline)
     yield _Part("resume/motion", resume.MOTION, pipeline.motion)
-    yield _Part("resume/residual", resume.RESIDUAL, pipeline.generator)
-    yield _Part("resume/gate", resume.GATE, adaptation.gate)
+    yield _Part("resume/residual", resume.RESIDUAL, generator)
+    yield _Part("resume/free_effort", resume.FREE_EFFORT, generator.free_effort)
+    yield _Part("resume/causes", resume.CAUSES, generator.causes)
+    yield _Part("resume/alarms", models.ALARMS, generator.causes.false_alarms.recent)
+    yield _Part("resume/gate", resume.GATE, pipeline.adaptation.gate)
 
 
 def _model_parts(name: str, model: PayloadModel, stored: Collection[str]) -> Iterator[_Part]:
@@ -177,6 +198,7 @@ def _detector_parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[
     yield _Part("calibration", learners.CALIBRATION, classifier.calibrator)
     if isinstance(classifier, ContactClassifier):
         yield _Part("teaching", learners.TEACHING, classifier)
+        yield _Part("teaching/free_scores", learners.FREE_SCORES, classifier.free_scores)
         for number, reservoir in enumerate(classifier.examples.reservoirs.values()):
             yield _Part(f"examples/{number}", learners.EXAMPLES, reservoir, required=True)
     learner: Any = classifier.learner

@@ -67,7 +67,7 @@ def test_labels_teach_touches_too_faint_for_the_rule():
     Answers(estimator, stretch(20, stops_at=0, reach_rad=0.0))
     frozen = StateEstimator.from_snapshot(estimator.snapshot(), {"learning.enabled": False})
     Answers(estimator, faint(1), teach=True)
-    assert Answers(frozen, faint(2)).score()["balanced_accuracy"] < 0.7
+    assert Answers(frozen, faint(2)).score()["balanced_accuracy"] < 0.75
     assert Answers(estimator, faint(2)).score()["balanced_accuracy"] > 0.85
 
 

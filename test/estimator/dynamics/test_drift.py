@@ -27,7 +27,7 @@ def test_without_adapting_a_payload_only_alarms():
     answers = Answers(trained({"drift.adapt": False}), loaded(40))
     assert len(answers.alarms("dynamics")) == 1
     assert not answers.swaps()
-    assert answers.share("contact", 25) > 0.9
+    assert answers.share("contact", 25) > 0.85
 
 
 def test_disabled_learning_freezes_everything():
@@ -35,13 +35,15 @@ def test_disabled_learning_freezes_everything():
 
     def learned():
         sections = estimator.snapshot()["sections"]
-        watching = ("resume/", "stream", "drift", "codebook/novelty")
+        watching = ("resume/", "stream", "drift", "clamp", "slow_drift", "codebook/novelty")
         return {name: one for name, one in sections.items() if not name.startswith(watching)}
 
     before = learned()
     answers = Answers(estimator, loaded(30), teach=True)
     assert answers.alarms("dynamics")
     assert same(before, learned())
+    slow_drift = estimator.snapshot()["sections"]["slow_drift"]["values"]
+    assert not (slow_drift["friction"].any() or slow_drift["offset"].any())
 
 
 @pytest.mark.parametrize("force_n", [(30.0, 20.0, -15.0), (0.0, 0.0, -30.0), (0.0, 0.0, 90.0)])

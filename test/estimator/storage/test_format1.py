@@ -36,9 +36,14 @@ def replay(estimator, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_format_1_model_gives_its_stored_answers(name):
     stored, estimates = replay(StateEstimator.load(STORED / f"{name}.npz"), name)
+    # Which touches a stale model hides, and when its replacement wins, are the method's to say.
+    statuses = zip(stored["status"], (one.status for one in estimates), strict=True)
+    relearning = [row for row, pair in enumerate(statuses) if "adapting" in pair]
+    first = relearning[-1] + SETTLED if name == "mid_adaptation" else SETTLED
+    assert first < len(estimates) / 2
     for field in ("label", "status"):
         answers = np.array([getattr(estimate, field) for estimate in estimates])
-        assert np.mean((answers == stored[field])[SETTLED:]) >= 0.99, field
+        assert np.mean((answers == stored[field])[first:]) >= 0.99, field
 
 
 @pytest.mark.parametrize("name", NAMES)

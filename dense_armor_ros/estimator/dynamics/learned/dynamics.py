@@ -9,12 +9,20 @@ import numpy as np
 from ...sample import Array
 from ..buffer import LOAD, Singles
 from ..model import Prediction
-from ..training_set import TrainingSet
+from ..training_set import YOUNG_S, TrainingSet
 from .prior import new_term_std, prior_of
-from .regression import Design, chi_square_of_candidates, chi_square_of_slots, design_of, solve
-from .regressor import DAHL_SLOT, FIXED, SLOTS, Indices, Regressor, complexity_penalty, evaluate
+from .regression import (
+    Design,
+    chi_square_of_candidates,
+    chi_square_of_slots,
+    design_of,
+    optimism,
+    solve,
+)
+from .regressor import FIXED, SLOTS, Indices, Regressor, complexity_penalty, evaluate
 
 STEPS_PER_JOINT = 5
+FOLDS = 4
 
 # A share of a term's penalty. The gap to the full penalty keeps terms from flickering.
 _KEEP_SHARE = 0.7
@@ -48,6 +56,8 @@ class LearnedDynamics:
         self.covariance = np.zeros((joints, 2 * SLOTS, 2 * SLOTS))
         self.prior_mean: Array | None = None
         """The weights of the model that this one started from, while they still count."""
+        self.optimism = np.ones((joints, FOLDS))
+        """The error on each stretch of time when it is left out of the fit, over that within."""
         self.steps = 0
         self.refit_state = RefitState()
 
@@ -60,11 +70,11 @@ class LearnedDynamics:
         return self.steps >= self.steps_per_round or self.prior_mean is not None
 
     @property
-    def presliding_friction(self) -> Array:
-        return self.regressor.weights[:, 0, DAHL_SLOT]
+    def extrapolates(self) -> bool:
+        return False
 
     def predict(self, table: Array) -> Prediction:
-        return Prediction(*self.regressor.predict(table))
+        return self.regressor.predict(table)
 
     def variance(self, table: Array, load: Array) -> Array:
         values = self.regressor.values(table, load)
@@ -98,7 +108,7 @@ class LearnedDynamics:
         data.prepare(joint, first=not self.fitted)
         if not data.has_prior:
             self.prior_mean = None
-        if data.movers()[joint] and not data.external:
+        if data.movers().any() and not data.external:
             self.regressor.used[joint, :FIXED] = True
         tables = data.buffer.tables
         design, tables[LOAD, joint] = design_of(self.regressor, joint, tables)
@@ -120,7 +130,14 @@ class LearnedDynamics:
         self.covariance[joint, columns[:, None], columns] = covariance
 
     def _fit_noise(self, data: TrainingSet, joint: int) -> None:
-        data.fit_noise(joint, self.refit_state.residual, self.refit_state.robust_weights)
+        """The noise is that of motion to come, so one fold of a cross-validation goes first."""
+        state, fold = self.refit_state, self.steps // self.steps_per_round % FOLDS
+        order = data.buffer.clocks[: len(state.residual)].argsort(kind="stable")
+        left_out = order[fold * len(order) // FOLDS : (fold + 1) * len(order) // FOLDS]
+        covariance = self.covariance[joint, state.columns[:, None], state.columns]
+        self.optimism[joint, fold] = optimism(state.design, state.precision, covariance, left_out)
+        factor = np.float32(np.sqrt(np.mean(self.optimism[joint] ** 2)))
+        data.fit_noise(joint, factor * state.residual, state.robust_weights)
         self._drop_weakest(joint, _KEEP_SHARE)
 
     def _propose(self, data: TrainingSet, joint: int) -> None:
@@ -130,7 +147,8 @@ class LearnedDynamics:
         every = slice(self.steps // self.steps_per_round % stride, len(weights), stride)
         tables: Singles = np.ascontiguousarray(data.buffer.tables[:, :, every])
         movers: Indices = data.movers().nonzero()[0]
-        terms = self.regressor.propose(joint, movers, _SEARCH_TERMS, data.has_prior, self.steps)
+        gravity_only = data.has_prior and data.warm_up.motion_s < YOUNG_S
+        terms = self.regressor.propose(joint, movers, _SEARCH_TERMS, gravity_only, self.steps)
         self.refit_state = RefitState(
             *design_of(self.regressor, joint, tables)[0],
             weights[every],

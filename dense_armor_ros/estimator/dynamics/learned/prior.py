@@ -18,7 +18,7 @@ def prior_of(
         return np.zeros(2 * SLOTS), np.concatenate([std, std])
     mean = prior_mean[joint]
     own = np.hypot(*mean)
-    std = np.where(gravity, 0.3 * own + new_term_std(data, joint), 0.3 * own)
+    std = 0.3 * own + new_term_std(data, joint) * np.where(gravity, 1.0, 0.3)
     std[FRICTION] = 0.01 * own[FRICTION]
     std[0] = size if data.external or not data.movers()[joint] else 0.02 * size
     std += 1e-4 * size
@@ -31,4 +31,4 @@ def new_term_std(data: TrainingSet, joint: int) -> float:
     if not data.has_prior:
         return float(0.5 * data.effort_size[joint])
     # A payload can dwarf all that a wrist has carried.
-    return float(0.05 * data.effort_size[joint] + 0.03 * data.effort_size.max())
+    return float(0.05 * data.effort_size[joint] + 0.03 * data.arm_size[joint])

@@ -9,6 +9,10 @@ from ...signals.motion import EFFORT
 from ..buffer import Singles
 from .regressor import FIXED, LOADED, SLOTS, Indices, Regressor, evaluate
 
+MOST_OPTIMISM = 2.0
+# Of a weighted residual: about six standard deviations.
+_LARGEST_SQUARE = 4.0
+
 
 class Design(NamedTuple):
     """The used terms of one joint over some samples."""
@@ -43,6 +47,16 @@ def solve(design: Design, precision: Array, offset: Array, prior_std: Array) -> 
     scaled = (design.values * root.astype(np.float32)).astype(float)
     covariance = _covariance(scaled, prior_std)
     return covariance @ (scaled @ (design.residual * root) + offset / prior_std**2), covariance
+
+
+def optimism(design: Design, precision: Array, covariance: Array, left_out: Indices) -> float:
+    """By what factor the error on these samples grows when the fit is made without them."""
+    root = np.sqrt(precision[left_out])
+    scaled, within = design.values[:, left_out] * root, design.residual[left_out] * root
+    kept = np.eye(len(covariance)) * (1.0 + 1e-9) - covariance @ (scaled @ scaled.T)
+    without = within + np.linalg.solve(kept, covariance @ (scaled @ within)) @ scaled
+    before, after = (np.minimum(e * e, _LARGEST_SQUARE).sum() + 1e-9 for e in (within, without))
+    return float(min(max(np.sqrt(after / before), 1.0), MOST_OPTIMISM))
 
 
 def _covariance(scaled: Array, prior_std: Array) -> Array:

@@ -16,6 +16,7 @@ from ....learners.state import Stateful
 from ...sample import Array
 from ...signals.motion import ACCELERATION, DAHL_STATE, ONE, POSITION, SLIDING, SPEED, VELOCITY
 from ..buffer import Singles
+from ..model import Prediction
 
 Indices = NDArray[np.intp]
 
@@ -33,7 +34,8 @@ _OWN = (
 FIXED = len(_OWN)
 SLOTS = FIXED + 20
 FRICTION = slice(1, 5)
-DAHL_SLOT = 4
+VISCOUS = slice(1, 3)
+DRY = slice(3, 5)
 LOADED = slice(6, 8)
 
 _TRUNCATION = 8.0
@@ -52,18 +54,20 @@ class Regressor(Stateful):
         self.used[:, 0] = True
         self.weights = np.zeros((joints, 2, SLOTS))
 
-    def predict(self, table: Array) -> tuple[Array, Array]:
-        """The free-motion effort of each joint, and the size of its gravity load."""
-        shifts, first, second, values, by_joint, sums, plain, gravity, per_load = self._views
+    def predict(self, table: Array) -> Prediction:
+        shifts, first, second, values, by_joint = self._views
         signals = table.ravel()
         self._harmonics.dot(table[POSITION], values)
         values += shifts
         np.cos(values, values)
         values *= signals[first]
         values *= signals[second]
-        np.matmul(self._polar[1], by_joint, sums)
+        sums = np.matmul(self._polar[1], by_joint)[:, :, 0].T
+        unloaded, gravity, per_load, dry, viscous, inertial, friction, friction_per_load = sums
         load = np.abs(gravity)
-        return plain + load * per_load, load
+        loaded = load * per_load
+        friction = friction + load * friction_per_load
+        return Prediction(unloaded + loaded, load, dry + loaded, viscous, inertial, friction)
 
     @cached_property
     def _harmonics(self) -> Array:
@@ -71,26 +75,34 @@ class Regressor(Stateful):
 
     @cached_property
     def _polar(self) -> tuple[Array, Array]:
-        """The weights as phase shifts, and as amplitudes of all terms, of gravity and of load."""
-        shifts, amplitudes = np.zeros(self.used.shape), np.zeros((len(self.used), 3, SLOTS))
-        for joint in range(len(self.used)):
-            shifts[joint], amplitudes[joint] = self._polar_of(joint)
-        return shifts, amplitudes
+        """The weights as phase shifts, and as amplitudes for each sum that `predict` takes."""
+        shifts, amplitudes = zip(*map(self._polar_of, range(len(self.used))), strict=True)
+        return np.array(shifts), np.array(amplitudes)
 
     def _polar_of(self, joint: int) -> tuple[Array, Array]:
         cos, sin = self.weights[joint]
-        size = np.hypot(cos, sin)
-        amplitudes = np.array([size, size * self.is_gravity(joint), np.zeros(SLOTS)])
-        amplitudes[2, LOADED], amplitudes[0, LOADED] = size[LOADED], 0.0
-        return -np.arctan2(sin, cos), amplitudes
+        shifts, size = -np.arctan2(sin, cos), np.hypot(cos, sin)
+        # The joint's own terms have no phase, and keep their signs.
+        shifts[:FIXED], size[:FIXED] = 0.0, cos[:FIXED]
+        amplitudes = np.zeros((8, SLOTS))
+        unloaded, gravity, per_load, dry, viscous, inertial, friction, friction_per_load = (
+            amplitudes
+        )
+        unloaded[:], gravity[:] = size, size * self.is_gravity(joint)
+        per_load[LOADED], unloaded[LOADED] = size[LOADED], 0.0
+        dry[DRY], viscous[VISCOUS] = size[DRY], size[VISCOUS]
+        inertial[:] = size * (self.factors[0, joint] // len(self.used) == ACCELERATION)
+        # The first slot's value is always 1.
+        friction[0], friction_per_load[0] = size[DRY].sum(), size[LOADED].sum()
+        return shifts, amplitudes
 
     @cached_property
     def _views(self) -> tuple[Any, ...]:
-        """What `predict` reads, and its two buffers in each shape that it needs them."""
+        """What `predict` reads, and its buffer in both shapes that it needs."""
         joints = len(self.used)
-        values, sums = np.empty(joints * SLOTS), np.empty((joints, 3, 1))
+        values = np.empty(joints * SLOTS)
         inputs = self._polar[0].ravel(), *self.factors.reshape(2, -1)
-        return *inputs, values, values.reshape(joints, SLOTS, 1), sums, *sums[:, :, 0].T
+        return *inputs, values, values.reshape(joints, SLOTS, 1)
 
     def values(self, table: Array, load: Array) -> Array:
         """What the weights multiply, shape (joints, 2 * SLOTS)."""

@@ -10,7 +10,7 @@ from ..buffer import LOAD, Singles
 from ..model import DynamicsModel, Prediction
 from ..training_set import TrainingSet
 from .fit import RigidFit, motion_of
-from .regressor import COULOMB, DAHL
+from .regressor import COULOMB, LOADED
 
 # The rigid-body model's mean error over the learned one's, on the samples that both were fitted
 # to. A joint changes to the learned model above the first, and back below the second.
@@ -18,7 +18,6 @@ _WORSE, _AS_GOOD = 1.35, 1.2
 # The learned model is the more flexible, so on few samples it has this many more to its credit.
 _FLEXIBILITY_SAMPLES = 100.0
 _COMPARED_SAMPLES = 500
-_RIGID_STEPS = 14
 
 
 class RigidBodyDynamics:
@@ -41,43 +40,52 @@ class RigidBodyDynamics:
         """Of the learned model in this round. At zero it is the other's turn."""
         self.noise_joint = -1
         """The joint whose noise is fitted next, or -1 during the rigid-body model's steps."""
+        self._at_rest = np.zeros(joints)
 
     @property
     def steps_per_round(self) -> int:
-        return self.learned.steps_per_round + 2 * len(self.rigid) + _RIGID_STEPS
+        return self.learned.steps_per_round + self.fit.steps_per_round + len(self.rigid)
 
     @property
     def fitted(self) -> bool:
         return self.learned.fitted
 
     @property
-    def trusted(self) -> bool:
+    def extrapolates(self) -> bool:
         """Whether the rigid-body model predicts the arm as a whole."""
-        return bool(np.count_nonzero(~self.rigid) <= len(self.rigid) / 4)
-
-    @property
-    def presliding_friction(self) -> Array:
-        return np.where(self.rigid, self.fit.weights[:, DAHL], self.learned.presliding_friction)
-
-    @property
-    def coulomb_friction(self) -> Array:
-        """The size of each joint's sliding friction, in effort units."""
-        return np.abs(self.fit.weights[:, COULOMB].sum(axis=1))
+        return bool(np.count_nonzero(self.rigid) >= 0.75 * len(self.rigid))
 
     def predict(self, table: Array) -> Prediction:
-        if not self.rigid.any():
+        count = np.count_nonzero(self.rigid)
+        if not count:
             return self.learned.predict(table)
-        design, effort, own = self._evaluate(table)
-        effort += design.dot(self.fit.reference.held)
-        load = np.abs(effort - own)
-        if self.rigid.all():
-            return Prediction(effort, load)
-        return Prediction(*np.where(self.rigid, (effort, load), self.learned.predict(table)))
+        held = self.fit.reference.held
+        prediction = self.predict_rigid(table, held, held.item(0))[0]
+        if count == len(self.rigid):
+            return prediction
+        return Prediction(*np.where(self.rigid, prediction, self.learned.predict(table)))
+
+    def predict_rigid(self, table: Array, held: Array, kg: float) -> tuple[Prediction, Array]:
+        """With this part in the tool, and `kg` on the gears. Also the effort per unit of `held`."""
+        reference, weights = self.fit.reference, self.fit.weights
+        regressor, motion = reference.regressor, motion_of(table)
+        terms, bodies = regressor.terms(motion, self.fit.kg + kg), regressor.part.start
+        arm, per_kg, static, rotor, viscous, dry = (terms * weights).dot(regressor.groups).T
+        design = terms[:, bodies : bodies + 4] * reference.scale[:, None]
+        design[:, 0] = per_kg
+        rigid = arm + design.dot(held)
+        unaccelerated = regressor.arm.regressor(motion.position, motion.velocity, self._at_rest)
+        inertial = arm - (unaccelerated * weights[:, :bodies]).sum(axis=1) + rotor
+        load = np.abs(rigid)
+        loaded = weights[:, LOADED].sum(axis=1) * regressor.gear_load(terms, self.fit.kg + kg)
+        friction = weights[:, COULOMB].sum(axis=1) + loaded
+        effort = rigid + static + rotor + viscous + dry
+        return Prediction(effort, load, dry, viscous, inertial, friction), design
 
     def variance(self, table: Array, load: Array) -> Array:
-        reference = self.fit.reference
-        terms = reference.regressor.terms(motion_of(table))
-        terms[:, reference.regressor.part] *= reference.held[0]
+        regressor, kg = self.fit.reference.regressor, self.fit.reference.held.item(0)
+        terms = regressor.terms(motion_of(table), self.fit.kg + kg)
+        terms[:, regressor.part] *= kg
         variance = np.abs((terms[:, None] @ self.fit.covariance @ terms[:, :, None]).ravel())
         if self.rigid.all():
             return variance
@@ -120,20 +128,6 @@ class RigidBodyDynamics:
         weights = data.robust_weights()[:: -(-data.buffer.size // _COMPARED_SAMPLES)]
         predicted = [self.learned.predict(table).effort for table in tables.T.swapaxes(1, 2)]
         self.errors[1] = [_mean_size(r, weights) for r in tables[EFFORT] - np.array(predicted).T]
-
-    def without_part(self, table: Array) -> tuple[Array, Array]:
-        """The effort for each unit of `Reference.held`, and the residual if none were held."""
-        design, effort, _ = self._evaluate(table)
-        return design, table[EFFORT] - effort
-
-    def _evaluate(self, table: Array) -> tuple[Array, Array, Array]:
-        """The effort per unit of the part, the effort without it, and the own terms' share."""
-        reference = self.fit.reference
-        part, terms = reference.regressor.part, reference.regressor.terms(motion_of(table))
-        sums = (terms * self.fit.weights).dot(reference.regressor.groups)
-        design = terms[:, part.start : part.start + 4] * reference.scale[:, None]
-        design[:, 0] = sums[:, 1]
-        return design, sums[:, 0] + sums[:, 2], sums[:, 2]
 
     def _choose(self, joint: int, samples: int) -> None:
         rigid, learned = self.errors[:, joint]

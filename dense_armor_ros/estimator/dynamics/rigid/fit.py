@@ -126,7 +126,8 @@ class RigidFit:
 
     def _add(self, data: TrainingSet, part: slice) -> None:
         regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
-        terms = regressor.many_terms(motion_of(tables.swapaxes(1, 2).astype(float)))
+        kg, standing = self.reference.grips.masses(data.buffer.clocks[part])
+        terms = regressor.many_terms(motion_of(tables.swapaxes(1, 2).astype(float)), self.kg + kg)
         effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
         precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])
         weights = self.weights[:, :, None]
@@ -135,7 +136,6 @@ class RigidFit:
             for columns in (slice(regressor.part.start), regressor.part, slice(-OWN, None))
         )
         residual = effort - rigid - own
-        kg, standing = self.reference.grips.masses(data.buffer.clocks[part])
         information = (precision * per_kg**2).sum(axis=0)
         pull = (precision * per_kg * residual).sum(axis=0)
         kg = np.where(standing, pull / (information + UNWEIGHED_KG**-2), kg)

@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from ...parameters import Parameters
 from ...sample import Array, Contact
-from ...signals.motion import POSITION, MotionState
+from ...signals.motion import EFFORT, POSITION, MotionState
+from ...signals.residual import LOW, Residual
+from ..free_effort import STUCK, FreeEffort
+from .arm import GRAVITY
 from .contact import ContactLocator, wrench_at_tool
 from .dynamics import RigidBodyDynamics
 from .reference import Reference
@@ -11,6 +15,7 @@ from .sensitivity import smallest_alarming_force
 from .standstill import Standstill
 from .weighing import Weigher
 
+_NOTHING = np.zeros(4)
 _LOCATE_EVERY_S = 0.0095
 # The deviation of a joint's friction at rest, as a share of its band.
 _BAND_STD = 0.5
@@ -54,9 +59,13 @@ class Observer:
                 grips.begin(clock, standstill.open, float(weigher.held[0]))
 
     def weigh(
-        self, motion: MotionState, dynamics: RigidBodyDynamics, std: Array | None, max_kg: float
+        self,
+        motion: MotionState,
+        dynamics: RigidBodyDynamics,
+        free: FreeEffort | None,
+        max_kg: float,
     ) -> None:
-        """Set the part that the prediction allows for. Without `std` there is no model yet."""
+        """Set the part that the prediction allows for. Without `free` there is no model yet."""
         reference, weigher, standing = self.reference, self.weigher, self.standstill.open
         if self._payload not in (dynamics, None):
             weigher.begin()
@@ -65,7 +74,7 @@ class Observer:
             weigher.before[:] = 0.0, _NAMED_KG
         self._payload = dynamics
         elapsed_s = _elapsed_s(motion, max_kg)
-        if std is None:
+        if free is None:
             weigher.hidden = True
         elif elapsed_s and not (max_kg and self.alarmed and not standing):
             if standing:
@@ -73,8 +82,8 @@ class Observer:
                 elapsed_s = 1.0
             elif self.alarmed:
                 elapsed_s *= _ALARMED_WEIGHT
-            design, residual = dynamics.without_part(motion.raw if max_kg else motion.filtered)
-            per_std = dynamics.rigid / std
+            design, residual = self._without_part(motion, dynamics, free, bool(max_kg))
+            per_std = dynamics.rigid / _deviation(free)
             empty = self.zero_kg - dynamics.fit.kg
             limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
             weigher.update(design * per_std[:, None], residual * per_std, elapsed_s, limits)
@@ -83,7 +92,7 @@ class Observer:
         reference.held[:] = weigher.held if max_kg else 0.0
 
     def report(
-        self, motion: MotionState, residual: Array, noise: Array, band: Array, threshold: float
+        self, motion: MotionState, residual: Residual, free: FreeEffort, parameters: Parameters
     ) -> dict[str, object]:
         """New on each tick, and during an alarm up to 100 times a second."""
         self.since_located_s += motion.dt
@@ -91,19 +100,33 @@ class Observer:
         if not (locate or motion.tick_s or (self._contact and not self.alarmed)):
             return self._fields
         position, scales = motion.filtered[POSITION], self.reference.scales
-        std = deviation(noise, band)
+        std = _deviation(free)
         if locate:
-            self._contact = self._locator.locate(position, residual, std, scales)
+            self._contact = self._locator.locate(position, residual.low_band, std, scales)
             self.since_located_s = 0.0
         elif not self.alarmed:
             self._contact = None
         places, jacobians = self._arm.jacobians(position, *self._tool)
         fields = self._fields = self._fields | {"contact": self._contact, "tool_point": places[0]}
-        fields["wrench"] = wrench_at_tool(jacobians[0], residual, std, scales)
+        fields["wrench"] = wrench_at_tool(jacobians[0], residual.low_band, std, scales)
         if motion.tick_s:
-            force = smallest_alarming_force(jacobians[0], scales, noise, band, threshold)
+            # A stuck joint's friction takes its share of a force before the motor feels any.
+            band = residual.dead_band + free.filtered[STUCK] * np.abs(free.friction)
+            threshold = parameters["contact.threshold"]
+            force = smallest_alarming_force(jacobians[0], scales, residual.scale, band, threshold)
+            force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
             fields["sensitivity_n"], fields["payload_kg"] = force, self._payload_kg()
         return fields
+
+    def _without_part(
+        self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool
+    ) -> tuple[Array, Array]:
+        """The effort for each unit of what is held, and the residual if nothing were."""
+        table, stuck = (motion.raw, free.parts[0]) if raw else (motion.filtered, free.filtered)
+        kg = self.weigher.held.item(0)
+        prediction, design = dynamics.predict_rigid(table, _NOTHING, kg)
+        drift = free.slow_drift.correction(np.array([prediction.dry, prediction.viscous]))
+        return design, table[EFFORT] - prediction.effort - drift + stuck[STUCK] * prediction.dry
 
     def _payload_kg(self) -> float | None:
         if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():
@@ -113,9 +136,9 @@ class Observer:
         return kg if std < _WORTH_TELLING_KG + _WORTH_TELLING_SHARE * abs(kg) else None
 
 
-def deviation(noise: Array, band: Array) -> Array:
+def _deviation(free: FreeEffort) -> Array:
     """Of the residual, with the friction that a joint at rest may hold."""
-    return np.hypot(noise, _BAND_STD * band)
+    return np.hypot(free.scale[LOW], _BAND_STD * free.dead_band[LOW])
 
 
 def _elapsed_s(motion: MotionState, max_kg: float) -> float:

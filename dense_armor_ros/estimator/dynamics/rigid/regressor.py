@@ -20,7 +20,7 @@ STATIC = slice(-10, -7)
 VISCOUS = -6
 FRICTION = slice(-6, None)
 COULOMB = slice(-4, -2)
-DAHL = -3
+LOADED = slice(-2, None)
 
 # Prior deviations. Masses and lengths are shares of the arm's own, so they suit any size of arm.
 _LINK_MASS = 0.2
@@ -60,46 +60,39 @@ class Regressor:
         self.covariance, self.payload_covariance = self._covariances(tree)
         self.root = root_of(self.covariance)
         self.torque_nm = self._typical_torques()
-        self.groups = np.repeat(np.eye(3), (self.part.start, 10, OWN), axis=0)
-        """Sums the columns of the bodies, of the part, and of the own terms."""
-        self._urdf = self.mean[: self.part.start]
+        bodies, own = self.part.start, (3, 1, 1, 5)
+        self.groups = np.repeat(np.eye(6), (bodies, 10, *own), axis=0)
+        """Sums the columns of the bodies, part, static terms, rotor, viscous and dry friction."""
+        self._loads = np.zeros((bodies, 2))
+        self._loads[:, 0], self._loads[self.tool, 1] = self.mean[:bodies], self.mean[self.part]
 
     def __deepcopy__(self, memo: object) -> "Regressor":
         return self
 
-    def terms(self, motion: Motion) -> Array:
-        """Shape (joints, width), with the columns of one kilogram of the part."""
-        terms = np.empty((self.joints, self.width))
-        self._fill(terms, self.arm.regressor(*motion[:3]), motion, self.torque_nm)
-        return terms
+    def terms(self, motion: Motion, kg: float) -> Array:
+        """Shape (joints, width). The part's columns are for 1 kg; `kg` only loads the gears."""
+        rigid = self.arm.regressor(*motion[:3])
+        own = self._own_terms(motion, self.gear_load(rigid, kg))
+        return np.concatenate((rigid, rigid[:, self.tool], own.T), axis=1)
 
-    def many_terms(self, motion: Motion) -> Array:
+    def many_terms(self, motion: Motion, kg: Array) -> Array:
         """`terms` for a motion of shape (samples, joints): shape (joints, samples, width)."""
-        terms = np.empty((self.joints, len(motion.position), self.width))
-        by_joint = Motion(*(signal.T for signal in motion))
-        self._fill(terms, self.arm.regressors(*motion[:3]), by_joint, self.torque_nm[:, None])
-        return terms
+        rigid = self.arm.regressors(*motion[:3])
+        arm_nm, per_kg = (rigid @ self._loads).T
+        own = self._own_terms(motion, np.abs(arm_nm + kg[:, None] * per_kg) / self.torque_nm)
+        return np.concatenate((rigid, rigid[:, :, self.tool], own.T), axis=2)
 
-    def _fill(self, terms: Array, rigid: Array, motion: Motion, torque_nm: Array) -> None:
+    def gear_load(self, terms: Array, kg: float) -> Array:
+        """The size of each joint's torque by the URDF, as a share of its typical one."""
+        return np.abs(terms[:, : self.part.start].dot(self._loads.dot((1.0, kg))) / self.torque_nm)
+
+    @staticmethod
+    def _own_terms(motion: Motion, load: Array) -> Array:
         position, velocity, acceleration, sliding, direction = motion
-        terms[..., : self.part.start] = rigid
-        terms[..., self.part] = rigid[..., self.tool]
-        load = np.abs(rigid.dot(self._urdf)) / torque_nm
-        own = terms[..., self.inertial :].T
-        own[0] = 1.0
-        own[1:] = np.array(
-            [
-                np.sin(position),
-                np.cos(position),
-                acceleration,
-                velocity,
-                np.tanh(velocity / _STRIBECK_RAD_S) - sliding,
-                sliding,
-                direction,
-                load * sliding,
-                load * direction,
-            ]
-        ).swapaxes(1, -1)
+        stribeck = np.tanh(velocity * (1.0 / _STRIBECK_RAD_S)) - sliding
+        static = position * 0.0 + 1.0, np.sin(position), np.cos(position)
+        dry = stribeck, sliding, direction, load * sliding, load * direction
+        return np.array([*static, acceleration, velocity, *dry])
 
     def _covariances(self, tree: Tree) -> tuple[Array, Array]:
         """Each error is a cloud of point masses, which ties the ten parameters together."""

@@ -7,7 +7,6 @@ import numpy as np
 from ...errors import InputError
 from ...parameters import Parameters
 from ...parameters.urdf import warm_up_s
-from ...sample import Array
 from ...signals.motion import MotionState
 from ...signals.residual import Residual
 from ..bank import PayloadBank
@@ -17,7 +16,7 @@ from .arm import Arm
 from .description import Description, parse_description, read_description
 from .dynamics import RigidBodyDynamics, learned_part
 from .fit import RigidFit
-from .observer import Observer, deviation
+from .observer import Observer
 from .reference import Reference
 from .regressor import Regressor
 from .tree import reduce_to
@@ -145,8 +144,8 @@ class UrdfStage:
             dynamics = self.adopt(self.bank.model)
             ready = ready and not self.observer.reference.rejected
             if max_kg or motion.tick_s or self.observer.reference.held.any():
-                std = deviation(*_noise_and_band(generator)) if ready else None
-                self.observer.weigh(motion, dynamics, std, max_kg)
+                free = generator.free_effort if ready else None
+                self.observer.weigh(motion, dynamics, free, max_kg)
 
     def report(
         self,
@@ -165,14 +164,12 @@ class UrdfStage:
             reference.grips.keep(np.concatenate(clocks), self._clock - _LONGEST_HISTORY_S)
         if reference.rejected or not reference.samples:
             return {}
-        noise, band = _noise_and_band(generator)
-        threshold = parameters["contact.threshold"]
-        return self.observer.report(motion, residual.low_band, noise, band, threshold)
+        return self.observer.report(motion, residual, generator.free_effort, parameters)
 
     @property
     def extrapolates(self) -> bool:
         """Whether the model in force also holds for motion that it has not seen."""
-        return bool(self.observer and self.bank and self.adopt(self.bank.model).trusted)
+        return bool(self.observer and self.bank and self.adopt(self.bank.model).extrapolates)
 
     def review(self, parameters: Parameters) -> None:
         """Judge the description, and end the warm-up early if it fits."""
@@ -193,7 +190,7 @@ class UrdfStage:
         if sum(model.data.warm_up.motion_s for model in models) >= needed_s:
             for model in filter(self.serves, models):
                 warm_up, own_s = model.data.warm_up, min(_NEW_PAYLOAD_S, needed_s)
-                warm_up.done |= warm_up.motion_s >= own_s and self.adopt(model).trusted
+                warm_up.done |= warm_up.motion_s >= own_s and self.adopt(model).extrapolates
 
     def _misfit(self, dynamics: RigidBodyDynamics) -> str:
         joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]
@@ -221,10 +218,6 @@ def catch_up(dynamics: RigidBodyDynamics, model: PayloadModel) -> None:
 
 def refit_learned(model: PayloadModel) -> None:
     """Go on with the learned model alone, which has to fit the noise to its own errors."""
-    model.dynamics = learned_part(model.dynamics)
+    model.dynamics, model.data.bounded = learned_part(model.dynamics), False
     for _ in range(2 * model.dynamics.steps_per_round):
         model.dynamics.refit(model.data, search=False)
-
-
-def _noise_and_band(generator: ResidualGenerator) -> tuple[Array, Array]:
-    return generator.scale[0], 0.0 * generator.scale[0]

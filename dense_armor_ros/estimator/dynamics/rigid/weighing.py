@@ -10,10 +10,10 @@ from ...sample import Array
 _PART_KG = 5.0
 _OFF_CENTRE_M = 0.07
 # Errors this far apart in time count as independent.
-_CORRELATION_S = 0.15
+_CORRELATION_S = 0.3
 _MEMORY_S = 10.0
 # Once weighed, the estimate may still move by this many deviations, and this share of its prior.
-_SIGMAS, _PLAY = 3.0, 0.015
+_SIGMAS, _PLAY = 4.0, 0.08
 _ANOTHER_PART_SIGMAS = 2.5
 
 

@@ -1,0 +1,116 @@
+"""Residuals that are no touch: a grip, the robot's own stop, and a false alarm seen before."""
+
+import numpy as np
+
+from ..sample import Array
+from ..signals.motion import SPEED, MotionState
+from ..signals.score import ALERT_SCORE, Bands, Score
+from .bank import PayloadBank
+from .braking import Braking
+from .false_alarms import SPREAD, FalseAlarms
+
+WEIGHT_AFTER_NAME_S = 1.0
+NAME_AFTER_WEIGHT_S = 0.2
+FIRST_MOVE_S = 0.2
+"""To a model that has only seen its arm stand, breaking away looks like a push for this long."""
+
+# Grips.
+_RINGING_S = 0.3
+_GRIPPING_RAD_S = 0.1
+_OVERSHOOT = 1.3
+_MOST_OTHER_PAYLOADS = 8
+# Of the arm's effort, on a joint whose friction has never been seen.
+_MOST_FRICTION = 0.3
+# What the robot's own stop may leave in each band, as shares of the effort that it takes.
+_SHARE_OF_STOP = np.array([[0.3], [1.5], [1.5]])
+
+
+class KnownCauses:
+    """Takes out of the residual what one of them explains, and nothing else.
+
+    Where the cause shows only a moment later, the alarm is deferred, and raised if it does not.
+    """
+
+    def __init__(self, joints: int) -> None:
+        self.braking = Braking(joints)
+        self.false_alarms = FalseAlarms(joints)
+        self.handover = np.zeros(joints)
+        """The effort of the payload named before, less that of the one named now."""
+        self.handover_s = 0.0
+        """For how much longer any blend of the two may be held."""
+        self.names_come_late = False
+        """Whether this application has ever named a payload just after its weight."""
+        self.alert_s = 0.0
+        self.deferred = np.zeros(2)
+        """The highest contact and impact scores that have been held back."""
+        self.unexplained = np.zeros((3, joints))
+        """The latest bands, less any handover."""
+        self.suspect: Score | None = None
+        """Their score, if they nearly alarm for all that labels have said."""
+
+    @property
+    def gripping(self) -> bool:
+        """Whether the residual is so new that it may be a weight whose name is still to come."""
+        return 0.0 < self.alert_s < NAME_AFTER_WEIGHT_S
+
+    def name_changed(self, handover: Array, z: Array, scale: Array, alarmed: bool) -> None:
+        """Another payload has been named. An older alarm is not excused by that."""
+        late = self.gripping and z.dot(handover / scale) < 0.0
+        if late:
+            self.names_come_late, self.deferred[:] = True, 0.0
+        if late or not alarmed:
+            self.handover, self.handover_s = handover, WEIGHT_AFTER_NAME_S
+
+    def score(
+        self, bands: Bands, motion: MotionState, inertial: Array, bank: PayloadBank, alarmed: bool
+    ) -> Score:
+        if self.handover_s:
+            bands, old_share = bands.without(self.handover[None, None])
+            # Once the weight has followed the name, only its ringing is waited for.
+            left_s = max(self.handover_s - motion.dt, 0.0)
+            self.handover_s = left_s if old_share > 0.5 else min(left_s, _RINGING_S)
+        self.unexplained, score = bands.values, bands.score()
+        deferring = self.alert_s and self.deferred.any()
+        self.alert_s = self.alert_s + motion.dt if score.alert or deferring else 0.0
+        if score.alert and len(remembered := self.false_alarms.near(motion)):
+            bands = bands.without(remembered, SPREAD)[0]
+            score = bands.score()
+        self.suspect = score if score.alert else None
+        braking = self.braking
+        if motion.fresh:
+            sudden = score.impact > 2 * ALERT_SCORE or 0.0 < self.alert_s <= 2 * motion.step_s
+            jolted = sudden and not alarmed
+            braking.update(motion, inertial, bands.scale[0], jolted)
+        if braking.pending:
+            return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))
+        if braking.stopping:
+            self.deferred[:] = 0.0
+            return bands.widened(_SHARE_OF_STOP * braking.jolt).score()
+        if self.alert_s and not alarmed:
+            data = bank.model.data
+            if data.warm_up.provisional and self.alert_s < FIRST_MOVE_S:
+                friction = _MOST_FRICTION * data.arm_size
+                return self._defer(score, bands.widened(friction).score())
+            if len(weights := self._unnamed_weights(motion, bank)):
+                return self._defer(score, bands.without(weights)[0].score())
+        if not deferring:
+            return score
+        contact, impact = np.maximum(self.deferred, (score.contact, score.impact)).tolist()
+        self.deferred[:] = 0.0
+        return score._replace(contact=contact, impact=impact)
+
+    def _defer(self, score: Score, meanwhile: Score) -> Score:
+        np.maximum(self.deferred, (score.contact, score.impact), out=self.deferred)
+        return meanwhile._replace(z=score.z)
+
+    def _unnamed_weights(self, motion: MotionState, bank: PayloadBank) -> Array:
+        """What each other payload would add to the effort, while its name may still come."""
+        standing = motion.filtered[SPEED].max() < _GRIPPING_RAD_S
+        if not (self.names_come_late and standing and self.gripping):
+            return np.zeros(0)
+        others = [one for one in bank.models.values() if one is not bank.model and one.ready]
+        now = bank.model.dynamics.predict(motion.raw).effort
+        efforts = [
+            one.dynamics.predict(motion.raw).effort for one in others[-_MOST_OTHER_PAYLOADS:]
+        ]
+        return _OVERSHOOT * np.array([[effort - now] for effort in efforts])

@@ -1,0 +1,103 @@
+"""What follows a lasting change: a drift alarm, then a new model or a named mismatch."""
+
+from ..sample import DriftEvent
+from ..signals.motion import MotionState
+from ..signals.residual import Residual
+from .background import BackgroundModel
+from .bank import PayloadBank
+from .drift import DynamicsDriftDetector
+from .gate import TrainingGate
+from .generator import ResidualGenerator
+
+LONGEST_S = 120.0
+"""The status is `adapting` for no longer than this."""
+
+_FRICTION_TRIAL_S = 3.0
+_ENOUGH_MOTION_S = 50.0
+_FAILURE = (
+    "the dynamics have changed in a way that could not be relearned; check the mounting, the tool "
+    "and the driver's effort settings, or learn a new model (~/reset)"
+)
+
+
+class Relearning:
+    """The old model gives the label until a new one has proved itself."""
+
+    def __init__(
+        self,
+        joints: tuple[str, ...],
+        bank: PayloadBank,
+        generator: ResidualGenerator,
+        gate: TrainingGate,
+    ) -> None:
+        self._joints, self._bank, self._generator, self._gate = joints, bank, generator, gate
+        self.drift = DynamicsDriftDetector(len(joints))
+        self.background: BackgroundModel | None = None
+        self.adapting_s = 0.0
+        self.motion_s = 0.0
+        """The part of that in motion."""
+        self.failed = False
+
+    @property
+    def failure(self) -> str:
+        """Why the efforts do not fit the model, or ""."""
+        return _FAILURE if self.failed else ""
+
+    def abandon(self) -> None:
+        """Drop the drift alarm and its background model."""
+        self.drift.reset()
+        self._stop()
+
+    def update(
+        self, motion: MotionState, residual: Residual, clock: float, adapt: bool
+    ) -> list[DriftEvent]:
+        """Take a tick. Without `adapt` there is only the alarm."""
+        drift, free = self.drift, self._generator.free_effort
+        noticed = drift.update(motion, residual)
+        if motion.moving and drift.suspicious:
+            free.slow_drift.examine(motion, residual, free.frictions)
+            if drift.lasting and not drift.raised and free.slow_drift.friction_explains():
+                noticed = drift.raised = True
+        events = [self._event(swapped=False)] if noticed else []
+        if not (drift.raised and adapt):
+            self._stop()
+        elif not self.failed and self._relearn(motion, residual, clock):
+            events.append(self._event(swapped=True))
+            self.abandon()
+            self._gate.break_off()
+        return events
+
+    def _relearn(self, motion: MotionState, residual: Residual, clock: float) -> bool:
+        """Returns whether a replacement is now in force."""
+        bank, free = self._bank, self._generator.free_effort
+        self.adapting_s += motion.tick_s
+        self.motion_s += motion.tick_s * motion.moving
+        if self.adapting_s > LONGEST_S:
+            # An arm that mostly stood has proved nothing, and raises a new alarm once it moves.
+            if self.motion_s < _ENOUGH_MOTION_S:
+                self.abandon()
+            else:
+                self.background, self.failed = None, True
+            return False
+        if self.motion_s > _FRICTION_TRIAL_S and free.slow_drift.friction_explains():
+            free.slow_drift.adopt_friction()
+            return True
+        if self.background is None or self.background.expired:
+            self.background = BackgroundModel(bank.model, clock)
+        trial, dragged = self.background, self.drift.dragged
+        trial.learn(self._gate, clock, wanted=not dragged)
+        drift_effort = free.slow_drift.correction(free.frictions)
+        if dragged or not (
+            motion.moving and trial.wins(bank.model, motion, drift_effort, residual)
+        ):
+            return False
+        self._generator.change_model(bank.model, trial.model, motion)
+        bank.models[bank.name] = trial.take_over()
+        return True
+
+    def _stop(self) -> None:
+        self.background, self.failed = None, False
+        self.adapting_s = self.motion_s = 0.0
+
+    def _event(self, swapped: bool) -> DriftEvent:
+        return DriftEvent("dynamics", tuple(self._joints[i] for i in self.drift.suspects), swapped)
