@@ -6,6 +6,7 @@ from typing import Any
 
 from ..dynamics.payload import PayloadModel
 from ..dynamics.rigid.description import parse_description
+from ..dynamics.rigid.grips import ROWS
 from ..dynamics.rigid.regressor import OWN
 from ..dynamics.rigid.stage import UrdfStage, refit_learned
 from ..errors import InputError
@@ -50,7 +51,7 @@ REFERENCE = Section(
         Field("given_gains", F8, J, "N·m per effort"),
         Field("departure", F8, low=0),
         Field("rejected", BOOL),
-        Field("grips", F8, (4, "grips"), "s, kg, kg, kg", "grips.rows"),
+        Field("grips", F8, (ROWS, "grips"), "s, kg, kg, kg, kg·m", "grips.rows"),
     ),
 )
 
@@ -97,6 +98,7 @@ WEIGHING = Section(
         Field("bounds", F8, (2, 4), "kg, kg·m", "weigher.bounds"),
         Field("held", F8, (4,), "kg, kg·m", "weigher.held"),
         Field("measured", F8, (), "kg", "weigher.measured_kg"),
+        Field("age", F8, (), "s", "weigher.age_s", low=0),
         Field("std", F8, (), "kg", "weigher.std", low=1e-30),
         Field("before", F8, (2,), "kg", "weigher.before"),
         Field("hidden", BOOL, attribute="weigher.hidden"),

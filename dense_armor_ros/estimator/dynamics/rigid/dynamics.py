@@ -17,6 +17,8 @@ from .regressor import COULOMB, LOADED
 _WORSE, _AS_GOOD = 1.35, 1.2
 # The learned model is the more flexible, so on few samples it has this many more to its credit.
 _FLEXIBILITY_SAMPLES = 100.0
+# Of the effort that an off-centre part takes: its inertia and friction are not modelled.
+_OFF_CENTRE_ERROR = 0.05
 _COMPARED_SAMPLES = 500
 
 
@@ -83,10 +85,14 @@ class RigidBodyDynamics:
         return Prediction(effort, load, dry, viscous, inertial, friction), design
 
     def variance(self, table: Array, load: Array) -> Array:
-        regressor, kg = self.fit.reference.regressor, self.fit.reference.held.item(0)
-        terms = regressor.terms(motion_of(table), self.fit.kg + kg)
-        terms[:, regressor.part] *= kg
+        reference, held = self.fit.reference, self.fit.reference.held
+        part = reference.regressor.part
+        terms = reference.regressor.terms(motion_of(table), self.fit.kg + held.item(0))
+        # A part is weighed with these very weights, so their doubt does not apply to it.
+        moments = reference.scale * terms[:, part.start + 1 : part.start + 4].dot(held[1:])
+        terms[:, part] = 0.0
         variance = np.abs((terms[:, None] @ self.fit.covariance @ terms[:, :, None]).ravel())
+        variance += (_OFF_CENTRE_ERROR * moments) ** 2
         if self.rigid.all():
             return variance
         return np.where(self.rigid, variance, self.learned.variance(table, load))

@@ -17,6 +17,7 @@ from .regressor import COULOMB, OWN, STATIC, VISCOUS, Motion
 SLICE_SAMPLES = 125
 
 _MOST_REPEATS = 14
+_YOUNG_SAMPLES = 600
 
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
@@ -126,9 +127,11 @@ class RigidFit:
 
     def _add(self, data: TrainingSet, part: slice) -> None:
         regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
-        kg, standing = self.reference.grips.masses(data.buffer.clocks[part])
+        held, standing = self.reference.grips.held(data.buffer.clocks[part])
+        kg, moments = held[0], slice(regressor.part.start + 1, regressor.part.start + 4)
         terms = regressor.many_terms(motion_of(tables.swapaxes(1, 2).astype(float)), self.kg + kg)
         effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
+        effort -= self.reference.scale[:, None] * (terms[:, :, moments] * held[1:].T).sum(axis=2)
         precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])
         weights = self.weights[:, :, None]
         rigid, per_kg, own = (
@@ -203,7 +206,8 @@ class RigidFit:
     def _finish(self, data: TrainingSet) -> None:
         reference, regressor = self.reference, self.reference.regressor
         if self.rounds:
-            zero = reference.grips.refit(data.buffer.clocks[: self.samples], *self.by_sample[-2:])
+            clocks, young = data.buffer.clocks[: self.samples], data.buffer.added < _YOUNG_SAMPLES
+            zero = reference.grips.refit(clocks, self.by_sample[-2], self.by_sample[-1], young)
             self.weights[:, regressor.tool] += zero * self.weights[:, regressor.part]
         if self.leads:
             reference.weights[:], reference.covariance[:] = self.weights, self.covariance

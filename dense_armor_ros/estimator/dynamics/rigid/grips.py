@@ -5,6 +5,7 @@ import numpy as np
 from ...sample import Array
 
 _START, _WEIGHED, _STD, _FITTED = range(4)
+ROWS = 7
 _CAPACITY = 4096
 # Of a part's mass: when it was not weighed, and at best.
 UNWEIGHED_KG = 3.0
@@ -20,22 +21,22 @@ class GripLog:
     """
 
     def __init__(self) -> None:
-        self.rows = np.zeros((4, 0))
-        """By entry: its start, its weighed mass and deviation, and its mass at the last fit."""
+        self.rows = np.zeros((ROWS, 0))
+        """By entry: its start, weighed mass, deviation, mass at the last fit, first moments."""
         self._limit = _CAPACITY
 
     @property
     def full(self) -> bool:
         return self.rows.shape[1] >= self._limit
 
-    def begin(self, clock: float, standing: bool, kg: float) -> None:
-        """Start a standstill or a carry."""
-        self.rows = np.c_[self.rows, (clock, kg, 0.0 if standing else UNWEIGHED_KG, kg)]
+    def begin(self, clock: float, standing: bool, held: Array) -> None:
+        """Start a standstill or a carry, with the mass and first moments that were last held."""
+        self.rows = np.c_[self.rows, (clock, held[0], 0.0 if standing else UNWEIGHED_KG, *held)]
 
-    def weighed(self, kg: float, std: float) -> None:
+    def weighed(self, held: Array, std: float) -> None:
         """The best that is known of the present carry."""
         if self.rows.shape[1] and self.rows[_STD, -1]:
-            self.rows[_WEIGHED:, -1] = kg, max(std, _WEIGHED_KG), kg
+            self.rows[_WEIGHED:, -1] = held[0], max(std, _WEIGHED_KG), *held
 
     def keep(self, clocks: Array, recent: float) -> None:
         """Drop the entries that none of these samples lies in and that ended before `recent`."""
@@ -49,17 +50,17 @@ class GripLog:
         """The entry of each time, or -1 before the first."""
         return np.searchsorted(self.rows[_START], clocks, "right") - 1
 
-    def masses(self, clocks: Array) -> tuple[Array, np.ndarray]:
-        """The mass at each time, and whether that is at a standstill."""
-        entries = self.entries(clocks)
-        padded = np.c_[self.rows[:, max(entries.min(), 0) : entries.max() + 1], (0, 0, 1, 0)]
-        rows = padded[:, np.where(entries < 0, -1, entries - max(entries.min(), 0))]
-        return rows[_FITTED], rows[_STD] == 0.0
+    def held(self, clocks: Array) -> tuple[Array, np.ndarray]:
+        """The mass and first moments at each time, a row each, and whether the tool stood."""
+        entries, rows = self.entries(clocks), np.zeros((ROWS, len(clocks)))
+        rows[:, entries >= 0] = self.rows[:, entries[entries >= 0]]
+        return rows[_FITTED:], (rows[_STD] == 0.0) & (entries >= 0)
 
-    def refit(self, clocks: Array, information: Array, pull: Array) -> float:
+    def refit(self, clocks: Array, information: Array, pull: Array, young: bool) -> float:
         """Weigh each carry again, from what its samples say. Returns the shift of the zero.
 
-        While most carries were seen without a model to weigh them, the lightest define the zero.
+        The lightest carries define the zero while the model is `young`, or weighed few of them.
+        Later they must not, or a long run without an empty tool would move it.
         """
         entries, count = self.entries(clocks) + 1, self.rows.shape[1] + 1
         information, pull = np.array(
@@ -68,14 +69,15 @@ class GripLog:
         seen = (information > 0.0) & (self.rows[_STD] > 0.0)
         if not seen.any():
             return 0.0
-        _, weighed, std, _ = self.rows[:, seen]
+        weighed, std = self.rows[_WEIGHED, seen], self.rows[_STD, seen]
         masses = (weighed + std**2 * pull[seen]) / (1.0 + std**2 * information[seen])
         self.rows[_FITTED, seen] = masses
-        if np.median(std) < UNWEIGHED_KG:
+        if not young and np.median(std) < UNWEIGHED_KG:
             return 0.0
         order, share = masses.argsort(), information[seen] / information[seen].sum()
         lightest = masses[order[np.searchsorted(share[order].cumsum(), _LIGHTEST_SHARE)]]
         near = np.abs(masses - lightest) < _SAME_LOAD_KG
         zero = float(np.average(masses[near], weights=share[near]))
         self.rows[_FITTED, seen] -= zero
+        self.rows[_WEIGHED, seen] -= zero * (std < UNWEIGHED_KG)
         return zero

@@ -16,10 +16,11 @@ from .standstill import Standstill
 from .weighing import Weigher
 
 _NOTHING = np.zeros(4)
+_FILTERS_FULL_S = 0.15
 _LOCATE_EVERY_S = 0.0095
 # The deviation of a joint's friction at rest, as a share of its band.
 _BAND_STD = 0.5
-# What a sample in an alarm counts when a weight is only measured. It may be the alarm's cause.
+# What a sample in an alarm counts in the mass that is reported, which may be its cause.
 _ALARMED_WEIGHT = 0.03
 _NAMED_KG = 0.05
 # A mass is told once its deviation is below this, plus this share of itself.
@@ -53,10 +54,10 @@ class Observer:
         tool = self._arm.tool_position(motion.raw[POSITION])
         if standstill.update(tool, elapsed_s, self.alarmed and max_kg > 0.0, motion.restarted):
             if standstill.open:
-                weigher.end_carry()
+                weigher.end_carry(motion.restarted)
             weigher.begin()
             if max_kg:
-                grips.begin(clock, standstill.open, float(weigher.held[0]))
+                grips.begin(clock, standstill.open, weigher.held)
 
     def weigh(
         self,
@@ -66,29 +67,32 @@ class Observer:
         max_kg: float,
     ) -> None:
         """Set the part that the prediction allows for. Without `free` there is no model yet."""
-        reference, weigher, standing = self.reference, self.weigher, self.standstill.open
+        reference, weigher = self.reference, self.weigher
+        # Until the filters know the acceleration, a moving arm is weighed like a standing one.
+        standing = self.standstill.open or (motion.age_s < _FILTERS_FULL_S and not self.alarmed)
         if self._payload not in (dynamics, None):
             weigher.begin()
             # A name tells the weight, until the efforts contradict it.
             weigher.held[:] = weigher.measured_kg = 0.0
             weigher.before[:] = 0.0, _NAMED_KG
         self._payload = dynamics
-        elapsed_s = _elapsed_s(motion, max_kg)
+        elapsed_s = _elapsed_s(motion, max_kg) if standing or weigher.young else motion.tick_s
         if free is None:
             weigher.hidden = True
-        elif elapsed_s and not (max_kg and self.alarmed and not standing):
+        elif elapsed_s:
             if standing:
                 weigher.begin()
                 elapsed_s = 1.0
             elif self.alarmed:
                 elapsed_s *= _ALARMED_WEIGHT
-            design, residual = self._without_part(motion, dynamics, free, bool(max_kg))
+            design, residual = self._without_part(motion, dynamics, free, standing and max_kg > 0.0)
             per_std = dynamics.rigid / _deviation(free)
             empty = self.zero_kg - dynamics.fit.kg
             limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
-            weigher.update(design * per_std[:, None], residual * per_std, elapsed_s, limits)
-            if max_kg and motion.tick_s and not standing:
-                reference.grips.weighed(float(weigher.held[0]), weigher.std)
+            frozen = bool(max_kg and self.alarmed and not standing)
+            weigher.update(design * per_std[:, None], residual * per_std, elapsed_s, limits, frozen)
+            if max_kg and motion.tick_s and not (standing or frozen):
+                reference.grips.weighed(weigher.held, weigher.std)
         reference.held[:] = weigher.held if max_kg else 0.0
 
     def report(
@@ -121,7 +125,10 @@ class Observer:
     def _without_part(
         self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool
     ) -> tuple[Array, Array]:
-        """The effort for each unit of what is held, and the residual if nothing were."""
+        """The effort for each unit of what is held, and the residual if nothing were.
+
+        A grip must be followed at once. In motion, raw accelerations would bias the mass.
+        """
         table, stuck = (motion.raw, free.parts[0]) if raw else (motion.filtered, free.filtered)
         kg = self.weigher.held.item(0)
         prediction, design = dynamics.predict_rigid(table, _NOTHING, kg)

@@ -16,6 +16,7 @@ _LINK_CHANGE = 0.1
 
 _SETTLED_SAMPLES = 150
 _FAR_FROM_URDF = 7.5
+_ESTIMATED_WITHIN = 0.12
 _GIVEN_WITHIN = 0.005
 _CALIBRATED_WITHIN = 0.015
 
@@ -77,7 +78,11 @@ class Reference:
     @property
     def scales(self) -> Scales:
         """Given gains count at once, before a fit has taken them up."""
-        return self._with_given(Scales(self.scale, self.scale_std))
+        std = self.scale_std
+        if self.grips.rows.size and not (self.given_gains.any() or self.calibrated_std.any()):
+            # Parts that were weighed with these very scales seem to confirm them.
+            std = np.hypot(std, _ESTIMATED_WITHIN * self.scale)
+        return self._with_given(Scales(self.scale, std))
 
     def sources(self) -> list[str]:
         """Where each joint's gain comes from."""

@@ -31,6 +31,12 @@ class Weigher:
         self.before = np.array([0.0, 1e9])
         """The mass and deviation that were reported at the end of the last carry."""
         self.hidden = True
+        self.age_s = 0.0
+
+    @property
+    def young(self) -> bool:
+        """Whether each sample of this carry still matters."""
+        return self.age_s < _CORRELATION_S
 
     @property
     def reported(self) -> tuple[float, float]:
@@ -41,22 +47,29 @@ class Weigher:
         share = old_std**2 / (old_std**2 + self.std**2)
         return old + share * (new - old), self.std * math.sqrt(share)
 
-    def end_carry(self) -> None:
+    def end_carry(self, after_gap: bool) -> None:
         """The tool has stopped. What it holds is known no better than by the last carry."""
-        self.before[:] = self.reported[0], self.std
+        self.before[:] = self.reported[0], 1e9 if after_gap else self.std
 
     def begin(self) -> None:
         """The weight may have changed."""
-        self.information[:] = self.pull[:] = 0.0
+        self.information[:] = self.pull[:] = self.age_s = 0.0
         self.bounds[0], self.bounds[1] = -1e9, 1e9
 
     def update(
-        self, design: Array, residual: Array, elapsed_s: float, limits: tuple[float, float] | None
+        self,
+        design: Array,
+        residual: Array,
+        elapsed_s: float,
+        limits: tuple[float, float] | None,
+        frozen: bool,
     ) -> None:
         """Take the effort per unit of `held`, and the residual without any, both in deviations.
 
-        Without `limits` on the mass, it only measures, and follows any change.
+        Without `limits` on the mass, it only measures, and follows any change. If `frozen`, it
+        measures and leaves `held` alone.
         """
+        self.age_s += elapsed_s
         weight = min(elapsed_s / _CORRELATION_S, 1.0)
         keep = 1.0 - min(elapsed_s / _MEMORY_S, 1.0)
         self.information *= keep
@@ -68,6 +81,8 @@ class Weigher:
         covariance = np.linalg.inv(self.information + np.diag(prior**-2.0))
         held, std = covariance.dot(self.pull), np.sqrt(covariance.diagonal())
         self.measured_kg, self.std, self.hidden = float(held[0]), float(std[0]), False
+        if frozen:
+            return
         if limits is not None:
             low, high = self.bounds
             kg = min(max(held[0], limits[0], low[0]), limits[1], high[0])
