@@ -108,6 +108,7 @@ WEIGHING = Section(
         Field("blocked_at", F8, (3,), "m", "standstill.blocked_at", optional=True),
         Field("released", BOOL, attribute="standstill.released"),
         Field("alarmed", BOOL),
+        Field("temperature_doubt", F8, attribute="reference.temperature_doubt", low=0, high=1),
     ),
 )
 

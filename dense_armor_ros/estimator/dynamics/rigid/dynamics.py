@@ -10,7 +10,7 @@ from ..buffer import LOAD, Singles
 from ..model import DynamicsModel, Prediction
 from ..training_set import TrainingSet
 from .fit import RigidFit, motion_of
-from .regressor import COULOMB, LOADED
+from .regressor import COULOMB, FRICTION, LOADED
 
 # The rigid-body model's mean error over the learned one's, on the samples that both were fitted
 # to. A joint changes to the learned model above the first, and back below the second.
@@ -19,6 +19,10 @@ _WORSE, _AS_GOOD = 1.35, 1.2
 _FLEXIBILITY_SAMPLES = 100.0
 # Of the effort that an off-centre part takes: its inertia and friction are not modelled.
 _OFF_CENTRE_ERROR = 0.05
+# The posterior's variance is too small by about this, since the arm is not quite rigid.
+_UNMODELLED = 4.0
+# Of the friction, while the gears' temperature is unknown.
+_FRICTION_ERROR = 0.05
 _COMPARED_SAMPLES = 500
 
 
@@ -92,7 +96,10 @@ class RigidBodyDynamics:
         moments = reference.scale * terms[:, part.start + 1 : part.start + 4].dot(held[1:])
         terms[:, part] = 0.0
         variance = np.abs((terms[:, None] @ self.fit.covariance @ terms[:, :, None]).ravel())
+        friction = (terms * self.fit.weights)[:, FRICTION].sum(axis=1)
+        variance *= _UNMODELLED
         variance += (_OFF_CENTRE_ERROR * moments) ** 2
+        variance += (_FRICTION_ERROR * reference.temperature_doubt * friction) ** 2
         if self.rigid.all():
             return variance
         return np.where(self.rigid, variance, self.learned.variance(table, load))

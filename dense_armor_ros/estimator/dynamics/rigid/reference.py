@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...sample import Array
+from ...signals.motion import MotionState
 from .gains import Evidence, Scales, fit_scales, root_of
 from .grips import GripLog
 from .regressor import FRICTION, Regressor
@@ -14,6 +15,7 @@ _FRICTION_CHANGE = 0.15
 _GAIN_CHANGE = 0.01
 _LINK_CHANGE = 0.1
 
+_FRICTION_SEEN_S, _COOLING_S = 30.0, 600.0
 _SETTLED_SAMPLES = 150
 _FAR_FROM_URDF = 7.5
 _ESTIMATED_WITHIN = 0.12
@@ -43,6 +45,8 @@ class Reference:
         """How far the inertias are from the URDF's, in prior deviations."""
         self.rejected = False
         """The description does not fit, so the learned models predict."""
+        self.temperature_doubt = 1.0
+        """1 after a gap or a long rest, falling to 0 as the slow drift sees the friction again."""
         self.grips = GripLog()
         self.held = np.zeros(4)
         """The mass and first moments of the unnamed part that is being excused now."""
@@ -60,6 +64,12 @@ class Reference:
         misfits = np.count_nonzero(self.regressor.arm.tree.described & ~fits)
         limit = _FAR_FROM_URDF * (0.9 if self.rejected else 1.0)
         self.rejected = bool(misfits > len(fits) / 4 or self.departure > limit)
+
+    def follow_temperature(self, motion: MotionState) -> None:
+        """Take a tick."""
+        doubt = 1.0 if motion.restarted else self.temperature_doubt
+        goal, time_s = (0.0, _FRICTION_SEEN_S) if motion.moving else (1.0, _COOLING_S)
+        self.temperature_doubt = doubt + (goal - doubt) * min(motion.tick_s / time_s, 1.0)
 
     def abdicate(self) -> None:
         """The leader is gone. Another takes over once it has seen enough."""

@@ -134,6 +134,7 @@ class UrdfStage:
             self._clock = clock
             self.observer.follow(motion, clock, parameters["payload.max_kg"])
             if motion.tick_s:
+                self.observer.reference.follow_temperature(motion)
                 self.review(parameters)
 
     def weigh(

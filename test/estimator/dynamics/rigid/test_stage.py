@@ -1,0 +1,114 @@
+"""Warm-up, new poses, the model file, and descriptions that do not fit."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.described import TEXT, answers, described, model_file, pushed, untouched, urdf_file
+
+from dense_armor_ros.estimator import InputError, StateEstimator
+from dense_armor_ros.estimator.urdf import joint_fits
+from tools.simulation.cell import Cell, simulate
+
+
+def first_label_s(estimates):
+    return next((one.time for one in estimates if one.label != "unknown"), np.inf)
+
+
+def with_text(text, parameters=None):
+    estimator = StateEstimator(parameters)
+    estimator.set_urdf(text)
+    return estimator
+
+
+def test_it_is_ready_within_15_s_and_no_answer_depends_on_one_joints_unit_or_sign():
+    run, results = untouched().between(0, 17), []
+    factors = np.array([1.0, -1000.0, 1.0, 0.01, -1.0, 50.0])
+    for effort in (run.effort, run.effort * factors):
+        estimator = with_text(TEXT)
+        estimates = answers(estimator, replace(run, effort=effort))
+        assert 10 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
+        results.append((joint_fits(estimator.urdf), [one.sensitivity_n for one in estimates[-50:]]))
+    (plain, forces), (scaled, same_forces) = results
+    assert [fit.gain for fit in plain[1:3]] == pytest.approx([10.7, 8.46], rel=0.25)
+    assert [fit.gain for fit in scaled[1:3]] == pytest.approx(
+        [-plain[1].gain / 1000, plain[2].gain], rel=0.02
+    )
+    assert same_forces == pytest.approx(forces, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 12}]
+)
+def test_a_warm_up_that_the_user_set_still_holds(given):
+    estimator = with_text(TEXT, given)
+    assert first_label_s(answers(estimator, untouched().between(0, 15))) == np.inf
+
+
+def test_a_program_that_was_never_seen_is_clear():
+    run = simulate(Cell(seed=4, minutes=0.3, masses="0", override="1", program="B"))
+    estimates = answers(described(), run)[20:]
+    assert np.mean([(one.label, one.status) == ("free", "ok") for one in estimates]) > 0.97
+
+
+@pytest.mark.parametrize("parameters", [{}, {"payload.max_kg": 3.0}])
+def test_a_saved_model_goes_on_identically_without_the_file(parameters, tmp_path):
+    (tmp_path / "r.urdf").write_text(TEXT)
+    estimator = described({"urdf.path": tmp_path / "r.urdf", **parameters})
+    samples = [sample for sample, _ in pushed().between(0, 5)]
+    for sample in samples[:215]:
+        estimator.update(sample)
+    estimator.save(tmp_path / "m.npz")
+    (tmp_path / "r.urdf").unlink()
+    loaded = StateEstimator.load(tmp_path / "m.npz")
+    for sample in samples[215:]:
+        ours, theirs = estimator.update(sample), loaded.update(sample)
+        assert (ours.label, ours.contact_score) == (theirs.label, theirs.contact_score)
+    assert ours.sensitivity_n == theirs.sensitivity_n > 0
+
+
+def test_without_pinocchio_a_model_with_a_urdf_still_detects(monkeypatch):
+    path = model_file()
+    monkeypatch.setitem(sys.modules, "pinocchio", None)
+    estimator, run = StateEstimator.load(path), pushed()
+    push = next(event for event in run.events if event.kind == "push")
+    estimates = answers(estimator, run.between(0, push.held[1]))
+    assert "contact" not in {one.label for one in estimates if one.time < push.start}
+    assert (estimates[-1].label, estimates[-1].contact) == ("contact", None)
+    assert len(estimator.urdf.warnings) == 1 and "pip install pin" in estimator.urdf.warnings[0]
+
+
+WRONG = {
+    "does not fit the efforts": TEXT.replace('rpy="0 0 0"', 'rpy="1.57 0 0"', 1),
+    "of another robot": TEXT.replace("_joint", "_axis"),
+}
+
+
+@pytest.mark.parametrize("cause", WRONG)
+def test_a_changed_description_that_is_wrong_warns_once_and_the_learned_model_goes_on(cause):
+    estimator, run = described({"urdf.effort_gains": []}), pushed()
+    assert WRONG[cause] != TEXT
+    estimator.set_urdf(WRONG[cause])
+    push = next(event for event in run.events if event.kind == "push")
+    estimates = answers(estimator, run.between(0, push.held[1]))
+    assert {one.label for one in estimates[20:] if one.time < push.start} == {"free"}
+    assert (estimates[-1].label, estimates[-1].contact) == ("contact", None)
+    assert len(estimator.urdf.warnings) == 1 and cause in estimator.urdf.warnings[0]
+    estimator.set_urdf(TEXT)
+    assert answers(estimator, run.between(0, push.held[1]))[-1].contact.link
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"urdf.path": "/no/robot.urdf"}, "robot.urdf: cannot read the URDF"),
+        ({"urdf.tool_link": "tcp"}, "'tcp' is not a link of"),
+        ({"urdf.tool_offset": [0.1]}, "must be x, y and z"),
+    ],
+)
+def test_a_bad_setting_is_refused_and_changes_nothing(given, cause):
+    estimator = StateEstimator({"urdf.path": urdf_file()})
+    with pytest.raises(InputError, match=cause):
+        estimator.set_parameters(given)
+    assert estimator.parameters["urdf.path"] == urdf_file() and estimator.urdf.description

@@ -1,0 +1,66 @@
+"""Kilograms, and what `payload.max_kg` may and may not excuse."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from support.described import answers, described
+
+from dense_armor_ros.estimator.labels import is_alarm
+from tools.simulation.cell import Cell, Touch, simulate
+
+LIMIT = {"payload.max_kg": 3.5}
+HEAVY = Cell(seed=5, minutes=0.3, masses="3", names=False, override="1", hard_stops=0.0)
+
+
+def alarm_share(estimates, start=0.0, end=np.inf):
+    return np.mean([is_alarm(one.label) for one in estimates if start <= one.time < end])
+
+
+@cache
+def heavy():
+    return simulate(HEAVY)
+
+
+def first_descent_with_the_part():
+    run = heavy()
+    return run.time[(np.array(run.phases) == "approach") & (run.mass_kg > 2.9)][0]
+
+
+def test_unnamed_parts_are_weighed_and_do_not_alarm():
+    run = simulate(replace(HEAVY, minutes=0.5, masses="any"))
+    estimates = answers(described(LIMIT), run)
+    rows = np.searchsorted(run.time, [e.end + 1 for e in run.events if e.kind in ("pick", "drop")])
+    rows = rows[rows < len(run)]
+    assert len(rows) > 5 and alarm_share(estimates) == 0
+    assert [estimates[row].payload_kg for row in rows] == pytest.approx(run.mass_kg[rows], abs=0.15)
+
+
+@pytest.mark.parametrize("limit_kg", [0.0, 1.5])
+def test_a_part_beyond_the_limit_alarms_and_is_still_weighed(limit_kg):
+    pick = next(event for event in heavy().events if event.kind == "pick")
+    run = heavy().between(pick.start - 1, pick.end + 2)
+    estimates = answers(described({"payload.max_kg": limit_kg}), run)
+    assert alarm_share(estimates, pick.end + 1) > 0.9
+    assert estimates[-1].payload_kg == pytest.approx(3.0, abs=0.3)
+
+
+def test_lowering_the_part_onto_a_hand_alarms_and_the_stop_is_not_weighed_away():
+    start = first_descent_with_the_part() + 0.3
+    hand = Touch("clamp", 29.0, start, seconds=6.0, direction=(0.0, 0.0, 1.0))
+    run = simulate(replace(HEAVY, touches=[hand])).between(0, start + 5.5)
+    estimates = answers(described(LIMIT), run)
+    assert alarm_share(estimates, 0, start) == 0
+    assert alarm_share(estimates, start + 0.3) == 1
+
+
+def test_a_sideways_push_and_a_downward_pull_in_motion_are_found():
+    touches = [
+        Touch("push", 50.0, "motion", direction=(1.0, 0.0, 0.0)),
+        Touch("push", 25.0, "motion", direction=(0.0, 0.0, -1.0), seconds=0.6),
+    ]
+    run = simulate(replace(HEAVY, masses="0.3", touches=touches), end_after_touches=True)
+    estimates = answers(described(LIMIT), run)
+    pushes = [event for event in run.events if event.kind == "push"]
+    assert [alarm_share(estimates, *event.held) > 0.5 for event in pushes] == [True, True]
