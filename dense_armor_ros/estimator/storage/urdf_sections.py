@@ -81,6 +81,7 @@ RIGID_REFIT = Section(
         Field("step", I8, attribute="fit.step", low=0),
         Field("samples", I8, attribute="fit.samples", low=0),
         Field("inertias", F8, ("inertial",), "SI", "fit.inertias"),
+        Field("inertia_covariance", F8, ("inertial",) * 2, "SI", "fit.inertia_covariance"),
         Field("own_std", F8, ("joints", OWN), "effort", "fit.own_std", low=0),
         Field("information", F8, _SQUARE, attribute="fit.information"),
         Field("pull", F8, _WEIGHTS, attribute="fit.pull"),

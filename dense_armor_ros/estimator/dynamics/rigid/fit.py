@@ -21,8 +21,6 @@ _YOUNG_SAMPLES = 600
 
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
-# How far one joint's inertias may be from the shared ones, as a share of the URDF's own doubt.
-_DEPARTURE = 0.5
 _VAGUE_SCALE = 3.0
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
@@ -51,7 +49,9 @@ class RigidFit:
         """Of this round."""
         self.repeats, self._seen = 0, 0.0
         """Rounds on the very same samples."""
-        self.inertias = reference.regressor.mean.copy()
+        self.inertias = np.zeros_like(reference.regressor.mean)
+        """What all joints share. Unless this fit leads, only what it adds to the reference."""
+        self.inertia_covariance = reference.regressor.payload_covariance.copy()
         self.own_std = np.ones((joints, OWN))
         self.information = np.zeros((joints, width, width))
         self.pull = np.zeros((joints, width))
@@ -92,7 +92,7 @@ class RigidFit:
         child = RigidFit(self.reference)
         child.weights[:], child.kg, child.rounds = self.weights, self.kg, min(self.rounds, 1)
         for joint, covariance in enumerate(child.covariance):
-            covariance[:] = self.reference.other_covariance(joint, payload=True)
+            covariance[:] = child._prior(joint)[1]
         return child
 
     def refit(self, data: TrainingSet) -> bool:
@@ -157,7 +157,8 @@ class RigidFit:
         if not self.leads and self.samples > 2 * reference.samples:
             reference.leader, reference.kg = self, self.kg
         if not self.leads:
-            self.kg = reference.weigh(self.evidence)
+            self.inertias, self.inertia_covariance = reference.weigh(self.evidence)
+            self.kg = reference.kg + self.inertias.item(regressor.tool.start)
             return
         effort = data.buffer.tables[EFFORT].astype(float)
         size = np.sqrt((effort**2).mean(axis=1)) + 1e-12
@@ -166,7 +167,7 @@ class RigidFit:
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
         prior = reference.scale_prior(_VAGUE_SCALE * size / regressor.torque_nm)
         start = np.where(prior.known, prior.mean, reference.scale)
-        scales, departure = fit_scales(
+        scales, departure, covariance = fit_scales(
             self.evidence.without_own_terms(self.own_std),
             regressor.mean,
             regressor.root,
@@ -175,6 +176,7 @@ class RigidFit:
         )
         reference.scale, reference.scale_std = scales.mean, scales.std
         self.inertias = regressor.mean + regressor.root @ departure
+        self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
         reference.departure = float(np.linalg.norm(departure))
 
     def effort_signs(self) -> Array:
@@ -184,16 +186,19 @@ class RigidFit:
         friction, variance = self.weights @ typical, self.covariance @ typical @ typical
         return np.sign(friction) * (friction**2 > _TELLING_FRICTION**2 * variance)
 
-    def _fit_joint(self, joint: int) -> None:
-        reference, regressor = self.reference, self.reference.regressor
+    def _prior(self, joint: int) -> tuple[Array, Array]:
         if self.leads:
-            scale, std = reference.scale[joint], reference.scale_std[joint]
-            mean = np.append(scale * self.inertias, np.zeros(OWN))
-            prior = np.diag(np.append(np.zeros(regressor.inertial), self.own_std[joint] ** 2))
-            prior[:-OWN, :-OWN] = _DEPARTURE**2 * (scale**2 + std**2) * regressor.covariance
-            prior[:-OWN, :-OWN] += std**2 * np.outer(self.inertias, self.inertias)
+            mean = np.zeros(self.weights.shape[1])
+            prior = np.diag(np.append(mean[:-OWN], self.own_std[joint] ** 2))
         else:
-            mean, prior = reference.weights[joint], reference.other_covariance(joint, payload=True)
+            mean, prior = self.reference.weights[joint].copy(), self.reference.other_covariance(joint)
+        inertias, covariance = self.reference.prior(joint, self.inertias, self.inertia_covariance)
+        mean[:-OWN] += inertias
+        prior[:-OWN, :-OWN] += covariance
+        return mean, prior
+
+    def _fit_joint(self, joint: int) -> None:
+        mean, prior = self._prior(joint)
         information = self.information[joint]
         # In units of the prior's deviations, so that the effort's unit cannot matter.
         std = np.sqrt(prior.diagonal()) + 1e-150

@@ -63,8 +63,9 @@ def root_of(covariance: Array) -> Array:
 
 def fit_scales(
     evidence: Evidence, mean: Array, root: Array, prior: Scales, start: Array
-) -> tuple[Scales, Array]:
-    """The scales, and the inertias as `z`, which is standard normal in `mean + root @ z`.
+) -> tuple[Scales, Array, Array]:
+    """The scales, and the mean and covariance of `z`, where the inertias are `mean + root @ z`
+    and `z` is standard normal beforehand.
 
     Scales start at `start`, or where that is zero at what the prior's inertias give.
     """
@@ -94,4 +95,4 @@ def fit_scales(
         step = np.linalg.solve(reduced, gradient * prior.std) * prior.std
         longest = _LONGEST_STEP * np.abs(scale) + std
         fitted, scale = scale, scale + step / max(1.0, (np.abs(step) / longest).max())
-    return Scales(fitted, std), z
+    return Scales(fitted, std), z, inverse

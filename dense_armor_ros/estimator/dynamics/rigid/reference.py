@@ -10,10 +10,10 @@ from .gains import Evidence, Scales, fit_scales, root_of
 from .grips import GripLog
 from .regressor import FRICTION, Regressor
 
-# How far another payload, or the same one after a drift, may be from the reference.
-_FRICTION_CHANGE = 0.15
-_GAIN_CHANGE = 0.01
-_LINK_CHANGE = 0.1
+# How far the friction with another payload, or after a drift, may be from the reference's.
+_FRICTION_CHANGE = 0.1
+# How far one joint's inertias may be from the shared ones, as a share of the URDF's own doubt.
+_DEPARTURE = 0.1
 
 _FRICTION_SEEN_S, _COOLING_S = 30.0, 600.0
 _SETTLED_SAMPLES = 150
@@ -113,28 +113,29 @@ class Reference:
         std = np.where(self.calibrated_std > 0.0, self.calibrated_std, vague_std)
         return self._with_given(Scales(self.calibrated_scale, std))
 
-    def other_covariance(self, joint: int, payload: bool) -> Array:
-        """Of another fit's weights about these, with or without its own payload."""
-        regressor, weights = self.regressor, self.weights[joint]
-        inertial = slice(regressor.inertial)
+    def prior(self, joint: int, mean: Array, covariance: Array) -> tuple[Array, Array]:
+        """One joint's inertial weights, given what all joints together say of the inertias."""
+        scale, std = self.scale[joint], self.scale_std[joint]
+        spread = covariance + _DEPARTURE**2 * self.regressor.covariance
+        return scale * mean, (scale**2 + std**2) * spread + std**2 * np.outer(mean, mean)
+
+    def other_covariance(self, joint: int) -> Array:
+        """Of another fit's weights about these, apart from its payload."""
+        weights = self.weights[joint]
         change = np.zeros_like(weights)
         change[FRICTION] = _FRICTION_CHANGE * np.abs(weights[FRICTION]).max()
-        covariance = self.covariance[joint] + np.diag(change**2)
-        if payload:
-            spread = regressor.payload_covariance + _LINK_CHANGE**2 * regressor.covariance
-            size = self.scale[joint] ** 2 + self.scale_std[joint] ** 2
-            covariance[inertial, inertial] += size * spread
-            covariance += _GAIN_CHANGE**2 * np.outer(weights, weights)
-        return covariance
+        return self.covariance[joint] + np.diag(change**2)
 
-    def weigh(self, evidence: Evidence) -> float:
-        """The load of another fit, on the scale of `kg`."""
-        tool, scales = self.regressor.tool, self.scales
-        change = self._change(evidence, self.weights)
-        scale, prior = scales.mean * scales.known, self.regressor.payload_covariance[tool, tool]
+    def weigh(self, evidence: Evidence) -> tuple[Array, Array]:
+        """What another fit's payload adds to the inertias, and the covariance of that."""
+        regressor, scales = self.regressor, self.scales
+        tool, change = regressor.tool, self._change(evidence, self.weights)
+        mean, covariance = np.zeros(regressor.inertial), regressor.payload_covariance.copy()
+        scale, prior = scales.mean * scales.known, covariance[tool, tool]
         information = np.tensordot(scale**2, change.information, 1)
-        load = np.linalg.solve(np.eye(10) + prior @ information, prior @ (scale @ change.pull))
-        return self.kg + float(load[0])
+        covariance[tool, tool] = np.linalg.solve(np.eye(10) + prior @ information, prior)
+        mean[tool] = covariance[tool, tool] @ (scale @ change.pull)
+        return mean, covariance
 
     def calibrate(self, empty: Array, loads: list[tuple[Evidence, float]]) -> None:
         """Find the scales from what payloads of known mass add to the weights `empty`."""
@@ -146,7 +147,7 @@ class Reference:
         for evidence, kg in loads:
             change, start = self._change(evidence, empty), self.scale * self.scales.known
             for _ in range(10):
-                found, _ = fit_scales(change, kg * kilogram, 2.0 * kg * root, vague, start)
+                found = fit_scales(change, kg * kilogram, 2.0 * kg * root, vague, start)[0]
                 start = found.mean
             weight = found.known / (found.std**2 + (_CALIBRATED_WITHIN * found.mean) ** 2)
             precision += weight
@@ -155,7 +156,7 @@ class Reference:
         self.calibrated_scale, self.calibrated_std = total * variance, np.sqrt(variance)
 
     def _change(self, evidence: Evidence, weights: Array) -> Evidence:
-        covariance = [self.other_covariance(joint, False) for joint in range(len(weights))]
+        covariance = [self.other_covariance(joint) for joint in range(len(weights))]
         return evidence.beyond(weights, np.array(covariance), self.regressor.tool)
 
     def _with_given(self, scales: Scales) -> Scales:
