@@ -47,7 +47,7 @@ REAL = {
     "baxter_pnp": ("baxter", SPLITS["baxter_pnp"]),
     "panda_beam": ("panda", SPLITS["panda_beam"]),
     "doosan_current": ("m0609", "doosan_current/run[12].*"),
-    "franka_touch": ("panda", "franka_touch/[ab]*"),
+    "franka_touch": ("panda", "franka_touch/[abc]*"),
 }
 REAL_KG = 2.805
 
@@ -157,9 +157,10 @@ class Measurements:
             test = [one for path, one in self._read(f"{name}/*").items() if path not in training]
             described = {"urdf.path": f"{self.data}/urdf/{urdf}.urdf"}
             for how, parameters in (("without", {}), ("with", described)):
-                estimator = train(list(training.values()), parameters, name in SPLITS)
+                notes: list[str] = []
+                estimator = train(list(training.values()), parameters, name in SPLITS, None, notes)
                 result = play(estimator, *test)
-                notes = [f"{result.in_alarm_at_the_end()} clamps held"] if name == CLAMPED else []
+                notes += [f"{result.in_alarm_at_the_end()} clamps held"] if name == CLAMPED else []
                 yield "; ".join(
                     [f"{name}, {how}: {headline(result.scores)}", *notes, *estimator.urdf.warnings]
                 )

@@ -18,12 +18,14 @@ def train(
     use_labels: bool = True,
     progress: Progress | None = None,
     warnings: list[str] | None = None,
+    keep_misfit: bool = False,
 ) -> StateEstimator:
     """An estimator that has learned these recordings, each of which is read several times.
 
     The first pass fits the free motion to everything that is not labelled as a touch. The second
     finds the touches that had no label, and fits again without them. The third teaches the labels.
-    `warnings` is told of the samples that were skipped, and of the driver's faults.
+    `warnings` is told of the samples that were skipped, and of the driver's faults. If a URDF
+    does not fit, the model is the very one that there would be without it, unless `keep_misfit`.
     """
     estimator = StateEstimator(parameters)
     chosen = dict(estimator.parameters)
@@ -33,6 +35,10 @@ def train(
         passes.teach_raw()
     else:
         passes.fit_free_motion()
+        if estimator.urdf.misfits(chosen) and not keep_misfit:
+            if warnings is not None:
+                warnings += estimator.urdf.warnings
+            return train(recordings, chosen | {"urdf.path": ""}, use_labels, progress, warnings)
         if passes.labels:
             teach_labels(estimator, passes.read)
     if warnings is not None:

@@ -60,7 +60,7 @@ class UrdfFit:
 def check_urdf(recording: Recording, parameters: Mapping[str, Any]) -> UrdfFit:
     """Fit both models to a recording's free motion, and compare them."""
     try:
-        return UrdfFit.of(train([recording], parameters, progress=progress))
+        return UrdfFit.of(train([recording], parameters, progress=progress, keep_misfit=True))
     except InputError as error:
         return UrdfFit(False, str(error), [])
 

@@ -118,6 +118,9 @@ class FreeEffort:
     ) -> None:
         variance = predictive_variance(model, motion.filtered, self.filtered[LOAD], excess)
         usual = noise + 0.3 * self.filtered[STUCK_BAND]
+        if model.dynamics.extrapolates:
+            # Its doubt is honest, and does no harm while far below what any standstill hides.
+            usual = np.maximum(usual, noise + 0.15 * np.abs(self.friction))
         self.unsureness = sqrt((variance / (usual * usual)).max())
         variances = np.maximum(variance - _IN_THE_NOISE * noise * noise, 0.0) * _SHARE_OF_VARIANCE
         variances[HIGH] += (_SMALLEST_JOLT * model.data.arm_size) ** 2

@@ -81,7 +81,7 @@ class Arm:
         self._pinocchio.forwardKinematics(self._model, self._data, configuration)
         return self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
 
-    def jacobians(self, position: Array, bodies: Array, points: Array) -> tuple[Array, Array]:
+    def jacobians(self, position: Array, bodies: np.ndarray, points: Array) -> tuple[Array, Array]:
         """Where points of these bodies are in the root link's frame, and their Jacobians.
 
         The Jacobians have the shape (points, 6, joints), with the linear rows first.

@@ -64,7 +64,8 @@ def joint_fits(stage: UrdfStage) -> list[JointFit]:
 def calibrate_gains(stage: UrdfStage, masses_kg: Mapping[str, float]) -> None:
     """Calibrate a trained model from named payloads, whose masses are beyond that of no name."""
     if stage.observer is None or stage.bank is None or stage.problem:
-        raise InputError(f"a known payload needs a URDF in use: {stage.problem or 'add --urdf'}")
+        cause = stage.problem or "check it with `inspect --urdf`"
+        raise InputError(f"a known payload needs a URDF that fits: {cause}")
     models = stage.bank.models
     for name in masses_kg:
         if name not in models:

@@ -128,7 +128,7 @@ class RigidBodyDynamics:
         if len(residual) <= data.buffer.size and self.fit.rounds > 1:
             weights = data.robust_weights()[: len(residual)]
             self.errors[0, joint] = _mean_size(residual, weights)
-            self._choose(joint, len(residual))
+            self._choose(joint, len(residual), self.fit.sprung(joint, data))
             if self.rigid[joint]:
                 data.buffer.tables[LOAD, joint, : len(residual)] = self.fit.load[joint]
                 data.fit_noise(joint, residual.astype(np.float32), weights)
@@ -142,13 +142,13 @@ class RigidBodyDynamics:
         predicted = [self.learned.predict(table).effort for table in tables.T.swapaxes(1, 2)]
         self.errors[1] = [_mean_size(r, weights) for r in tables[EFFORT] - np.array(predicted).T]
 
-    def _choose(self, joint: int, samples: int) -> None:
+    def _choose(self, joint: int, samples: int, sprung: bool) -> None:
         rigid, learned = self.errors[:, joint]
         limit = (_WORSE if self.fits[joint] else _AS_GOOD) * (1 + _FLEXIBILITY_SAMPLES / samples)
         reference = self.fit.reference
         if learned:
             described = reference.regressor.arm.tree.described[joint]
-            self.fits[joint] = described and rigid <= limit * learned
+            self.fits[joint] = described and not sprung and rigid <= limit * learned
         self.rigid[joint] = self.fits[joint] and not reference.rejected
         if self.fit.leads and joint == len(self.fits) - 1:
             reference.judge(self.fits)

@@ -22,6 +22,7 @@ _YOUNG_SAMPLES = 600
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
 _VAGUE_SCALE = 3.0
+_MAIN_JOINT, _MOSTLY = 0.25, 0.5
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
 
@@ -179,6 +180,15 @@ class RigidFit:
         self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
         reference.departure = float(np.linalg.norm(departure))
 
+    def sprung(self, joint: int, data: TrainingSet) -> bool:
+        """Whether a main joint's effort is mostly put down to a spring, and not to the masses."""
+        torque_nm, tables = self.reference.regressor.torque_nm, data.buffer.tables[:, joint]
+        if torque_nm[joint] < _MAIN_JOINT * torque_nm.max() or not data.movers().any():
+            return False
+        offset, sine, cosine = self.weights[joint, STATIC].tolist()
+        spring = offset + sine * np.sin(tables[POSITION]) + cosine * np.cos(tables[POSITION])
+        return bool(np.abs(spring).mean() > _MOSTLY * np.abs(tables[EFFORT]).mean())
+
     def effort_signs(self) -> Array:
         """Friction opposes the motion, so where it is clear it tells the sign of the effort."""
         typical = np.zeros(self.weights.shape[1])
@@ -191,7 +201,10 @@ class RigidFit:
             mean = np.zeros(self.weights.shape[1])
             prior = np.diag(np.append(mean[:-OWN], self.own_std[joint] ** 2))
         else:
-            mean, prior = self.reference.weights[joint].copy(), self.reference.other_covariance(joint)
+            mean, prior = (
+                self.reference.weights[joint].copy(),
+                self.reference.other_covariance(joint),
+            )
         inertias, covariance = self.reference.prior(joint, self.inertias, self.inertia_covariance)
         mean[:-OWN] += inertias
         prior[:-OWN, :-OWN] += covariance

@@ -167,6 +167,12 @@ class UrdfStage:
             return {}
         return self.observer.report(motion, residual, generator.free_effort, parameters)
 
+    def misfits(self, parameters: Parameters) -> bool:
+        """Whether the description has been fitted to the efforts, and rejected."""
+        if self.observer:
+            self.review(parameters)
+        return bool(self.observer and self.problem)
+
     @property
     def extrapolates(self) -> bool:
         """Whether the model in force also holds for motion that it has not seen."""
@@ -197,7 +203,7 @@ class UrdfStage:
         joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]
         fault = "they ask for masses far from its own"
         if len(joints) > len(self.joints) / 4:
-            fault = f"the learned model does better on {', '.join(joints)}"
+            fault = f"its masses do not explain {', '.join(joints)}"
         return f"the URDF does not fit the efforts: {fault}; check its mounting, masses and gains"
 
     def _complain(self, problem: str) -> None:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.arms import same
 from support.described import TEXT, answers, described, model_file, pushed, untouched, urdf_file
 
 from dense_armor_ros.estimator import InputError, StateEstimator
-from dense_armor_ros.estimator.urdf import joint_fits
+from dense_armor_ros.offline.training import train
 from tools.simulation.cell import Cell, simulate
 
 
@@ -22,20 +23,30 @@ def with_text(text, parameters=None):
     return estimator
 
 
-def test_it_is_ready_within_15_s_and_no_answer_depends_on_one_joints_unit_or_sign():
-    run, results = untouched().between(0, 17), []
-    factors = np.array([1.0, -1000.0, 1.0, 0.01, -1.0, 50.0])
-    for effort in (run.effort, run.effort * factors):
-        estimator = with_text(TEXT)
-        estimates = answers(estimator, replace(run, effort=effort))
-        assert 10 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
-        results.append((joint_fits(estimator.urdf), [one.sensitivity_n for one in estimates[-50:]]))
-    (plain, forces), (scaled, same_forces) = results
-    assert [fit.gain for fit in plain[1:3]] == pytest.approx([10.7, 8.46], rel=0.25)
-    assert [fit.gain for fit in scaled[1:3]] == pytest.approx(
-        [-plain[1].gain / 1000, plain[2].gain], rel=0.02
-    )
-    assert same_forces == pytest.approx(forces, rel=0.1)
+def test_it_is_ready_within_15_s_and_raises_no_alarm_after():
+    estimator = with_text(TEXT)
+    estimates = answers(estimator, untouched().between(0, 25))
+    assert 10 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
+    assert {one.label for one in estimates} == {"unknown", "free"}
+
+
+def test_no_answer_depends_on_one_joints_unit_or_sign():
+    push, contacts = next(event for event in pushed().events if event.kind == "push"), []
+    for factors in (1.0, np.array([1.0, -1000.0, 1.0, 0.01, -1.0, 50.0])):
+        seen, part = untouched().between(0, 15), pushed().between(0, push.held[1])
+        seen, part = (replace(run, effort=run.effort * factors) for run in (seen, part))
+        estimator = train([seen], {"urdf.path": urdf_file()}, use_labels=False)
+        contacts.append(answers(estimator, part)[-1].contact)
+    assert contacts[1].felt == pytest.approx(contacts[0].felt, abs=2.0)
+    assert contacts[0].felt == pytest.approx(part.force[-1], abs=20.0)
+
+
+def test_training_with_a_description_that_does_not_fit_is_training_without_it(tmp_path):
+    (tmp_path / "r.urdf").write_text(WRONG["does not fit the efforts"])
+    seen, warnings = [untouched().between(0, 20)], []
+    wrong = train(seen, {"urdf.path": tmp_path / "r.urdf"}, False, warnings=warnings)
+    assert len(warnings) == 1 and "does not fit" in warnings[0]
+    assert same(wrong.snapshot(), train(seen, use_labels=False).snapshot())
 
 
 @pytest.mark.parametrize(
