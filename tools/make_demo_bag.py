@@ -3,6 +3,8 @@
 import argparse
 import shutil
 import tempfile
+from dataclasses import replace
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -10,37 +12,34 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_typestore
 
 from dense_armor_ros import demo_data
-from tools.simulation import JOINTS, Run
-from tools.simulation.driver import add_noise, record
-from tools.simulation.motion import Program
-from tools.simulation.scenarios import grip, work_with
-from tools.simulation.script import Script, scatter
+from tools.simulation import Run
+from tools.simulation.cell import Cell, Touch, simulate
 
-PAYLOAD = (1.5, "part")
-EMPTY = (0.0, "")
+PART_KG = "1.5"
 START_NS = 1_700_000_000 * 10**9
 REPEAT_SAMPLES = 100  # texts are repeated, so that a subscriber who joins late learns them too
 JOINT_STATE, STRING = "sensor_msgs/msg/JointState", "std_msgs/msg/String"
+STEPS = {"position": 2.0**-15, "velocity": 2.0**-11, "effort": 2.0**-8}
+"""Finer than the noise, and powers of two, because they compress well."""
+NEWTONS = {"push": (40.0, 80.0), "impact": (100.0, 200.0)}
+
+# Each bag's length, its untouched start, and the least and most time between touches, in seconds.
+PARTS = {demo_data.TRAIN: (270.0, 30.0, (5.0, 12.0)), demo_data.TEST: (48.0, 2.0, (4.0, 7.0))}
 
 
-def training_part(script: Script) -> None:
-    """Four and a half minutes, in which the payload is picked up and put down twice."""
-    kinds = ("push", "impact")
-    script.program.work(30.0)
-    work_with(script, kinds, 110.0)
-    for held, seconds in ((PAYLOAD, 45.0), (EMPTY, 20.0), (PAYLOAD, 45.0), (EMPTY, 18.0)):
-        grip(script, *held)
-        work_with(script, kinds, seconds)
-
-
-def testing_part(script: Script) -> None:
-    """48 s to be watched live, with the payload picked up half-way."""
-    program = script.program
-    program.work(24.0)
-    grip(script, *PAYLOAD)
-    program.work(23.5)
-    for start, end in ((1.0, 24.0), (24.5, 48.0)):
-        script.touches.extend(scatter(program.rng, ("push", "impact"), start, end, (2.0, 4.0)))
+def simulate_part(
+    seed: int, seconds: float, untouched_s: float, apart_s: tuple[float, float]
+) -> Run:
+    """The cell with one kind of part, and pushes and impacts in turn, whatever the arm is doing."""
+    rng, touches, time = np.random.default_rng(seed), [], untouched_s
+    for link, kind in cycle(product(("tool", "forearm"), NEWTONS)):
+        time += rng.uniform(*apart_s)
+        if time > seconds - 3.0:
+            break
+        touches.append(Touch(kind, rng.uniform(*NEWTONS[kind]), time, link))
+    run = simulate(Cell(seed, seconds / 60, masses=PART_KG, touches=touches))
+    rounded = {name: np.round(getattr(run, name) / step) * step for name, step in STEPS.items()}
+    return replace(run, **rounded)
 
 
 def write_bag(run: Run, path: Path) -> None:
@@ -68,7 +67,7 @@ def write_bag(run: Run, path: Path) -> None:
             stamp = types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, 10**9))
             header = types["std_msgs/msg/Header"](stamp, "")
             message = types[JOINT_STATE](
-                header, list(JOINTS), run.position[row], run.velocity[row], run.effort[row]
+                header, list(run.joints), run.position[row], run.velocity[row], run.effort[row]
             )
             writer.write(joints, stamp_ns, store.serialize_cdr(message, JOINT_STATE))
 
@@ -77,19 +76,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.make_demo_bag", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="the shipped bags use 0")
     args = parser.parse_args()
-    parts = ((demo_data.TRAIN, training_part), (demo_data.TEST, testing_part))
-    for index, (path, part) in enumerate(parts):
-        rng = np.random.default_rng([args.seed, index])
-        script = Script(Program(rng))
-        part(script)
-        run = add_noise(record(script), rng)
+    for index, (path, part) in enumerate(PARTS.items()):
+        run = simulate_part(len(PARTS) * args.seed + index, *part)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             write_bag(run, Path(scratch, path.name))
             if path.exists():
                 shutil.rmtree(path)
             Path(scratch, path.name).rename(path)
         size = sum(file.stat().st_size for file in path.iterdir())
-        print(f"{path}: {len(run)} samples, {len(script.touches)} touches, {size / 1e6:.2f} MB")
+        touches = sum(event.kind in NEWTONS for event in run.events)
+        print(f"{path}: {len(run)} samples, {touches} touches, {size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

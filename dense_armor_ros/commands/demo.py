@@ -13,8 +13,8 @@ from . import options
 from .evaluate import as_text
 
 SETUP = (
-    "A simulated six-joint arm that is pushed, struck and given a payload. The model was trained "
-    "on one recording and is tested on another. The labels are simulated too."
+    "A simulated six-joint arm picks and places a named part, and is pushed and struck. The model "
+    "was trained on one recording and is tested on another. The labels are simulated too."
 )
 
 

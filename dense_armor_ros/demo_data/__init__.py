@@ -1,7 +1,7 @@
-"""Two simulated recordings of a six-joint arm, made by `python -m tools.make_demo_bag`.
+"""Two simulated recordings of a pick-and-place cell, made by `python -m tools.make_demo_bag`.
 
-Both have pushes (`contact`), impacts (`collision`) and a named payload. The labels come from the
-forces that the simulator applied.
+Both have pushes (`contact`) and impacts (`collision`) on the tool and the forearm, and a named part
+of 1.5 kg. Efforts are motor currents. The labels come from the forces that the simulator applied.
 """
 
 from pathlib import Path

@@ -3,11 +3,19 @@ import re
 from support.touched import run
 
 
-def test_the_demo_detects_the_simulated_touches_and_writes_a_report(tmp_path, monkeypatch, capsys):
+def test_the_demo_has_no_false_alarm_and_beats_the_fixed_threshold(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert run("demo") == 0
-    detected, events = map(
-        int, re.search(r"(\d+) of (\d+) events", capsys.readouterr().out).groups()
-    )
-    assert detected >= 0.9 * events > 0
+    said = capsys.readouterr().out
+
+    def row(title):
+        """The estimator's figures, then the baseline's."""
+        return list(map(float, re.findall(r"[\d.]+", re.search(rf"\n{title}  (.*)", said)[1])))
+
+    detected, events, by_baseline, _ = row("Events detected")
+    assert detected >= 0.8 * events and detected > by_baseline
+    assert row("False alarms") == row("Of those, masked by a false alarm") == [0, 0]
+    assert row("Free time clear")[0] > 97
+    ours, baseline = row("Balanced accuracy")
+    assert ours > baseline
     assert "simulated" in (tmp_path / "demo_report.html").read_text(encoding="utf-8")

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from rosbags.highlevel import AnyReader
 
@@ -20,7 +22,7 @@ def test_each_bag_has_all_three_labels(bag):
     assert set(texts(bag, LABEL_TOPIC)) == {"free", "contact", "collision"}
 
 
-def test_the_payload_picked_up_in_the_test_part_is_known_from_training():
+def test_the_part_that_the_test_picks_and_places_is_known_from_training():
     held = texts(TEST, PAYLOAD_TOPIC)
-    assert held[0] == "" != held[-1]
+    assert held[0] == "" and sum(before != after for before, after in pairwise(held)) >= 8
     assert set(held) == set(texts(TRAIN, PAYLOAD_TOPIC))

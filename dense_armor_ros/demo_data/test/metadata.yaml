@@ -7,11 +7,11 @@ rosbag2_bagfile_information:
   files:
   - duration:
       nanoseconds: 47990001000
-    message_count: 4917
+    message_count: 4918
     path: test.mcap
     starting_time:
       nanoseconds_since_epoch: 1699999999999999000
-  message_count: 4917
+  message_count: 4918
   relative_file_paths:
   - test.mcap
   ros_distro: rosbags
@@ -27,7 +27,7 @@ rosbag2_bagfile_information:
       type: sensor_msgs/msg/JointState
       type_description_hash: 
         RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
-  - message_count: 68
+  - message_count: 62
     topic_metadata:
       name: /label
       offered_qos_profiles: ''
@@ -35,7 +35,7 @@ rosbag2_bagfile_information:
       type: std_msgs/msg/String
       type_description_hash: 
         RIHS01_df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18
-  - message_count: 49
+  - message_count: 56
     topic_metadata:
       name: /state_estimator/payload
       offered_qos_profiles: ''
