@@ -5,12 +5,13 @@ import shutil
 
 import numpy as np
 import pytest
-from support.arms import trained
+from support.arms import Answers, trained
 from support.facts import incident
 from support.once import made_once
 from support.recorded import Recorded
 from support.touched import evaluate_json, run
 
+from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.incidents.folder import IncidentFolder
 from tools.analytic_arm import stretch
 
@@ -98,3 +99,24 @@ def test_adding_a_folder_without_marks_is_refused_and_leaves_the_model(folder, t
     before = model.read_bytes()
     assert run("train", folder, "--model", model, "-o", model) == 2
     assert "--label" in capsys.readouterr().err and model.read_bytes() == before
+
+
+def test_a_group_marked_free_no_longer_alarms_and_the_model_keeps_the_rest(
+    folder, tmp_path, capsys
+):
+    trained().save(model := tmp_path / "arm.npz")
+    (name,) = listed(capsys, folder)["groups"]
+    listed(capsys, folder, "--label", f"{name}=free")
+    assert run("train", folder, "--model", model, "-o", model) == 0
+    output = capsys.readouterr()
+    assert "Left out 1 incident" in output.out and not output.err
+
+    assert Answers(StateEstimator.load(model), cycle(9)).labels() == {"free"}
+    hit = cycle(9)
+    hit.push(SNAG_S - 0.1, SNAG_S + 0.6, (60.0, 40.0, -30.0))
+    assert Answers(StateEstimator.load(model), hit).share("free", SNAG_S, SNAG_S + 0.5) < 0.5
+    elsewhere = stretch(12, seed=2)
+    for start in (2.0, 6.0, 9.0):
+        elsewhere.push(start, start + 1.0)
+    score = Answers(StateEstimator.load(model), elsewhere).score()
+    assert (score["events_detected"], score["false_alarms"]) == (3, 0)

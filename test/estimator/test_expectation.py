@@ -47,6 +47,16 @@ def test_the_alarm_may_fade_after_the_announcement_but_a_force_that_stays_stops(
     assert stops(announced(pressed(), (1.9, 3.0)), suited)[0] < 3.05
 
 
+@pytest.mark.parametrize(("share", "stopped"), [(0.4, False), (1.5, True)])
+def test_the_arm_may_spring_back_after_the_press_but_only_gently(share, stopped):
+    run = stretch(6, seed=1)
+    run.push(2.0, 4.0, 3 * PRESS_N, rise_s=0.15)
+    run.push(4.0, 4.2, -3 * share * PRESS_N, rise_s=0.1)
+    alarms = stops(run, lenient := {"contact.expected_factor": 1000, "collision.threshold": 1000})
+    assert max(alarms) > 4.1
+    assert bool(stops(announced(run, (1.9, 4.0)), lenient)) == stopped
+
+
 def test_a_harder_push_during_the_press_stops_until_the_whole_alarm_is_over(suited):
     run = pressed()
     run.push(2.6, 3.4, 3 * PRESS_N)

@@ -6,8 +6,10 @@ from ..labels import COLLISION
 from ..parameters import Parameters
 from ..sample import Estimate
 
-FADE_S = 0.2
+FADE_S = 0.3
 """The filters lag the force, so an alarm may take this long to fade after the announcement."""
+REBOUND = 0.6
+"""Meanwhile the arm springs back, which may reach this share of the contact's own peak."""
 
 
 class Expectation:
@@ -21,6 +23,8 @@ class Expectation:
         self._last_time = -math.inf
         """Of the last announced sample, as is the score."""
         self._last_score = 0.0
+        self._peak = 0.0
+        """The highest score that the last announcement excused."""
         self._refused = False
 
     def excuses(self, estimate: Estimate, announced: bool, parameters: Parameters) -> bool:
@@ -31,6 +35,7 @@ class Expectation:
         self.overdue = self._announced_s > parameters["contact.expected_max_s"]
         if announced:
             self._last_time, self._last_score = estimate.time, score
+            self._peak = self._peak if goes_on else 0.0
         episode = estimate.episode
         if episode is None or episode.end is not None:
             self._refused = False
@@ -40,9 +45,11 @@ class Expectation:
         if announced:
             allowed = score <= parameters["contact.expected_factor"] * threshold
         else:
-            fading = episode.start <= self._last_time and 0.0 <= since_s < FADE_S
-            allowed = fading and score <= max(self._last_score * (1 - since_s / FADE_S), threshold)
+            most = max(self._last_score * (1 - since_s / FADE_S), REBOUND * self._peak, threshold)
+            allowed = self._peak > 0.0 and 0.0 <= since_s < FADE_S and score <= most
         # Without a residual there is no telling how hard the contact is.
         gentle = estimate.residual is not None and estimate.verdict != COLLISION
         self._refused |= not (allowed and gentle) or estimate.over_limit or self.overdue
+        if announced and not self._refused:
+            self._peak = max(self._peak, score)
         return not self._refused
