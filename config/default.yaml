@@ -28,7 +28,7 @@
     # efforts to the classifier as they come. (residual, external, raw; read-only while running)
     # features.type: "residual"
 
-    # Unit of positions. auto takes degrees if half of the joints pass 7 while warming up. (auto,
+    # Unit of positions. auto tells degrees from radians by the motion while warming up. (auto,
     # radians, degrees; read-only while running)
     # features.angle_unit: "auto"
 

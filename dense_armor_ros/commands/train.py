@@ -67,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
     source += counted(len(fitted + added), "recording")
     print(f"Wrote {printable(args.output)} from {source}.")
     print(f"Joints: {printable(', '.join(estimator.joints))}")
+    print(f"Angles: {'degrees' if estimator.in_degrees else 'radians'}")
     print(f"Classes: {printable(', '.join(estimator.classes))}")
     if (fit := UrdfFit.of(estimator)).fits:
         print(fit.gains_text())

@@ -7,6 +7,7 @@ from .detection.latch import Latch
 from .detection.novelty import NoveltyDetector
 from .dynamics.adaptation import ModelAdaptation
 from .dynamics.bank import PayloadBank
+from .dynamics.brakes import BrakeMonitor
 from .dynamics.generator import ResidualGenerator
 from .dynamics.mismatch import MismatchMonitor
 from .dynamics.relearning import Relearning
@@ -40,7 +41,7 @@ class Pipeline(RawPipeline):
 
     def __init__(self, joints: tuple[str, ...], parameters: Parameters, latch: Latch) -> None:
         super().__init__(joints, parameters, latch, SUMMARY)
-        self.angle_unit = AngleUnit(parameters["features.angle_unit"])
+        self.angle_unit = AngleUnit(parameters["features.angle_unit"], joints)
         self._build_stages()
 
     def step(
@@ -48,6 +49,8 @@ class Pipeline(RawPipeline):
     ) -> Estimate:
         motion = self.filter_motion(reading)
         residual = self.measure(reading, motion, payload)
+        if self.ready:
+            self.brakes.update(motion, residual, self.bank.model.data.effort_size)
         events = self._monitor(motion, residual) if motion.tick_s and self.ready else []
         status = status_of(self._health())
         known = status not in (WARMING_UP, NO_DATA)
@@ -69,11 +72,12 @@ class Pipeline(RawPipeline):
             fields["collision_score"] = residual.collision_score
             fields |= self.urdf.report(motion, residual, self.generator, alarmed, self.parameters)
         elif fields["label"] == UNKNOWN:
-            fields["reason"] = self.mismatch or self.bank.problem or _STILL_LEARNING
+            reason = self.mismatch or self.brakes.cause or self.bank.problem
+            fields["reason"] = reason or _STILL_LEARNING
         return Estimate.of(fields)
 
     def filter_motion(self, reading: Reading) -> MotionState:
-        """The first stage. All that was learned is dropped if the angles turn out to be degrees."""
+        """The first stage. All that was learned is dropped if the angles change their unit."""
         restart = reading.restart
         if self.angle_unit.changes_at(reading):
             self._build_stages()
@@ -95,7 +99,7 @@ class Pipeline(RawPipeline):
         if switched or motion.tick_s:
             self.ready = bank.model.dynamics.fitted and warm_up.covers(motion) and not bank.problem
             if self.ready:
-                self.angle_unit.undecided = False
+                self.angle_unit.undecided &= not warm_up.done
                 codebook_excess = self.novelty.update(motion.filtered)
         self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
         residual = generator.update(reading.effort, motion, bank, codebook_excess, alarmed)
@@ -106,7 +110,11 @@ class Pipeline(RawPipeline):
 
     @property
     def mismatch(self) -> str:
-        return self.mismatch_monitor.cause or self.relearning.failure
+        return self.mismatch_monitor.problem or self.relearning.failure
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for note in (self.angle_unit.note, self.brakes.last_cause) if note]
 
     def teach_past(self, past: Past, label: str) -> None:
         super().teach_past(past, label)
@@ -122,7 +130,8 @@ class Pipeline(RawPipeline):
         self.bank = PayloadBank(count, external=parameters["features.type"] == "external")
         self.generator = ResidualGenerator(count)
         self.novelty = NoveltyDetector(count, build_codebook(parameters))
-        self.mismatch_monitor = MismatchMonitor()
+        self.mismatch_monitor = MismatchMonitor(self.joints)
+        self.brakes = BrakeMonitor(self.joints)
         self.adaptation = ModelAdaptation(
             self.bank, self.generator, parameters["learning.history_s"]
         )
@@ -147,13 +156,17 @@ class Pipeline(RawPipeline):
     def _monitor(self, motion: MotionState, residual: Residual) -> list[DriftEvent]:
         """Watch for another unit, for new motion and for changed dynamics."""
         parameters = self.parameters
-        self.mismatch_monitor.update(motion, residual, self.bank.model.data.effort_size)
-        if self.mismatch_monitor.cause:
+        usual, adapting = self.bank.model.data.effort_size, self.relearning.background is not None
+        self.mismatch_monitor.update(motion, residual, usual, adapting)
+        if self.mismatch_monitor.problem:
             self.relearning.abandon()
+        if self.mismatch_monitor.problem or self.brakes.cause:
             return []
         unfamiliar, patience_s = self._health().unfamiliar, parameters["drift.novelty_after_s"]
         adapt = parameters["drift.adapt"] and parameters["learning.enabled"]
         events = self.relearning.update(motion, residual, self.clock, adapt)
+        if any(event.swapped for event in events):
+            self.mismatch_monitor.gains.reset()
         if self.novelty.lasts(unfamiliar, motion.tick_s, patience_s):
             events.append(DriftEvent("novelty"))
         return events
@@ -161,7 +174,7 @@ class Pipeline(RawPipeline):
     def _health(self) -> Health:
         return Health(
             self.ready and not self.generator.settling,
-            bool(self.mismatch),
+            bool(self.mismatch or self.brakes.cause),
             self.relearning.background is not None,
             self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
             or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),

@@ -32,6 +32,11 @@ class RawPipeline:
         self.last_step_s = 0.0
 
     @property
+    def notes(self) -> list[str]:
+        """What was concluded about the input, that a user should hear of."""
+        return []
+
+    @property
     def mismatch(self) -> str:
         """Why the efforts do not fit the model, or ""."""
         return ""

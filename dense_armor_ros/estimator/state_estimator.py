@@ -161,6 +161,11 @@ class StateEstimator:
         return isinstance(self.pipeline, Pipeline) and self.pipeline.angle_unit.factor != 1.0
 
     @property
+    def notes(self) -> list[str]:
+        """What was concluded about the input: an angle unit in doubt, and brakes that held."""
+        return self.pipeline.notes
+
+    @property
     def clear_to_move(self) -> bool:
         """Whether the last answer was `free` and `ok`, and nothing is latched."""
         return self._last.label == FREE and self._last.status == OK and not self.held

@@ -11,7 +11,7 @@ class Health(NamedTuple):
     ready: bool = True
     """The model in force has seen enough to judge it."""
     mismatch: bool = False
-    """The efforts are not those that the model was learned with."""
+    """The efforts are not those that the model was learned with, or the brakes hold the load."""
     replacing_model: bool = False
     unfamiliar: bool = False
     replacing_classifier: bool = False

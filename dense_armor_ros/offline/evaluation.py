@@ -74,7 +74,7 @@ def evaluate(
         skipped = estimator.intake.skipped - skipped_before
         warnings += [f"{name}: {line}" for line in skip_warnings(estimator.intake, skipped)]
     warnings += estimator.urdf.warnings
-    warnings += estimator.intake.warnings
+    warnings += estimator.intake.warnings + estimator.notes
     limits, baselines = None, {}
     if fixed := fixed_threshold(replays):
         limits, baselines["fixed_threshold"] = fixed

@@ -41,6 +41,7 @@ class Diagnostics:
         self._counts: dict[str, int] = {}
         self._warnings: list[str] = []
         self._logged = 0
+        self._noted: set[str] = set()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def publish(self, estimator: StateEstimator, estimate: Estimate, teaching: str | None) -> None:
@@ -48,6 +49,9 @@ class Diagnostics:
         for _, text in faults:
             self._log.warning(text)
         self._log_once(estimator.intake.warnings)
+        for note in set(estimator.notes) - self._noted:
+            self._node.get_logger().info(note)
+            self._noted.add(note)
         findings = sorted([*faults, *self._conditions(estimator, estimate)], reverse=True)
         status = DiagnosticStatus(
             level=findings[0][0] if findings else DiagnosticStatus.OK,
@@ -81,6 +85,7 @@ class Diagnostics:
             "payload": self._inbox.payload or "",
             "urdf": estimator.urdf.problem or ("in use" if estimator.urdf.observer else "none"),
             "joints": ", ".join(estimator.joints),
+            "angle unit": "degrees" if estimator.in_degrees else "radians",
             "input rate (Hz)": 0.0 if estimate.status == NO_DATA else float(intake.rate_hz),
             "received samples": self._inbox.received,
             "dropped samples": self._inbox.dropped,

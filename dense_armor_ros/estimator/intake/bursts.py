@@ -2,7 +2,7 @@
 
 _SUDDEN = 5.0  # times the step before
 _CLUMPED = 0.18  # the steps within a burst, as a share of the mean step
-_LONGEST_BURST = 64  # samples
+_LONGEST_BURST, _LONGEST_PAUSE_S = 64, 0.5  # samples, seconds
 _FEWEST_BURSTS, _MOST_CREDIT = 3, 6
 _MEMORY = 4000.0  # samples
 
@@ -23,7 +23,9 @@ class Bursts:
         self._samples += 1
         self._span_s += step_s
         # From one burst's first stamp to the next one's, the steps add up to whole periods.
-        if self._samples > 1 and step_s > _SUDDEN * self._last_s:
+        if step_s > _LONGEST_PAUSE_S:
+            self._end_burst(-_MOST_CREDIT)
+        elif self._samples > 1 and step_s > _SUDDEN * self._last_s:
             self._end_burst(1 if self._longest_s < _CLUMPED * self._span_s / self._samples else -1)
         elif self._samples > _LONGEST_BURST:
             self._end_burst(-_MOST_CREDIT)

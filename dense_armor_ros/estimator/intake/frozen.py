@@ -17,8 +17,10 @@ _MOVING = 0.003  # rad in one window
 _CLEAR_TRAVEL = 0.05  # rad
 _OTHER_SPEED = 0.3  # share
 # Noise, unlike a coarse or settling value, keeps jumping over its own levels in both directions.
-_NOISE_VALUES, _NOISE_JUMPS = 24, 2
-_NOISE_WINDOWS = 20
+_NOISE_VALUES, _NOISE_JUMPS = 32, 2
+_NOISE_WINDOWS, _LOOK_WINDOWS, _MOST_LOOKS = 20, 5, 100
+_BUSY_WINDOWS = 30
+_SATURATED = 5.0  # times its usual size
 
 
 class FrozenMessages:
@@ -57,23 +59,40 @@ class _Habit:
     """How one effort behaves in motion, or at rest, and the pause that it is now making."""
 
     def __init__(self) -> None:
-        self.changes = 0
-        self.longest_s = self.paused_s = 0.0
+        self.changes = self._looks = self._noisy_looks = 0
+        self.longest_s = self.paused_s = self._usual = 0.0
         self.recent: deque[Sequence[float]] = deque(maxlen=_NOISE_WINDOWS)
+
+    def note_change(self, values: Sequence[float]) -> None:
+        self.changes += 1
+        self.recent.append(values)
+        if self.changes % _LOOK_WINDOWS == 0 and self._looks < _MOST_LOOKS:
+            self._looks += 1
+            self._noisy_looks += self._is_noisy()
+            self._usual += (max(map(abs, values)) - self._usual) / self._looks
 
     def is_overdue(self, limit_s: float) -> bool:
         known = self.changes >= _FEWEST_WINDOWS
         return known and self.paused_s > max(limit_s, _LONGER * self.longest_s)
 
-    def was_noisy(self) -> bool:
+    def was_noisy(self, value: float) -> bool:
+        """Just before the pause, or as a rule, since a touch may have hidden the noise."""
+        # An effort that rests at its limit is overloaded, which is the detector's to report.
+        if self._looks and abs(value) > _SATURATED * self._usual:
+            return False
+        return 2 * self._noisy_looks > max(self._looks, _FEWEST_WINDOWS) or self._is_noisy()
+
+    def _is_noisy(self) -> bool:
         values = [value for value, _ in groupby(chain.from_iterable(self.recent))][-_NOISE_VALUES:]
         levels = {value: level for level, value in enumerate(sorted(set(values)))}
         steps = [levels[b] - levels[a] for a, b in pairwise(values)]
         jumps = min(sum(step > 1 for step in steps), sum(step < -1 for step in steps))
-        return len(values) >= _NOISE_VALUES // 2 and jumps >= _NOISE_JUMPS
+        return len(values) >= _NOISE_VALUES // 3 and jumps >= _NOISE_JUMPS
 
     def was_fine(self) -> bool:
-        """Whether, before the window in which it stopped, nearly every value was new."""
+        """Whether it has long changed in every window, or nearly every value of late was new."""
+        if self.changes > _BUSY_WINDOWS and not self.longest_s:
+            return True
         values = list(chain.from_iterable(list(self.recent)[-_FEWEST_WINDOWS:-1]))
         return len(set(values)) > 0.8 * len(values)
 
@@ -98,8 +117,7 @@ class _Effort:
         if values[-1] != self.value or values.count(values[-1]) < len(values):
             if self.samples:
                 self._end_pause()
-            habit.changes += 1
-            habit.recent.append(values)
+            habit.note_change(values)
             self.value, self._speed = values[-1], travel / span_s
             return
         self.samples += len(values)
@@ -108,11 +126,11 @@ class _Effort:
         if self.frozen or self.samples < _FEWEST_SAMPLES or not habit.is_overdue(limit_s):
             return
         if habit is resting:
-            self.frozen = resting.was_noisy()
+            self.frozen = resting.was_noisy(values[-1])
         elif self._travel > _CLEAR_TRAVEL:
             # A noiseless joint that carries no weight has one effort for as long as one speed.
             other_speed = abs(travel / span_s - self._speed) > _OTHER_SPEED * self._speed
-            self.frozen = (other_speed and moving.was_fine()) or moving.was_noisy()
+            self.frozen = (other_speed and moving.was_fine()) or moving.was_noisy(values[-1])
 
     def _end_pause(self) -> None:
         for habit in (self._resting, self._moving):

@@ -15,6 +15,7 @@ _CONFIRMED = 1.5  # times the tolerance
 _LAG_S = 0.05
 # A motor may jolt for a moment without its joint following, and a first difference is rough.
 _JOLT = 0.3  # rad/s
+_JOLT_OF_MOTION = 10.0
 _START_S = 0.025
 _DRIFT_SHARE, _DRIFT_MEMORY_S = 0.15, 0.02
 _FADE_S = 0.1
@@ -129,7 +130,7 @@ class VelocityCheck:
         if lively:
             most = _JOLT * self._scales[joint]
             jolt = max(abs(reported - last), abs(last - earlier))
-            tolerance += min(jolt, most)
+            tolerance += min(jolt, most, _JOLT_OF_MOTION * (speed + tracker.error))
             tolerance += min(2.0 * speed, most) * exp(-self._age_s / _START_S)
         return tolerance
 

@@ -24,7 +24,7 @@ PIPELINE = (
     Parameter(
         "features.angle_unit",
         "auto",
-        "Unit of positions. auto takes degrees if half of the joints pass 7 while warming up.",
+        "Unit of positions. auto tells degrees from radians by the motion while warming up.",
         choices=("auto", "radians", "degrees"),
         read_only=True,
     ),

@@ -1,0 +1,128 @@
+"""Notices that some joints' efforts have become a multiple of what the model predicts."""
+
+from collections import deque
+
+import numpy as np
+
+from ..intake.values import listing
+from ..sample import Array
+from ..signals.motion import EFFORT, SPEED, MotionState
+from ..signals.residual import Residual
+
+_TICK_S = 0.09
+_TICKS, _FEWEST_TICKS, _TICKS_BETWEEN_FITS = 80, 20, 10
+_SLIDING_RAD_S = 0.03
+# In noise scales: a prediction worth comparing with, a median error that is too large, and one
+# that is small enough.
+_TELLING_Z, _WRONG_Z, _EXPLAINED_Z = 2.0, 3.5, 2.5
+_BETTER = 0.4  # share of the error that is left without a gain, or with an offset instead
+_LEAST_CHANGE = 1.25  # ratio
+# Seconds of motion. A modest gain may be a payload or friction, which is better relearned.
+_REVERSED_S, _GAIN_S, _WHILE_ADAPTING_S = 1.0, 8.0, 30.0
+_MENDED_S = 2.5
+
+
+class GainMonitor:
+    """Fits one gain to each joint, over its last seconds of sliding.
+
+    A touch or a clamp adds to the effort whatever the prediction does. Only a gain follows the
+    prediction as it varies, so nothing is concluded on an arm that stands.
+    """
+
+    def __init__(self, joints: tuple[str, ...]) -> None:
+        self._joints = joints
+        self.cause = ""
+        self._gains: dict[int, float] = {}
+        self._rows: list[deque[tuple[float, ...]]] = [deque(maxlen=_TICKS) for _ in joints]
+        self._elapsed_s = self._evidence_s = self._mended_s = 0.0
+        self._ticks = self._misfits = 0
+
+    def reset(self) -> None:
+        """Forget the evidence, since the efforts or the model are no longer those it was about."""
+        self.cause, self._gains, self._evidence_s, self._mended_s = "", {}, 0.0, 0.0
+        for rows in self._rows:
+            rows.clear()
+
+    def update(self, motion: MotionState, residual: Residual, adapting: bool) -> None:
+        """Weigh one tick. `cause` is set once the evidence has lasted, until those joints fit."""
+        self._elapsed_s += motion.tick_s
+        if self._elapsed_s < _TICK_S:
+            return
+        elapsed_s, self._elapsed_s = self._elapsed_s, 0.0
+        if self.cause:
+            self._watch_recovery(motion, residual, elapsed_s)
+        if not motion.moving:
+            return
+        columns = motion.filtered[EFFORT], residual.low_band, residual.scale, residual.z
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for kept, row, speed in zip(self._rows, rows, motion.filtered[SPEED].tolist(), strict=True):
+            if speed > _SLIDING_RAD_S:
+                kept.append(row)
+        self._ticks += 1
+        self._misfits += residual.contact_score > _WRONG_Z
+        if self._ticks == _TICKS_BETWEEN_FITS:
+            self._conclude(self._fit() if self._misfits else {}, self._ticks * elapsed_s, adapting)
+            self._ticks = self._misfits = 0
+
+    def _fit(self) -> dict[int, float]:
+        """The changed joints' gains, unless some joint is wrong in another way."""
+        gains = {}
+        for joint, rows in enumerate(self._rows):
+            wrong = sum(abs(row[3]) > _WRONG_Z for row in rows)
+            if 2 * wrong < _FEWEST_TICKS:
+                continue
+            gain = _gain(*np.array(rows).T[:3])
+            if gain is None and 2 * wrong > len(rows):
+                return {}
+            if gain is not None and gain != 1.0:
+                gains[joint] = gain
+        return gains
+
+    def _conclude(self, gains: dict[int, float], elapsed_s: float, adapting: bool) -> None:
+        if not gains:
+            self._evidence_s = max(self._evidence_s - elapsed_s, 0.0)
+            return
+        needed_s = _WHILE_ADAPTING_S if adapting else _GAIN_S
+        self._evidence_s = min(self._evidence_s + elapsed_s, _WHILE_ADAPTING_S)
+        certain = self._evidence_s >= (_REVERSED_S if min(gains.values()) < 0.0 else needed_s)
+        if certain and gains.keys() - self._gains.keys():
+            self._gains = dict(sorted((self._gains | gains).items()))
+            self.cause = _describe({self._joints[i]: gain for i, gain in self._gains.items()})
+
+    def _watch_recovery(self, motion: MotionState, residual: Residual, elapsed_s: float) -> None:
+        """A changed joint also fits whenever its effort is near zero, which does not count."""
+        joints, gains = list(self._gains), np.array(list(self._gains.values()))
+        error, scale = residual.low_band[joints], residual.scale[joints]
+        change = (gains - 1.0) * (motion.filtered[EFFORT, joints] - error)
+        telling = np.abs(change) > 2.0 * _WRONG_Z * scale
+        if telling.any():
+            mended = (np.abs(error) < 0.3 * np.abs(change))[telling].all()
+            self._mended_s = max(self._mended_s + (1 if mended else -3) * elapsed_s, 0.0)
+        if self._mended_s > _MENDED_S and motion.moving:
+            self.reset()
+
+
+def _gain(effort: Array, error: Array, scale: Array) -> float | None:
+    """The gain that explains the error: 1 if that is not yet clear, `None` if there is none."""
+    predicted = effort - error
+    telling = np.abs(predicted) > _TELLING_Z * scale
+    if 2 * np.count_nonzero(telling) < _FEWEST_TICKS:
+        return 1.0
+    gain = float(np.median(effort[telling] / predicted[telling]))
+    left = np.abs(effort - gain * predicted) / scale
+    if np.median(left) > _EXPLAINED_Z * max(abs(gain), 1.0):
+        return None
+    # Not the median, since an offset explains the one direction of friction that is commoner.
+    offset = np.abs(error - np.median(error)) / scale
+    clear = np.quantile(left, 0.7) < _BETTER * np.quantile(offset, 0.7)
+    return gain if clear and not 1.0 / _LEAST_CHANGE < gain < _LEAST_CHANGE else 1.0
+
+
+def _describe(gains: dict[str, float]) -> str:
+    if reversed_joints := [name for name, gain in gains.items() if gain < 0.0]:
+        return f"the effort of {listing(reversed_joints)} has the opposite sign to the model's"
+    factor = np.median(list(gains.values()))
+    return (
+        f"the effort of {listing(list(gains))} is about {factor:.2g} times the model's, "
+        "as with another gain or unit"
+    )
