@@ -14,8 +14,8 @@ from .grips import UNWEIGHED_KG
 from .reference import Reference
 from .regressor import COULOMB, OWN, STATIC, VISCOUS, Motion
 
-SLICE_SAMPLES = 125
-
+# Of one slice, in products: 125 samples of a six-joint arm.
+_SLICE_WORK = 125 * 6 * 80**2
 _MOST_REPEATS = 14
 _YOUNG_SAMPLES = 600
 
@@ -44,6 +44,7 @@ class RigidFit:
         self.covariance = np.zeros((joints, width, width))
         self.kg = 0.0
         """Its load, on the scale of `Reference.kg`."""
+        self._slice = min(max(_SLICE_WORK // (joints * width**2), 20), 125)
         self.rounds = 0
         self.step = 0
         self.samples = 0
@@ -71,7 +72,7 @@ class RigidFit:
 
     @property
     def steps_per_round(self) -> int:
-        return -(-self.samples // SLICE_SAMPLES) + len(self.weights) + 2
+        return -(-self.samples // self._slice) + len(self.weights) + 2
 
     @property
     def evidence(self) -> Evidence:
@@ -107,12 +108,10 @@ class RigidFit:
             self.step, self.samples = 0, data.buffer.size
             self.information[:] = self.pull[:] = 0.0
             self.by_sample = np.zeros((len(self.by_sample), self.samples))
-        step, slices = self.step, -(-self.samples // SLICE_SAMPLES)
+        step, slices = self.step, -(-self.samples // self._slice)
         self.step += 1
         if step < slices:
-            self._add(
-                data, slice(step * SLICE_SAMPLES, min(self.step * SLICE_SAMPLES, self.samples))
-            )
+            self._add(data, slice(step * self._slice, min(self.step * self._slice, self.samples)))
         elif step == slices:
             self._fit_shared(data)
         elif (joint := step - slices - 1) < len(self.weights):

@@ -58,7 +58,8 @@ class Regressor:
         self.width = self.inertial + OWN
         self.mean = np.concatenate([*(b.inertia for b in tree.bodies), point_mass(tree.tool_point)])
         self.covariance, self.payload_covariance = self._covariances(tree)
-        self.root = root_of(self.covariance)
+        self.root = self._telling_part(root_of(self.covariance))
+        """The prior is `mean + root @ z`, for a standard normal `z`."""
         self.torque_nm = self._typical_torques()
         bodies, own = self.part.start, (3, 1, 1, 5)
         self.groups = np.repeat(np.eye(6), (bodies, 10, *own), axis=0)
@@ -119,6 +120,15 @@ class Regressor:
             part - np.outer(part[0], part[0]) / part[0, 0]
         )
         return covariance, payload
+
+    def _telling_part(self, root: Array) -> Array:
+        """Without the combinations that no motion turns into a torque, which are nearly half."""
+        random = np.random.RandomState(0)
+        rigid = self.arm.regressors(*random.uniform(-3.0, 3.0, (3, 100, self.joints)))
+        part = rigid[:, :, self.tool] * random.rand(100, 1)
+        torques = np.concatenate((rigid, part), axis=2).reshape(-1, self.inertial) @ root
+        values, vectors = np.linalg.eigh(torques.T @ torques)
+        return root @ vectors[:, values > 1e-12 * values[-1]]
 
     def _typical_torques(self) -> Array:
         """Each joint's root mean square torque over all poses, at a tenth of gravity's pace."""
