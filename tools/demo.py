@@ -5,11 +5,12 @@ import subprocess
 import sys
 import tempfile
 
-from dense_armor_ros.demo_data import LABEL_TOPIC, TEST, TRAIN
+from dense_armor_ros.demo_data import LABEL_TOPIC, TEST, TRAIN, URDF, URDF_PARAMETERS
 from tools.isolation import isolate_ros
 
 COMMAND = (sys.executable, "-m", "dense_armor_ros")
 LABELS = ("--label-topic", LABEL_TOPIC)
+DESCRIBED = ("--urdf", URDF, "--params", URDF_PARAMETERS)
 
 
 def play_into_node(model):
@@ -29,7 +30,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         model = f"{folder}/model.npz"
         print("Training on a simulated arm that is pushed and struck. Its labels are simulated.")
-        if status := subprocess.call([*COMMAND, "train", TRAIN, *LABELS, "-o", model]):
+        if status := subprocess.call([*COMMAND, "train", TRAIN, *LABELS, *DESCRIBED, "-o", model]):
             return status
         if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
             print("\nROS 2 is not available here, so the test part is replayed offline.\n")

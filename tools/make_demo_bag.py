@@ -8,12 +8,13 @@ from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
+import yaml
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from dense_armor_ros import demo_data
 from tools.simulation import Run
-from tools.simulation.cell import Cell, Touch, simulate
+from tools.simulation.cell import NM_PER_AMPERE, Cell, Touch, simulate, urdf_text
 
 PART_KG = "1.5"
 START_NS = 1_700_000_000 * 10**9
@@ -72,10 +73,19 @@ def write_bag(run: Run, path: Path) -> None:
             writer.write(joints, stamp_ns, store.serialize_cdr(message, JOINT_STATE))
 
 
+def write_description() -> None:
+    demo_data.URDF.write_text(urdf_text(gripper=False), encoding="utf-8")
+    gains = [float(gain) for gain in NM_PER_AMPERE]
+    urdf = {"effort_gains": gains, "tool_link": "flange", "tool_offset": [0.0, 0.15, 0.0]}
+    text = yaml.safe_dump({"/**": {"ros__parameters": {"urdf": urdf}}}, default_flow_style=None)
+    demo_data.URDF_PARAMETERS.write_text(text, encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.make_demo_bag", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="the shipped bags use 0")
     args = parser.parse_args()
+    write_description()
     for index, (path, part) in enumerate(PARTS.items()):
         run = simulate_part(len(PARTS) * args.seed + index, *part)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .. import demo_data
+from ..estimator.parameters.files import read_parameter_file
 from ..offline.evaluation import evaluate
 from ..offline.progress import progress
 from ..offline.tables import wrapped
@@ -37,7 +38,9 @@ def run(args: argparse.Namespace) -> int:
         for path in (demo_data.TRAIN, demo_data.TEST)
     )
     print(wrapped(SETUP), end="\n\n", flush=True)
-    evaluation = evaluate(train([training], {}, progress=progress), [test], detailed=True)
+    described = read_parameter_file(demo_data.URDF_PARAMETERS) | {"urdf.path": demo_data.URDF}
+    evaluation = evaluate(train([training], described, progress=progress), [test], detailed=True)
+    options.warn(evaluation.warnings)
     write_report(args.report, evaluation, SETUP)
     print(*as_text(evaluation), sep="\n\n")
     print(f"\nOpen the report: {Path(args.report).expanduser().resolve().as_uri()}")

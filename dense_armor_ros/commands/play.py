@@ -5,9 +5,10 @@ To publish elsewhere, add --ros-args -r joint_states:=TOPIC
 """
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..estimator import Estimate, InputError
+from ..estimator.labels import is_alarm
 from ..estimator.parameters.files import NODE_NAME
 from ..offline.progress import progress
 from ..offline.scoring import Scorer, summarise
@@ -56,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         if args.watch:
             commentary = Commentary()
             watcher = Watcher(player, args.node, commentary.add)
+            commentary.take_contact = watcher.take_contact
             if not watcher.wait_for_node(args.wait) and args.wait and not session.stopping:
                 raise InputError(f"found no node {args.node}; start it, or name it with --node")
             player.wait_for_subscriber()
@@ -79,11 +81,14 @@ class Commentary:
     def __init__(self) -> None:
         self._scorer = Scorer()
         self._last = ("", "")
+        self.take_contact: Callable[[], str] = lambda: ""
 
     def add(self, estimate: Estimate, truth: str | None) -> None:
         label, status = estimate.label, estimate.status
         self._scorer.add(estimate.time, truth, label, status, estimate.probabilities)
         if (label, status) != self._last:
+            if not is_alarm(label) and (contact := self.take_contact()):
+                print(printable(f"{'':12}  that was {contact}"))
             self._last = label, status
             note = estimate.reason or (f"true label: {truth}" if truth else "")
             line = f"{self._scorer.elapsed:8.2f} s  {label:<10} {status:<11} {note}"

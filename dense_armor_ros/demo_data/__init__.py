@@ -8,6 +8,10 @@ from pathlib import Path
 
 TRAIN = Path(__file__).with_name("train")
 TEST = Path(__file__).with_name("test")
+URDF = Path(__file__).with_name("arm.urdf")
+"""The arm without its gripper."""
+URDF_PARAMETERS = Path(__file__).with_name("arm.yaml")
+"""The gains of its drives, and its tool point."""
 
 JOINT_TOPIC = "/joint_states"
 LABEL_TOPIC = "/label"

@@ -1,5 +1,6 @@
 """The node's answers to the samples that a `Player` publishes."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -34,6 +35,8 @@ class Watcher:
         self._states = player.create_subscription(
             OURS.StateEstimate, f"{node}/state", self._on_state, 1000
         )
+        self._strongest: Any = None
+        player.create_subscription(OURS.Contact, f"{node}/contact", self._on_contact, 1000)
         player.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
 
     def wait_for_node(self, timeout_s: float) -> bool:
@@ -48,6 +51,18 @@ class Watcher:
         self._player.wait_for(lambda: not self._pending, _REPORT_WITHIN_S)
         before = self.diagnostics
         self._player.wait_for(lambda: self.diagnostics is not before, _REPORT_WITHIN_S)
+
+    def take_contact(self) -> str:
+        """The strongest contact since the last call, in words. A node without a URDF has none."""
+        contact, self._strongest = self._strongest, None
+        if contact is None:
+            return ""
+        hidden = math.isnan(contact.force.x + contact.force.y + contact.force.z)
+        return f"{'at least ' * hidden}{contact.newtons:.0f} N on {contact.link or 'some link'}"
+
+    def _on_contact(self, contact: Any) -> None:
+        if self._strongest is None or contact.newtons > self._strongest.newtons:
+            self._strongest = contact
 
     def _on_state(self, state: Any) -> None:
         if state.header.frame_id != FRAME_ID:

@@ -1,4 +1,5 @@
 import re
+from importlib.util import find_spec
 
 from support.touched import run
 
@@ -18,4 +19,6 @@ def test_the_demo_has_no_false_alarm_and_beats_the_fixed_threshold(tmp_path, mon
     assert row("Free time clear")[0] > 97
     ours, baseline = row("Balanced accuracy")
     assert ours > baseline
-    assert "simulated" in (tmp_path / "demo_report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "demo_report.html").read_text(encoding="utf-8")
+    assert "simulated" in page
+    assert ("Force and link of each alarm" in page) == bool(find_spec("pinocchio"))
