@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, MotionState
+from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, VELOCITY, MotionState
 
 REST_S = 15.0
 """A standstill this long is enough to judge that one pose."""
@@ -14,6 +14,8 @@ NOISE_ONLY_S = 20.0
 
 _PAUSE_S = 1.0
 _FIRST_TRAVEL_RAD = 0.001
+_FIRST_SPEED_RAD_S = 0.01
+"""A brisk start has alarmed before it has travelled that far."""
 
 
 class WarmUp:
@@ -49,7 +51,8 @@ class WarmUp:
         the arm against their effort."""
         if self.rest_pose is not None:
             travel = motion.raw[POSITION] - self.rest_pose
-            if np.abs(travel).max() > _FIRST_TRAVEL_RAD and travel.dot(z) > 0.0:
+            started = np.abs(motion.raw[VELOCITY]).max() > _FIRST_SPEED_RAD_S
+            if (started or np.abs(travel).max() > _FIRST_TRAVEL_RAD) and travel.dot(z) > 0.0:
                 self.rest_pose, self.provisional = None, False
 
     @property
