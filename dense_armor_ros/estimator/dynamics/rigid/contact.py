@@ -7,8 +7,8 @@ from .arm import Arm
 from .gains import Scales
 
 # Priors. A force acts on the skin, so it has a moment about the centre line.
-_FORCE_N = 100.0
-_MOMENT_NM = 20.0
+_FORCE_N = 60.0
+_WRENCH_N, _WRENCH_NM = 100.0, 20.0
 _SKIN_M = 0.015
 _SPACING_M = 0.05
 _MOST_POINTS = 12
@@ -17,6 +17,7 @@ _TOOL_SHARE = 0.3
 # A direction is hidden when the efforts leave this share of the prior's deviation.
 _HIDDEN = 0.5
 _NAMED_PROBABILITY = 0.4
+_UNLIKELY = 0.1
 _SAME_PLACE_M = 0.2
 
 
@@ -69,12 +70,18 @@ class ContactLocator:
         variance = covariance.diagonal(0, 1, 2)[:, :3] + (mean[:, :3] - force) ** 2
         force_std = np.hypot(np.sqrt(chance @ variance), _common_doubt(scales) * force)
         hidden = np.sqrt(chance @ variance) > _HIDDEN * (chance @ prior[:, 0])
+        told, sizes = np.where(hidden, np.nan, force), np.linalg.norm(mean[:, :3], axis=1)
+        if hidden.any():
+            # The shorter the lever, the larger the force, so the least of the likely ones is told.
+            order = sizes.argsort()
+            least = sizes[order[chance[order].cumsum().searchsorted(_UNLIKELY)]]
+            force = force * min(least / (np.linalg.norm(force) + 1e-12), 1.0)
         tree = self._arm.tree
         return Contact(
             link=tree.bodies[body].joint.child if probability > _NAMED_PROBABILITY else "",
             link_probability=probability,
             point=places[best],
-            force=np.where(hidden, np.nan, force),
+            force=told,
             force_std=force_std,
             felt=force,
             frame=tree.root,
@@ -84,7 +91,7 @@ class ContactLocator:
 def wrench_at_tool(jacobian: Array, residual: Array, std: Array, scales: Scales) -> Array:
     """The outside force and moment as if at the tool point, with NaN where they are hidden."""
     torque, design = _whitened(jacobian[None], residual, std, scales)
-    prior = np.repeat([[_FORCE_N, _MOMENT_NM]], 3, axis=1)
+    prior = np.repeat([[_WRENCH_N, _WRENCH_NM]], 3, axis=1)
     mean, covariance, _ = _solve(design, torque, prior)
     return np.where(covariance[0].diagonal() > (_HIDDEN * prior[0]) ** 2, np.nan, mean[0])
 

@@ -104,15 +104,16 @@ class Observer:
         if not (locate or motion.tick_s or (self._contact and not self.alarmed)):
             return self._fields
         position, scales = motion.filtered[POSITION], self.reference.scales
-        std = _deviation(free)
+        # The detector must allow a stuck joint any friction. A force needs the likeliest one.
+        unexplained, std = residual.low_band - free.centre[LOW], _deviation(free)
         if locate:
-            self._contact = self._locator.locate(position, residual.low_band, std, scales)
+            self._contact = self._locator.locate(position, unexplained, std, scales)
             self.since_located_s = 0.0
         elif not self.alarmed:
             self._contact = None
         places, jacobians = self._arm.jacobians(position, *self._tool)
         fields = self._fields = self._fields | {"contact": self._contact, "tool_point": places[0]}
-        fields["wrench"] = wrench_at_tool(jacobians[0], residual.low_band, std, scales)
+        fields["wrench"] = wrench_at_tool(jacobians[0], unexplained, std, scales)
         if motion.tick_s:
             # A stuck joint's friction takes its share of a force before the motor feels any.
             band = residual.dead_band + free.filtered[STUCK] * np.abs(free.friction)
@@ -140,7 +141,9 @@ class Observer:
             return None
         kg, std = self.weigher.reported
         kg += self._payload.fit.kg - self.zero_kg
-        return kg if std < _WORTH_TELLING_KG + _WORTH_TELLING_SHARE * abs(kg) else None
+        # Well below zero, it is a push and no mass.
+        sure = std < _WORTH_TELLING_KG + _WORTH_TELLING_SHARE * abs(kg)
+        return kg if sure and (kg > -_WORTH_TELLING_KG or not self.alarmed) else None
 
 
 def _deviation(free: FreeEffort) -> Array:
