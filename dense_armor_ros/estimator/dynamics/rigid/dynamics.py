@@ -39,7 +39,7 @@ class RigidBodyDynamics:
         self.fits = np.zeros(joints, bool)
         """The joints that the rigid-body model fits as well as the learned one."""
         self.rigid = np.zeros(joints, bool)
-        """The joints that it predicts: those, unless the description is rejected as a whole."""
+        """The joints that it predicts: those, once the arm has moved, unless it is rejected."""
         self.errors = np.zeros((2, joints))
         """The mean residual of the rigid-body and of the learned model, at their last fits."""
         self.steps = 0
@@ -128,7 +128,7 @@ class RigidBodyDynamics:
         if len(residual) <= data.buffer.size and self.fit.rounds > 1:
             weights = data.robust_weights()[: len(residual)]
             self.errors[0, joint] = _mean_size(residual, weights)
-            self._choose(joint, len(residual), self.fit.sprung(joint, data))
+            self._choose(joint, data)
             if self.rigid[joint]:
                 data.buffer.tables[LOAD, joint, : len(residual)] = self.fit.load[joint]
                 data.fit_noise(joint, residual.astype(np.float32), weights)
@@ -142,14 +142,16 @@ class RigidBodyDynamics:
         predicted = [self.learned.predict(table).effort for table in tables.T.swapaxes(1, 2)]
         self.errors[1] = [_mean_size(r, weights) for r in tables[EFFORT] - np.array(predicted).T]
 
-    def _choose(self, joint: int, samples: int, sprung: bool) -> None:
+    def _choose(self, joint: int, data: TrainingSet) -> None:
+        samples, sprung = self.fit.samples, self.fit.sprung(joint, data)
         rigid, learned = self.errors[:, joint]
         limit = (_WORSE if self.fits[joint] else _AS_GOOD) * (1 + _FLEXIBILITY_SAMPLES / samples)
         reference = self.fit.reference
         if learned:
             described = reference.regressor.arm.tree.described[joint]
             self.fits[joint] = described and not sprung and rigid <= limit * learned
-        self.rigid[joint] = self.fits[joint] and not reference.rejected
+        # A single pose tells nothing of inertia or friction, and needs no more than a constant.
+        self.rigid[joint] = self.fits[joint] and not reference.rejected and data.movers().any()
         if self.fit.leads and joint == len(self.fits) - 1:
             reference.judge(self.fits)
 
