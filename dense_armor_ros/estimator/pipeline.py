@@ -48,7 +48,7 @@ class Pipeline(RawPipeline):
         self, reading: Reading, payload: str | None, label: str | None, expected: bool
     ) -> Estimate:
         motion = self.filter_motion(reading)
-        residual = self.measure(reading, motion, payload)
+        residual = self.measure(reading, motion, payload, expected)
         if self.ready:
             self.brakes.update(motion, residual, self.bank.model.data.effort_size)
         events = self._monitor(motion, residual) if motion.tick_s and self.ready else []
@@ -90,11 +90,13 @@ class Pipeline(RawPipeline):
         self.urdf.follow(motion, self.clock, self.parameters)
         return motion
 
-    def measure(self, reading: Reading, motion: MotionState, payload: str | None) -> Residual:
+    def measure(
+        self, reading: Reading, motion: MotionState, payload: str | None, expected: bool = False
+    ) -> Residual:
         """The second stage: choose the payload's model, and take its residual."""
         bank, generator, alarmed = self.bank, self.generator, self.detector.filter.alarmed
         switched = payload is not None and (payload != bank.name or bool(bank.problem))
-        switched = switched and self._switch(payload or "", motion, alarmed)
+        switched = switched and self._switch(payload or "", motion, alarmed and not expected)
         warm_up, codebook_excess = bank.model.data.warm_up, None
         if switched or motion.tick_s:
             self.ready = bank.model.dynamics.fitted and warm_up.covers(motion) and not bank.problem
@@ -150,13 +152,15 @@ class Pipeline(RawPipeline):
             self.generator.hand_over(before, self.bank.model, motion, alarmed)
             self.adaptation.gate.break_off()
             self.adaptation.gate.note_touch(self.clock)
-            self.relearning.abandon()
         return True
 
     def _monitor(self, motion: MotionState, residual: Residual) -> list[DriftEvent]:
         """Watch for another unit, for new motion and for changed dynamics."""
         parameters = self.parameters
-        usual, adapting = self.bank.model.data.effort_size, self.relearning.background is not None
+        usual, adapting = (
+            self.bank.model.data.effort_size,
+            self.relearning.change.background is not None,
+        )
         self.mismatch_monitor.update(motion, residual, usual, adapting)
         if self.mismatch_monitor.problem:
             self.relearning.abandon()
@@ -175,7 +179,7 @@ class Pipeline(RawPipeline):
         return Health(
             self.ready and not self.generator.settling,
             bool(self.mismatch or self.brakes.cause),
-            self.relearning.background is not None,
+            self.relearning.change.background is not None,
             self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
             or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),
             self.detector.classifier.adapting,
@@ -186,7 +190,7 @@ class Pipeline(RawPipeline):
     ) -> None:
         adaptation, model, clock = self.adaptation, self.bank.model, self.clock
         unusable = status == NO_DATA or bool(self.bank.problem)
-        if unusable or self.relearning.drift.raised or self.generator.settling:
+        if unusable or self.relearning.change.drift.raised or self.generator.settling:
             adaptation.gate.note_touch(clock)
         if unusable:
             return
@@ -201,5 +205,5 @@ class Pipeline(RawPipeline):
             if sample or eager:
                 self.novelty.rehearse()
         if motion.fresh:
-            trial = self.relearning.background
+            trial = self.relearning.change.background
             adaptation.refit(model if trial is None else trial.model, motion)

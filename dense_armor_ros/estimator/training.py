@@ -32,6 +32,7 @@ _FEWEST_SAMPLES = 10
 _CLOSING_STEPS = 3000
 # Fixed, so that a model does not depend on the sensitivity it happened to be trained with.
 _CLEANING_THRESHOLD = 8.0
+_RINGING_THRESHOLD = 3.5
 
 
 @dataclass
@@ -101,11 +102,13 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
         return False
     pipeline.angle_unit.undecided = False
 
-    cleaned = _Collector(len(pipeline.joints))
+    cleaned, ringing = _Collector(len(pipeline.joints)), False
     for pipeline, reading, payload, label in _readings(estimator, recordings("finding touches")):
         motion = pipeline.filter_motion(reading)
         residual = pipeline.measure(reading, motion, payload)
         touched = residual.contact_score > _CLEANING_THRESHOLD if label is None else label != FREE
+        # A touch lasts until its residual has died down, whatever its label says.
+        touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
         cleaned.offer(motion, residual, payload, pipeline.clock, touched, label == FREE)
     used = cleaned if _fit_bank(pipeline.bank, cleaned, motion.period_s) else first
     pipeline.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])

@@ -34,7 +34,9 @@ _SUREST_RULE = 1e-4
 _SUREST_HINT = 0.1
 # No label makes `free` of a residual this many times the threshold.
 _UNMISTAKABLE = 2.5
-_FALLING_SHARE = 0.7
+_FALLING_SHARE = 0.9
+# A probability that keeps an alarm on, but does not start one.
+_HOLDING = 0.3
 
 
 class ContactClassifier(RawClassifier):
@@ -107,7 +109,7 @@ class ContactClassifier(RawClassifier):
             return pooled if score < _FALLING_SHARE * recent else by_rule
         level = self.free_scores.ceiling * threshold / self.reference_thresholds[0]
         faint = max(score, recent) < level and 2 * self.misses <= self.touches
-        return by_rule if faint else pooled
+        return min(pooled, max(by_rule, _HOLDING)) if faint else pooled
 
     def _take(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
         if label != self.run_label or not 0.0 <= clock - self.run_end <= _EVENT_GAP_S:

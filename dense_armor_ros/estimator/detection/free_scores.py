@@ -9,7 +9,7 @@ BLOCKS = 600
 _BLOCK_S = 0.5
 _TOUCH_MARGIN_S = 0.3
 _QUANTILE = 0.97
-_MARGIN = 1.4
+_MARGIN = 1.55
 
 
 class FreeScores:

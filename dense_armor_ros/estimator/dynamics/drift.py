@@ -13,13 +13,16 @@ _LARGEST_SCORE = 15.0
 # large too. For each: the score, the window, and the share of it that is lasting, or over.
 _SUSPECT_SCORES = np.array([5.5, 3.5])
 _WINDOWS_S = np.array([WINDOW_S, 12.0])
-_LASTING_SHARES = 0.8, 0.6
-_OVER_SHARES = 0.2, 0.35
+_LASTING_SHARES = 0.8, 0.5
+_OVER_SHARES = 0.2, 0.25
 # Below this in both, what is left is touches.
-_RAISED_SHARE = 0.45
+_RAISED_SHARE = 0.35
 
 _TRAVEL_RAD = 0.3
 _DRAG_SHARE = 0.6
+_CARRIED_DRAG_SHARE = 0.3
+# Nobody drags a robot for longer.
+_LONGEST_DRAG_S = 90.0
 _CARRYING_SHARE = 0.4
 
 
@@ -36,15 +39,17 @@ class DynamicsDriftDetector:
         self.smoothed_z = np.zeros(joints)
         self.mean_size = np.zeros(joints)
         self.shares = np.zeros(2)
-        self.power = np.zeros(2)
-        """The residual, in noise units, times the velocity: the mean, and the mean size."""
+        self.power = np.zeros((2, joints + 1))
+        """The residual, in noise units, times the velocity, of each joint and of all together: the
+        mean, and the mean size."""
+        self.lasting_s = 0.0
         self.lowest = np.zeros(joints)
         self.highest = np.zeros(joints)
 
     def reset(self) -> None:
         """Drop the suspicion, because another model is now in force."""
         self.raised = False
-        self.shares[:] = self.smoothed_z[:] = 0.0
+        self.shares[:] = self.smoothed_z[:] = self.lasting_s = 0.0
 
     @property
     def suspicious(self) -> bool:
@@ -61,8 +66,10 @@ class DynamicsDriftDetector:
     @property
     def dragged(self) -> bool:
         """Whether the residual has kept to one side of the motion."""
-        net, gross = self.power.tolist()
-        return abs(net) > _DRAG_SHARE * gross
+        shares = self.power[0] / (self.power[1] + 1e-300)
+        # One fast joint can decide the sum, so those that carry the residual must lean that way too.
+        carried = abs(shares[:-1] @ self.mean_size) > _CARRIED_DRAG_SHARE * self.mean_size.sum()
+        return bool(abs(shares[-1]) > _DRAG_SHARE and carried)
 
     @property
     def suspects(self) -> list[int]:
@@ -84,15 +91,17 @@ class DynamicsDriftDetector:
         if not self.suspicious:
             self.raised = False
             self.lowest[:] = self.highest[:] = position
-            self.power[:] = self.mean_size[:] = 0.0
+            self.power[:] = self.mean_size[:] = self.lasting_s = 0.0
             return False
         np.minimum(self.lowest, position, out=self.lowest)
         np.maximum(self.highest, position, out=self.highest)
-        gain, power = elapsed_s / (WINDOW_S + elapsed_s), residual.z @ motion.filtered[VELOCITY]
+        gain, power = elapsed_s / (WINDOW_S + elapsed_s), residual.z * motion.filtered[VELOCITY]
+        power = np.append(power, power.sum())
         self.power += 0.5 * gain * (np.array([power, np.abs(power)]) - self.power)
         self.mean_size += gain * (np.abs(z) - self.mean_size)
         self.raised &= bool(self.shares.max() > _RAISED_SHARE)
-        if self.raised or not self.lasting or self.dragged:
+        self.lasting_s += elapsed_s * self.lasting
+        if self.raised or not self.lasting or (self.dragged and self.lasting_s < _LONGEST_DRAG_S):
             return False
         self.raised = bool((self.highest - self.lowest)[self.suspects].max() > _TRAVEL_RAD)
         return self.raised

@@ -4,22 +4,32 @@ import numpy as np
 
 from ...learners.quantile import quantile
 from ..sample import Array
-from ..signals.motion import ARM_ACCELERATION, ARM_JERK, MOTION_ROWS, ONE, REVERSAL, SETTLED, STILL
+from ..signals.motion import (
+    ARM_ACCELERATION,
+    ARM_JERK,
+    MOTION_ROWS,
+    ONE,
+    REVERSAL,
+    SETTLED,
+    SPEED,
+    STILL,
+)
 from .buffer import LOAD, Singles
 
 NOISE_ROWS = slice(STILL, LOAD + 1)
-TERMS = NOISE_ROWS.stop - NOISE_ROWS.start
+TERMS = NOISE_ROWS.stop - NOISE_ROWS.start + 1
+"""Those rows, and the arm's mean squared speed, with which Coriolis forces grow."""
 
 MOST_GROWTH = 1.5
 """Once a model is relied on, its scale and band stay within this multiple of their reference."""
 
 _CONSTANT = ONE - NOISE_ROWS.start
 _AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
-_OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start]
+_OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
 _SLIDING_STILL = 0.1
 _ROUNDS = 3
 # The effort that was learned for a stuck joint need not lie in the middle of its friction.
-_ASSUMED_MARGIN = 1.3
+_ASSUMED_MARGIN = 3.0
 _CLIP_Z = 5.0
 _FEWEST_SLIDING = 10
 _FEWEST_STUCK = 5
@@ -39,6 +49,12 @@ def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> 
     order = values.argsort()
     totals = weights[order].cumsum()
     return float(values[order[totals.searchsorted(share * totals[-1])]])
+
+
+def _rows(tables: Singles, joint: int) -> Array:
+    speeds = tables[SPEED]
+    squared = np.einsum("ij,ij->j", speeds, speeds) / len(speeds)
+    return np.vstack([tables[NOISE_ROWS, joint], squared]).astype(float)
 
 
 class NoiseModel:
@@ -82,12 +98,17 @@ class NoiseModel:
 
     def predict(self, table: Array, load: Array) -> Array:
         """Shape (2, joints)."""
-        rows = np.concatenate((table[STILL:MOTION_ROWS], load[None]))
+        speed, rows = table[SPEED], np.empty(self.weights.shape[1:])
+        rows[:-2], rows[-2], rows[-1] = (
+            table[STILL:MOTION_ROWS],
+            load,
+            speed.dot(speed) / len(speed),
+        )
         return _BY_BAND.dot((self.weights * rows).reshape(_BY_BAND.shape[1], -1))
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
-        scale = self.weights[0, :, joint] @ tables[NOISE_ROWS, joint]
+        scale = self.weights[0, :, joint] @ _rows(tables, joint)
         return scale, self.rest_band[joint] * stuck_share(tables[STILL, joint].astype(float))
 
     def fit(
@@ -103,7 +124,7 @@ class NoiseModel:
 
         If `bounded`, they stay near the reference. Otherwise they become it.
         """
-        rows, stuck = tables[NOISE_ROWS, joint].astype(float), stuck_share(tables[STILL, joint])
+        rows, stuck = _rows(tables, joint), stuck_share(tables[STILL, joint])
         shares, allowed = np.array([robust_weights, robust_weights]), np.ones((2, TERMS), bool)
         sliding = (tables[STILL] < _SLIDING_STILL) @ (robust_weights > 1e-3).astype(np.float32)
         slides, arm_slides = sliding[joint] >= _FEWEST_SLIDING, sliding.max() >= _FEWEST_SLIDING

@@ -1,5 +1,8 @@
 """What follows a lasting change: a drift alarm, then a new model or a named mismatch."""
 
+from collections import defaultdict
+from functools import partial
+
 from ..sample import DriftEvent
 from ..signals.motion import MotionState
 from ..signals.residual import Residual
@@ -20,8 +23,27 @@ _FAILURE = (
 )
 
 
+class Change:
+    """What is known of a lasting change with one payload."""
+
+    def __init__(self, joints: int) -> None:
+        self.drift = DynamicsDriftDetector(joints)
+        self.background: BackgroundModel | None = None
+        self.adapting_s = 0.0
+        self.motion_s = 0.0
+        """The part of that in motion."""
+        self.failed = False
+
+    def stop_adapting(self) -> None:
+        self.background, self.failed = None, False
+        self.adapting_s = self.motion_s = 0.0
+
+
 class Relearning:
-    """The old model gives the label until a new one has proved itself."""
+    """The old model gives the label until a new one has proved itself.
+
+    Each payload has its own evidence and trial, which wait while another is held.
+    """
 
     def __init__(
         self,
@@ -31,73 +53,72 @@ class Relearning:
         gate: TrainingGate,
     ) -> None:
         self._joints, self._bank, self._generator, self._gate = joints, bank, generator, gate
-        self.drift = DynamicsDriftDetector(len(joints))
-        self.background: BackgroundModel | None = None
-        self.adapting_s = 0.0
-        self.motion_s = 0.0
-        """The part of that in motion."""
-        self.failed = False
+        self.changes: defaultdict[str, Change] = defaultdict(partial(Change, len(joints)))
+
+    @property
+    def change(self) -> Change:
+        """Of the payload in force."""
+        return self.changes[self._bank.name]
 
     @property
     def failure(self) -> str:
         """Why the efforts do not fit the model, or ""."""
-        return _FAILURE if self.failed else ""
+        return _FAILURE if self.change.failed else ""
 
     def abandon(self) -> None:
         """Drop the drift alarm and its background model."""
-        self.drift.reset()
-        self._stop()
+        self.change.drift.reset()
+        self.change.stop_adapting()
 
     def update(
         self, motion: MotionState, residual: Residual, clock: float, adapt: bool
     ) -> list[DriftEvent]:
         """Take a tick. Without `adapt` there is only the alarm."""
-        drift, free = self.drift, self._generator.free_effort
+        change, free = self.change, self._generator.free_effort
+        drift = change.drift
         noticed = drift.update(motion, residual)
-        if motion.moving and drift.suspicious:
+        if motion.moving and drift.suspicious and adapt:
             free.slow_drift.examine(motion, residual, free.frictions)
             if drift.lasting and not drift.raised and free.slow_drift.friction_explains():
                 noticed = drift.raised = True
         events = [self._event(swapped=False)] if noticed else []
         if not (drift.raised and adapt):
-            self._stop()
-        elif not self.failed and self._relearn(motion, residual, clock):
+            change.stop_adapting()
+        elif not change.failed and self._relearn(change, motion, residual, clock):
             events.append(self._event(swapped=True))
             self.abandon()
             self._gate.break_off()
         return events
 
-    def _relearn(self, motion: MotionState, residual: Residual, clock: float) -> bool:
+    def _relearn(
+        self, change: Change, motion: MotionState, residual: Residual, clock: float
+    ) -> bool:
         """Returns whether a replacement is now in force."""
         bank, free = self._bank, self._generator.free_effort
-        self.adapting_s += motion.tick_s
-        self.motion_s += motion.tick_s * motion.moving
-        if self.adapting_s > LONGEST_S:
+        change.adapting_s += motion.tick_s
+        change.motion_s += motion.tick_s * motion.moving
+        if change.adapting_s > LONGEST_S:
             # An arm that mostly stood has proved nothing, and raises a new alarm once it moves.
-            if self.motion_s < _ENOUGH_MOTION_S:
+            if change.motion_s < _ENOUGH_MOTION_S:
                 self.abandon()
             else:
-                self.background, self.failed = None, True
+                change.background, change.failed = None, True
             return False
-        if self.motion_s > _FRICTION_TRIAL_S and free.slow_drift.friction_explains():
+        if change.motion_s > _FRICTION_TRIAL_S and free.slow_drift.friction_explains():
             free.slow_drift.adopt_friction()
             return True
-        if self.background is None or self.background.expired:
-            self.background = BackgroundModel(bank.model, clock)
-        trial, dragged = self.background, self.drift.dragged
+        if change.background is None or change.background.expired:
+            change.background = BackgroundModel(bank.model, clock)
+        trial, dragged = change.background, change.drift.dragged
         trial.learn(self._gate, clock, wanted=not dragged)
-        drift_effort = free.slow_drift.correction(free.frictions)
-        if dragged or not (
-            motion.moving and trial.wins(bank.model, motion, drift_effort, residual)
-        ):
+        slow_drift = free.slow_drift.correction(free.frictions)
+        if dragged or not (motion.moving and trial.wins(bank.model, motion, slow_drift, residual)):
             return False
         self._generator.change_model(bank.model, trial.model, motion)
         bank.models[bank.name] = trial.take_over()
         return True
 
-    def _stop(self) -> None:
-        self.background, self.failed = None, False
-        self.adapting_s = self.motion_s = 0.0
-
     def _event(self, swapped: bool) -> DriftEvent:
-        return DriftEvent("dynamics", tuple(self._joints[i] for i in self.drift.suspects), swapped)
+        return DriftEvent(
+            "dynamics", tuple(self._joints[i] for i in self.change.drift.suspects), swapped
+        )

@@ -22,6 +22,7 @@ _LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitte
 _SHORTEST_STEP_S = 0.0045
 _TICK_S = 0.095, 0.045  # Between the slower checks: usually, and while an alarm is near or on.
 _AVERAGES_S = np.array([[0.2], [0.15], [0.1], [0.1]])  # Of the rows SETTLED to ABS_JERK.
+_JERK_ATTACK = np.array(0.6)  # The share of a sudden jerk that its average shows at once.
 
 # Friction.
 _SLIDING_RAD_S = 0.01
@@ -181,6 +182,7 @@ class MotionFilter(Stateful):
         np.subtract(half, smooth, averaged[3])
         averages += (np.abs(self._averaged) - averages) * gains
         np.maximum(now[ABS_ACCELERATION], np.abs(steady), out=now[ABS_ACCELERATION])
+        np.maximum(now[ABS_JERK], _JERK_ATTACK * np.abs(averaged[3]), out=now[ABS_JERK])
         arm[...] = own.dot(self._mean)
 
     @cached_property

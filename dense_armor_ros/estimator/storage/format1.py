@@ -19,8 +19,8 @@ _DEEPEST = 40
 _ARM = "angle_factor=angles.factor angle_unit_undecided=angles.open payload=payloads.name"
 _PAYLOAD = """effort_size lowest highest fastest period=sample_s owed_steps=owed_chores
     warm_up_needed=warm_up.needed_s warm_up_share=warm_up.share warm_up_done=warm_up.done
-    motion_seen=warm_up.motion_s rest_pose=warm_up.rest_pose
-    noise=noise.weights noise_fitted=noise._fitted noise_prior=noise.inherited"""
+    motion_seen=warm_up.motion_s rest_pose=warm_up.rest_pose"""
+_NOISE = {"noise": "weights", "noise_fitted": "_fitted", "noise_prior": "inherited"}
 _DYNAMICS = """factors=terms.factors harmonics=terms.multiples used=terms.used
     weights=terms.weights covariance prior_mean=inherited steps=chores"""
 _TRIAL = "learned_until=_learned_until trial_time=_trial_s errors=_errors"
@@ -139,11 +139,13 @@ class _Sections:
         shares = _numbers([_at(change, "_share"), 0.0], "float64")
         power = _numbers([_at(change, "_work"), _at(change, "_gross_work")], "float64")
         power /= _array(features, "scale", 2)[:1].mean() or 1.0  # From effort to noise units.
-        fresh = {"adapting_time": 0.0, "motion_time": 0.0, "failed": False}
-        self.add("drift", "drift", change, _DRIFT, shares=shares, power=power, **fresh)
+        power = np.outer(power, np.ones(len(_array(change, "_slow", 1)) + 1))
+        fresh = {"adapting_time": 0.0, "motion_time": 0.0, "lasting_time": 0.0, "failed": False}
+        in_force = f"models/{names.index(payload) if payload in names else 0}"
+        self.add(f"{in_force}/drift", "drift", change, _DRIFT, shares=shares, power=power, **fresh)
         if (candidate := _at(features, "candidate")) is not None:
-            self.add("background", "trial", candidate, _TRIAL)
-            self._add_model("background/model", _at(candidate, "model"))
+            self.add(f"{in_force}/trial", "trial", candidate, _TRIAL)
+            self._add_model(f"{in_force}/trial/model", _at(candidate, "model"))
         familiarity = _at(features, "familiarity")
         if _at(familiarity, "gas.n_features", int):
             threshold = _at(familiarity, "gas.threshold", float)
@@ -163,13 +165,18 @@ class _Sections:
     def _add_model(self, name: str, model: Any) -> None:
         # What format 1 lacks comes with the refit.
         zeros = np.zeros_like(_array(model, "effort_size", 1))
+        noise = {
+            field: np.pad(_array(model, f"noise.{old}", 3), ((0, 0), (0, 1), (0, 0)))
+            for field, old in _NOISE.items()
+        }
         self.add(
             name,
             "payload",
             model,
             _PAYLOAD,
             has_prior=_at(model, "inherited") is not None,
-            noise_reference=np.zeros_like(_array(model, "noise.weights", 3)),
+            **noise,
+            noise_reference=np.zeros_like(noise["noise"]),
             noise_tail=1.0,
             slid=zeros.astype(bool),
             arm_size=_at(model, "effort_size"),

@@ -106,7 +106,7 @@ LEARNED_DYNAMICS = Section(
 BACKGROUND = Section(
     "trial",
     1,
-    "The trial of the model that is learned after a drift alarm, in `background/model`.",
+    "The trial of the model that is learned after a drift alarm.",
     (
         Field("learned_until", F8, (), "s"),
         Field("trial_time", F8, (), "s", "trial_s", low=0),
@@ -124,7 +124,8 @@ DRIFT = Section(
         Field("smoothed_z", F8, J, attribute="drift.smoothed_z"),
         Field("mean_size", F8, J, attribute="drift.mean_size", low=0),
         Field("shares", F8, (2,), attribute="drift.shares", low=0, high=1),
-        Field("power", F8, (2,), "rad/s", "drift.power"),
+        Field("power", F8, (2, "joints_and_sum"), "rad/s", "drift.power"),
+        Field("lasting_time", F8, (), "s", "drift.lasting_s", low=0),
         Field("lowest", F8, J, "rad", "drift.lowest"),
         Field("highest", F8, J, "rad", "drift.highest"),
         Field("adapting_time", F8, (), "s", "adapting_s", low=0),

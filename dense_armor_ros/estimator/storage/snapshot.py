@@ -85,8 +85,7 @@ def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
         # The next sample then restarts the filters, which must all start together.
         pipeline.last_step_s = 0.0
     if snapshot.get("refit") and isinstance(pipeline, Pipeline):
-        trial = pipeline.relearning.background
-        for model in [*pipeline.bank.models.values(), *([trial.model] if trial else [])]:
+        for model in _models(pipeline).values():
             model.converge()
     return pipeline
 
@@ -132,6 +131,7 @@ def _sizes(pipeline: RawPipeline) -> dict[str, int]:
         "signals": MOTION_ROWS * joints,
         "inputs": inputs,
         "inputs_and_bias": inputs + 1,
+        "joints_and_sum": joints + 1,
         "place": 2 * joints + 1,
         "embedding": 3 * joints,
         "window": parameters["knn.window_size"],
@@ -151,23 +151,21 @@ def _parts(
     if not isinstance(pipeline, Pipeline):
         return
     yield _Part("arm", models.ARM, pipeline, required=True)
-    for number, model in enumerate(pipeline.bank.models.values()):
-        yield from _model_parts(f"models/{number}", model, stored)
-    relearning, novelty, generator = pipeline.relearning, pipeline.novelty, pipeline.generator
-    yield _Part("drift", models.DRIFT, relearning)
+    for number, (payload, model) in enumerate(pipeline.bank.models.items()):
+        name, change = f"models/{number}", pipeline.relearning.changes[payload]
+        yield from _model_parts(name, model)
+        yield _Part(f"{name}/drift", models.DRIFT, change)
+        if f"{name}/trial" in stored:
+            change.background = BackgroundModel(model, 0.0)
+            change.background.model = pipeline.bank.cold_model()
+        if change.background is not None:
+            yield _Part(f"{name}/trial", models.BACKGROUND, change.background)
+            yield from _model_parts(f"{name}/trial/model", change.background.model)
+    novelty, generator, named = pipeline.novelty, pipeline.generator, _models(pipeline)
     yield _Part("slow_drift", models.SLOW_DRIFT, generator.free_effort.slow_drift)
     yield _Part("clamp", models.CLAMP, generator.clamp)
     yield _Part("grips", models.GRIPS, generator.causes)
     yield _Part("false_alarms", models.ALARMS, generator.causes.false_alarms.known)
-    if "background" in stored:
-        relearning.background = BackgroundModel(pipeline.bank.model, 0.0)
-        relearning.background.model = pipeline.bank.cold_model()
-    if relearning.background is not None:
-        yield _Part("background", models.BACKGROUND, relearning.background)
-        yield from _model_parts("background/model", relearning.background.model, stored)
-    named = {f"models/{n}": model for n, model in enumerate(pipeline.bank.models.values())}
-    if relearning.background is not None:
-        named["background/model"] = relearning.background.model
     for part in urdf.urdf_parts(pipeline.urdf, named, pipeline.parameters, stored, sizes):
         yield _Part(*part)
     yield _Part("codebook", learners.CODEBOOK, novelty.gas, empty=not novelty.gas.n_features)
@@ -182,7 +180,17 @@ def _parts(
     yield _Part("resume/gate", resume.GATE, pipeline.adaptation.gate)
 
 
-def _model_parts(name: str, model: PayloadModel, stored: Collection[str]) -> Iterator[_Part]:
+def _models(pipeline: Pipeline) -> dict[str, PayloadModel]:
+    """Those in use and those on trial, by the name of their section."""
+    found = {}
+    for number, (payload, model) in enumerate(pipeline.bank.models.items()):
+        found[f"models/{number}"] = model
+        if (trial := pipeline.relearning.changes[payload].background) is not None:
+            found[f"models/{number}/trial/model"] = trial.model
+    return found
+
+
+def _model_parts(name: str, model: PayloadModel) -> Iterator[_Part]:
     yield _Part(name, models.PAYLOAD, model, required=True)
     yield _Part(f"{name}/buffer", models.BUFFER, model.data.buffer, required=True)
     dynamics = learned_part(model.dynamics)

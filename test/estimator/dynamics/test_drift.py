@@ -35,7 +35,14 @@ def test_disabled_learning_freezes_everything():
 
     def learned():
         sections = estimator.snapshot()["sections"]
-        watching = ("resume/", "stream", "drift", "clamp", "slow_drift", "codebook/novelty")
+        watching = (
+            "resume/",
+            "stream",
+            "models/0/drift",
+            "clamp",
+            "slow_drift",
+            "codebook/novelty",
+        )
         return {name: one for name, one in sections.items() if not name.startswith(watching)}
 
     before = learned()

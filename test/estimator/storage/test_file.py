@@ -162,7 +162,7 @@ def test_resume_sections_of_another_version_are_dropped_and_optional_ones_start_
     snapshot = trained().snapshot()
     for name, section in snapshot["sections"].items():
         section["version"] += name.startswith("resume/")
-    del snapshot["sections"]["markov"], snapshot["sections"]["drift"]
+    del snapshot["sections"]["markov"], snapshot["sections"]["models/0/drift"]
     answers = Answers(StateEstimator.from_snapshot(snapshot), pushed(5))
     assert answers.labels(0.5, 2) == {"free"} and answers.labels(2.3, 2.7) == {"contact"}
 

@@ -15,6 +15,9 @@ def prior_of(
     if prior_mean is None:
         std = np.where(gravity, size, 0.3 * size)
         std[LOADED] = 0.1
+        if not data.movers()[joint]:
+            # Its slips are too small to tell its friction, which only a touch would bring out.
+            std[FRICTION], std[LOADED] = 1e-4 * size, 1e-4
         return np.zeros(2 * SLOTS), np.concatenate([std, std])
     mean = prior_mean[joint]
     own = np.hypot(*mean)
