@@ -1,4 +1,4 @@
-"""`make demo`: trains on the shipped recording and plays its test part into the live node."""
+"""`make demo`: plays the shipped recording into the live node, then lets the guard stop an arm."""
 
 import importlib.util
 import subprocess
@@ -36,7 +36,10 @@ def main():
             print("\nROS 2 is not available here, so the test part is replayed offline.\n")
             return subprocess.call([*COMMAND, "evaluate", TEST, *LABELS, "--model", model])
         print("\nPlaying the test part into the live node over DDS, at 1.5 times real time.\n")
-        return play_into_node(model)
+        if status := play_into_node(model):
+            return status
+    print()
+    return subprocess.call([sys.executable, "-m", "tools.closed_loop"])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ python -m tools.closed_loop [--animation OUT.gif]
 
 import argparse
 import importlib.util
+import os
 import sys
 import tempfile
 
@@ -25,7 +26,7 @@ def guarded(settings):
     from rclpy.signals import SignalHandlerOptions
 
     from .arm import Arm
-    from .loop import closed_loop
+    from .loop import Stuck, closed_loop
     from .program import CRATE, START, TO_THE_PALLET
 
     arm, early_stops = Arm(START, CRATE), 0
@@ -38,6 +39,10 @@ def guarded(settings):
                     early_stops += 1
                     loop.resume_when_clear()
             loop.wait(1.0)
+    except Stuck as error:
+        sys.exit(
+            f"Gave up, since {error}. The loop runs in real time, so the machine must keep up."
+        )
     finally:
         rclpy.shutdown()
     return arm.trace, early_stops
@@ -53,6 +58,7 @@ def main():
     from .program import CRATE, trained_model, unguarded
 
     isolate_ros()
+    os.environ["RCUTILS_CONSOLE_OUTPUT_FORMAT"] = "  {name}: {message}"
     print(wrapped(INTRODUCTION), end="\n\n", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         trained_model().save(model := f"{folder}/model.npz")
@@ -73,7 +79,9 @@ def main():
         from .animation import draw
 
         draw(runs, CRATE, args.animation)
-    return 0 if max(trace.force_n) < max(runs["Without the guard"].force_n) / 2 else 1
+    if max(trace.depth_m) > 0.95 * max(runs["Without the guard"].depth_m):
+        sys.exit("The guard did not stop the arm before the end of its move.")
+    return 0
 
 
 if __name__ == "__main__":

@@ -20,12 +20,13 @@ ACTION = "arm/move_joints"
 
 
 class ArmNode(Node):
-    """It keeps to real time, so any delay in the loop shows as travel."""
+    """In `real_time` any delay in the loop shows as travel. Otherwise a busy machine slows it."""
 
-    def __init__(self, arm: Arm, namespace: str, scalable: bool) -> None:
+    def __init__(self, arm: Arm, namespace: str, scalable: bool, real_time: bool) -> None:
         super().__init__("arm", namespace=namespace)
         self.arm = arm
         self.publishing = True
+        self._real_time = real_time
         self._finished = Future()
         self._began, self._epoch = time.monotonic(), time.time()
         self.create_timer(PERIOD_S, self._catch_up)
@@ -43,7 +44,10 @@ class ArmNode(Node):
         )
 
     def _catch_up(self) -> None:
-        while self._began + self.arm.time + PERIOD_S <= time.monotonic():
+        now = time.monotonic()
+        if not self._real_time:
+            self._began = max(self._began, now - self.arm.time - 1.9 * PERIOD_S)
+        while self._began + self.arm.time + PERIOD_S <= now:
             sample = self.arm.step()
             if self.publishing:
                 self._joints.publish(joint_state(replace(sample, time=self._epoch + sample.time)))

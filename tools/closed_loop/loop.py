@@ -1,6 +1,5 @@
 """The arm's node and its program in this process, the estimator and the guard each in their own."""
 
-import os
 import subprocess
 import sys
 import time
@@ -19,7 +18,12 @@ from std_srvs.srv import Trigger
 from .arm import PERIOD_S, Arm, Move
 from .arm_node import ACTION, ArmNode
 
+NAMESPACE = "/closed_loop"
 PATIENCE_S = 60.0
+
+
+class Stuck(RuntimeError):
+    """A node has failed, or what was waited for has not happened in `PATIENCE_S`."""
 
 
 class Loop:
@@ -47,7 +51,7 @@ class Loop:
         while not (result := condition()):
             failed = any((one.poll() or 0) > 0 for one in self.processes.values())
             if failed or time.monotonic() > deadline:
-                raise RuntimeError(f"the loop is stuck at scale {self.scale}: {self.conditions!r}")
+                raise Stuck(f"the loop is stuck at scale {self.scale}: {self.conditions!r}")
             # Always the same timeout, or rclpy starts its round anew and runs only the open goal.
             self.executor.spin_once(PERIOD_S)
         return result
@@ -68,7 +72,7 @@ class Loop:
         deadline = self.arm.time + PATIENCE_S
         while not (answer := self.resume()).success:
             if self.arm.time > deadline:
-                raise RuntimeError(f"the guard does not resume: {answer.message}")
+                raise Stuck(f"the guard does not resume: {answer.message}")
             self.wait(0.1)
         self.until(lambda: self.scale > 0.0)
 
@@ -100,14 +104,15 @@ class Loop:
 
 
 @contextmanager
-def closed_loop(arm: Arm, settings: dict, scalable: bool = False, **output) -> Iterator[Loop]:
+def closed_loop(
+    arm: Arm, settings: dict, scalable: bool = False, real_time: bool = True, **output
+) -> Iterator[Loop]:
     """Both nodes get all `settings`. Only a cancel stops an arm that is not `scalable`."""
-    namespace = f"/closed_loop_{os.getpid()}"
     settings = {"cancel_actions": ACTION, "save.automatic": False, **settings}
-    ros_args = ["--ros-args", "-r", f"__ns:={namespace}"]
+    ros_args = ["--ros-args", "-r", f"__ns:={NAMESPACE}"]
     ros_args += [word for name, value in settings.items() for word in ("-p", f"{name}:={value}")]
     with ExitStack() as stack:
-        loop = Loop(ArmNode(arm, namespace, scalable))
+        loop = Loop(ArmNode(arm, NAMESPACE, scalable, real_time))
         stack.callback(loop.close)
         for name in ("node", "guard"):
             command = [sys.executable, "-m", "dense_armor_ros", name, *ros_args]

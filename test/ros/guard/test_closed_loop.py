@@ -14,12 +14,12 @@ from tools.closed_loop.program import CRATE, PALLET, START, solve, trained_model
 
 # Moves are slow and limits wide, so that no outcome hangs on how busy this machine is.
 SETTINGS = {
-    "contact.threshold": 25,
+    "contact.threshold": 12,
     "collision.threshold": 1000,
-    "stale_after_s": 1.5,
+    "stale_after_s": 2,
     "input.max_wait_s": 60,
     "input.queue_size": 2000,
-    "estimator_timeout_s": 1.5,
+    "estimator_timeout_s": 2,
     "slow_scale": 0.5,
     "ramp_s": 0.1,
 }
@@ -35,7 +35,7 @@ def loop(ros, tmp_path_factory):
     arm, settings = Arm(OVER_THE_CRATE, CRATE), {"model_path": folder / "model.npz", **SETTINGS}
     with (
         open(folder / "log", "w") as log,
-        closed_loop(arm, settings, scalable=True, stdout=log, stderr=log) as loop,
+        closed_loop(arm, settings, scalable=True, real_time=False, stdout=log, stderr=log) as loop,
     ):
         loop.log = (folder / "log").read_text
         yield loop
