@@ -21,6 +21,8 @@ CLEAR_FOR_S = 1.0
 OVERRIDE_LAPSES_S = 0.5
 NEW_PRESS_AFTER_S = 1.5
 """Longer, so that each message of `ros2 topic pub`, at its usual 1 Hz, is no new press."""
+RAMP_DOWN_S = 0.4
+"""From 1 to 0, when only slowing. A step in speed jolts the arm, which can look like a hit."""
 SLOWING_DOWN_S = 0.5
 """How long the speed may be above `slow_speed_limit`, since a robot takes time to slow down."""
 
@@ -116,6 +118,8 @@ class Guard:
             state = SLOWED if self.conditions & SLOW else RUNNING
         goal = {STOPPED: 0.0, RUNNING: 1.0}.get(state, self.settings["slow_scale"])
         scale = min(goal, self.order.scale + elapsed_s / self.settings["ramp_s"])
+        if state == SLOWED:
+            scale = max(scale, self.order.scale - elapsed_s / RAMP_DOWN_S)
         triggers = self.order.triggers + self._trigger_is_due(state, found)
         self.order = Order(state, scale, causes, self._is_manual(causes), triggers)
 

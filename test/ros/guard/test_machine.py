@@ -78,7 +78,7 @@ def test_a_cold_start_runs_slowly_and_then_reaches_full_speed(word):
     assert cell.run(2, "no_data") == 0.0
     assert cell.run(60, word) == 0.1
     assert cell.run(2) == 1.0
-    assert cell.run(0, word) == 0.1
+    assert 1.0 > cell.run(0, word) > cell.run(0, word) > cell.run(0.3, word) == 0.1
     assert cell.triggers == 0
 
 
@@ -248,7 +248,7 @@ def test_no_order_of_events_moves_a_robot_that_should_stand_or_locks_one_up(chan
         if cause or needs_operator:
             assert order.scale <= (0.25 if cell.now - pressed_at <= 0.5 else 0.0)
         if words & set(SLOW_WORDS):
-            assert order.scale <= 0.25
+            assert order.scale <= max(before.scale - wait_s / 0.4 + 1e-9, 0.25)
         if "effort_limit" in words:
             assert order.state == "stopped"
         if order.state != "stopped":
