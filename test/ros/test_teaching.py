@@ -22,8 +22,9 @@ SECONDS = count(100)
 
 
 def second(push=0.0):
-    """The next second of motion, with this much added to each effort."""
+    """The next second's efforts, plus this much. Positions would leap, so there are none."""
     samples = moving_arm(1, start=next(SECONDS))
+    samples = [replace(one, position=None, velocity=None) for one in samples]
     return [replace(one, effort=[effort + push for effort in one.effort]) for one in samples]
 
 
