@@ -91,7 +91,8 @@ def test_diagnostics_count_the_samples_and_time_the_steps(replayed, demo):
 
 def test_a_drift_alarm_reaches_a_subscriber_that_comes_later(lab, model, demo):
     probe = lab.node({"model_path": model, "drift.novelty_after_s": 0.5})
-    probe.send([replace(one, velocity=[v + 3.0 for v in one.velocity]) for one in demo[:400]])
+    turned = [replace(one, position=[one.position[0] + 2.5, *one.position[1:]]) for one in demo]
+    probe.send(turned[:400])
     kept = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     probe.listen("drift", String, kept)
     probe.listen("drift_alarm", OURS.DriftAlarm, kept)
