@@ -157,10 +157,8 @@ class Pipeline(RawPipeline):
     def _monitor(self, motion: MotionState, residual: Residual) -> list[DriftEvent]:
         """Watch for another unit, for new motion and for changed dynamics."""
         parameters = self.parameters
-        usual, adapting = (
-            self.bank.model.data.effort_size,
-            self.relearning.change.background is not None,
-        )
+        data = self.bank.model.data
+        usual, adapting = data.effort_size, data.young or bool(self.relearning.change.background)
         self.mismatch_monitor.update(motion, residual, usual, adapting)
         if self.mismatch_monitor.problem:
             self.relearning.abandon()

@@ -69,6 +69,8 @@ class ModelAdaptation:
             )
         if label is not None:
             causes.false_alarms.label(clock, clock, label == FREE)
+            # An arm that is taught touches where it stands is meant to be judged there.
+            self._bank.model.data.warm_up.provisional &= label == FREE
 
     def learn(
         self,

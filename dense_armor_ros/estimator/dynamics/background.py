@@ -7,7 +7,12 @@ from ..signals.motion import MotionState
 from ..signals.residual import Residual
 from .drift import WINDOW_S
 from .gate import TrainingGate
+from .noise import MOST_GROWTH
 from .payload import PayloadModel
+
+MOST_NOISE = 4.0, 16.0
+"""A replacement's noise over the old model's: for a joint that carries the arm's weight, and for
+one that carries none, where a payload dwarfs all that went before."""
 
 _LAG_S = 1.0
 _LEARNING_S = 5.0
@@ -70,10 +75,16 @@ class BackgroundModel:
         good = new < _BETTER_SHARE * old or new < min(_GOOD_ENOUGH_Z, 0.85 * old)
         return bool(self.trial_s > _TRIAL_S and good)
 
-    def take_over(self) -> PayloadModel:
-        """The model, whose noise is for a while no less than its error during the trial."""
-        data = self.model.data
-        data.noise.prior[0] *= np.maximum(_MISS_MARGIN * self.miss, 1.0)
-        np.maximum(data.noise.weights, data.noise.prior, out=data.noise.weights)
-        data.noise.reference[:], data.warm_up.done = 0.0, True
+    def take_over(self, current: PayloadModel) -> PayloadModel:
+        """The model. For a while its noise covers its error during the trial, but it is never
+        more than `MOST_NOISE` times the current model's: a worse fit must alarm, not go blind."""
+        noise, usual = self.model.data.noise, current.data.noise
+        most = np.interp(1.0 - current.data.effort_size / current.data.arm_size, (0, 1), MOST_NOISE)
+        noise.prior[0] *= np.clip(_MISS_MARGIN * self.miss, 1.0, most)
+        noise.weights[:] = np.clip(noise.weights, noise.prior, most * usual.weights)
+        noise.typical[:] = np.minimum(noise.typical, most * usual.typical)
+        noise.reference[:] = usual.reference * (most / MOST_GROWTH)
+        noise.reference_band[:], noise.rest_band[:] = usual.reference_band, usual.rest_band
+        noise.tail = usual.tail
+        self.model.data.warm_up.done = self.model.data.bounded = True
         return self.model

@@ -19,7 +19,8 @@ SETTLING_S = 0.06
 
 _COLLISION_HOLD_S = 0.08
 _TREND_S = 0.1
-_RISE = 1.5
+# A clamp is also looked for after a score that rose by this much, to at least the second.
+_RISE, _NEAR_MISS_SCORE = 1.8, 4.0
 # An unfiltered residual that is this large may be a touch that the low band has yet to show.
 _SUSPICIOUS_SCORE = 15.0
 
@@ -62,6 +63,9 @@ class ResidualGenerator:
             # from no touch, unless there was one.
             self.filter.restart(residual if alarmed else -free.centre[LOW])
             self.collision_score = 0.0
+        elif self.settling and motion.age_s >= SETTLING_S:
+            # What is still there was there all along, and did not strike.
+            self.filter.restart(residual)
         bands = Bands(
             self.filter.update(residual, motion.dt) + free.centre, free.dead_band, free.scale
         )
@@ -110,11 +114,11 @@ class ResidualGenerator:
         clamp, free = self.clamp, self.free_effort
         if motion.tick_s:
             clamp.track(motion)
-        if not (score.contact > ALERT_SCORE or clamp.left_s):
+        if not (score.contact > _NEAR_MISS_SCORE or clamp.left_s):
             return 0.0
         parts = free.filtered
         standing = parts[STUCK].min() > 0.5
-        rising = score.contact > max(ALERT_SCORE, self.recent_score + _RISE)
+        rising = score.contact > max(_NEAR_MISS_SCORE, self.recent_score + _RISE)
         if (alarmed or rising) and not (standing or clamp.holding):
             clamp.suspect(score.z * (1.0 - parts[STUCK]), alarmed, motion.dt)
         if self.causes.handover_s and not clamp.alarmed:

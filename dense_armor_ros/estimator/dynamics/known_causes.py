@@ -1,5 +1,7 @@
 """Residuals that are no touch: a grip, the robot's own stop, and a false alarm seen before."""
 
+from math import hypot
+
 import numpy as np
 
 from ..sample import Array
@@ -78,8 +80,9 @@ class KnownCauses:
         self.suspect = score if score.alert else None
         braking = self.braking
         if motion.fresh:
-            sudden = score.impact > 2 * ALERT_SCORE or 0.0 < self.alert_s <= 2 * motion.step_s
-            jolted = sudden and not alarmed
+            # A jolt shows in the faster bands before the low one.
+            ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
+            jolted = (ahead or score.impact > 2 * ALERT_SCORE) and not alarmed
             braking.update(motion, inertial, bands.scale[0], jolted)
         if braking.pending:
             return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))

@@ -29,7 +29,8 @@ _OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
 _SLIDING_STILL = 0.1
 _ROUNDS = 3
 # The effort that was learned for a stuck joint need not lie in the middle of its friction.
-_ASSUMED_MARGIN = 3.0
+_ASSUMED_MARGIN = 2.5
+_SENSOR_QUANTILE = 0.2
 _CLIP_Z = 5.0
 _FEWEST_SLIDING = 10
 _FEWEST_STUCK = 5
@@ -79,7 +80,7 @@ class NoiseModel:
         self.slid = np.zeros(joints, bool)
         """Which joints have been seen to slide."""
         self.sensor = np.zeros(joints)
-        """The size of the high band at rest, which is the sensor's own noise."""
+        """The size of the high band at its quietest, which is the sensor's own noise."""
         self.tail = 1.0
         """By what factor the score's tail is heavier than that of independent Gaussian noise."""
 
@@ -155,7 +156,7 @@ class NoiseModel:
         resting = (stuck > 0.5) * robust_weights
         self.slid[joint] |= slides
         rests = np.count_nonzero(resting > 1e-3) >= _FEWEST_STUCK
-        self.sensor[joint] = weighted_quantile(sizes[1], resting if rests else robust_weights, 0.5)
+        self.sensor[joint] = weighted_quantile(sizes[1], robust_weights, _SENSOR_QUANTILE)
         if slides and rests:
             band = _REST_MULTIPLE * weighted_quantile(sizes[0], resting, _REST_QUANTILE)
             band = max(band - _REST_NOISE_Z * self.typical[joint], 0.0)
@@ -169,7 +170,7 @@ class NoiseModel:
         known = self.slid & (self.sensor > 0.0)
         if self.slid.all() or not known.any():
             return np.zeros_like(friction)
-        ratio = quantile(np.abs(friction[known] / self.sensor[known]), 0.5)
+        ratio = quantile(np.abs(friction[known] / self.sensor[known]), 0.75)
         return _ASSUMED_MARGIN * ratio * self.sensor * ~self.slid
 
     def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:

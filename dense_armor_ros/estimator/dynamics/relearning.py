@@ -115,7 +115,7 @@ class Relearning:
         if dragged or not (motion.moving and trial.wins(bank.model, motion, slow_drift, residual)):
             return False
         self._generator.change_model(bank.model, trial.model, motion)
-        bank.models[bank.name] = trial.take_over()
+        bank.models[bank.name] = trial.take_over(bank.model)
         return True
 
     def _event(self, swapped: bool) -> DriftEvent:

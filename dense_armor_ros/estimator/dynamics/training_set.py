@@ -6,9 +6,9 @@ import numpy as np
 
 from ...learners.quantile import quantile
 from ..sample import Array
-from ..signals.motion import ARM_ACCELERATION, CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED
+from ..signals.motion import ARM_ACCELERATION, CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED, STILL
 from .buffer import HIGH_BAND, CleanSample, ReplayBuffer, Singles
-from .noise import NoiseModel, weighted_quantile
+from .noise import NoiseModel, stuck_share, weighted_quantile
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
 CAPACITY = 1500
@@ -29,6 +29,7 @@ _TAIL_SCORE, _TAIL_QUANTILE = 5.2, 0.99
 _TAIL_SHARES = 0.39, 0.55, 0.67, 0.79, 0.9, 1.0  # Of its square, for one to six joints.
 # Without labels, the tail is cut off together with the touches, by this share of its square.
 _TRUNCATED = 0.25
+_STUCK_Z = 3.5
 _LIGHTEST_TAIL, _HEAVIEST_TAIL = 0.6, 1.6
 
 
@@ -63,6 +64,11 @@ class TrainingSet:
     def usable(self) -> bool:
         """Whether there are enough samples to fit to."""
         return bool(np.count_nonzero(self.buffer.sample_weights) >= _FEWEST_SAMPLES)
+
+    @property
+    def young(self) -> bool:
+        """Whether it has so far learned no more than the gravity of a new payload."""
+        return self.has_prior and self.warm_up.motion_s < YOUNG_S
 
     def movers(self) -> np.ndarray:
         """Which joints have been seen to travel."""
@@ -137,13 +143,19 @@ class TrainingSet:
         )
         self.buffer.squared_z[joint, :count] = z * z
         if joint == len(self.spread) - 1:
-            # In an arm that moves, a joint that never slid is covered by its assumed friction.
-            squared_z = self.buffer.squared_z[noise.slid if noise.slid.any() else slice(None)]
-            scores = _squared_scores(squared_z[:, :count])
-            squared = weighted_quantile(scores, robust_weights, _TAIL_QUANTILE)
-            squared *= 1.0 + _TRUNCATED * (1.0 - self.buffer.labelled_free.mean())
-            squared /= _TAIL_SHARES[min(len(squared_z), 6) - 1]
-            noise.tail = min(max(sqrt(squared) / _TAIL_SCORE, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
+            self._fit_tail(robust_weights)
+
+    def _fit_tail(self, robust_weights: Array) -> None:
+        buffer, noise, count = self.buffer, self.noise, len(robust_weights)
+        squared_z = buffer.squared_z[:, :count]
+        if noise.slid.any():
+            # A stuck joint's large errors are its friction's, which has a band of its own.
+            stuck = stuck_share(buffer.tables[STILL, :, :count]) > 0.5
+            squared_z = np.where(stuck, np.minimum(squared_z, _STUCK_Z**2), squared_z)[noise.slid]
+        squared = weighted_quantile(_squared_scores(squared_z), robust_weights, _TAIL_QUANTILE)
+        squared *= 1.0 + _TRUNCATED * (1.0 - buffer.labelled_free.mean())
+        squared /= _TAIL_SHARES[min(len(squared_z), 6) - 1]
+        noise.tail = min(max(sqrt(squared) / _TAIL_SCORE, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
 
 
 def _quiet(squared: Array) -> float:

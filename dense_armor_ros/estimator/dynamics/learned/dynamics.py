@@ -9,7 +9,7 @@ import numpy as np
 from ...sample import Array
 from ..buffer import LOAD, Singles
 from ..model import Prediction
-from ..training_set import YOUNG_S, TrainingSet
+from ..training_set import TrainingSet
 from .prior import new_term_std, prior_of
 from .regression import (
     Design,
@@ -147,8 +147,7 @@ class LearnedDynamics:
         every = slice(self.steps // self.steps_per_round % stride, len(weights), stride)
         tables: Singles = np.ascontiguousarray(data.buffer.tables[:, :, every])
         movers: Indices = data.movers().nonzero()[0]
-        gravity_only = data.has_prior and data.warm_up.motion_s < YOUNG_S
-        terms = self.regressor.propose(joint, movers, _SEARCH_TERMS, gravity_only, self.steps)
+        terms = self.regressor.propose(joint, movers, _SEARCH_TERMS, data.young, self.steps)
         self.refit_state = RefitState(
             *design_of(self.regressor, joint, tables)[0],
             weights[every],
