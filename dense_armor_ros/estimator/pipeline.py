@@ -85,7 +85,7 @@ class Pipeline(RawPipeline):
         if restart:
             self.adaptation.gate.break_off()
         position, velocity = self.angle_unit.in_radians(reading)
-        alert = self.generator.alert
+        alert = self.ready and self.generator.alert
         motion = self.motion.update(reading.effort, position, velocity, reading.dt, restart, alert)
         self.urdf.follow(motion, self.clock, self.parameters)
         return motion
@@ -105,6 +105,8 @@ class Pipeline(RawPipeline):
                 codebook_excess = self.novelty.update(motion.filtered)
         self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
         residual = generator.update(reading.effort, motion, bank, codebook_excess, alarmed)
+        if not self.ready:
+            generator.disregard()
         if warm_up.provisional and generator.causes.suspect:
             warm_up.note_residual(motion, residual.z)
             self.ready = self.ready and warm_up.provisional

@@ -67,7 +67,7 @@ class DynamicsDriftDetector:
     def dragged(self) -> bool:
         """Whether the residual has kept to one side of the motion."""
         shares = self.power[0] / (self.power[1] + 1e-300)
-        # One fast joint can decide the sum, so those that carry the residual must lean that way too.
+        # One fast joint can decide the sum, so those that carry the residual must agree.
         carried = abs(shares[:-1] @ self.mean_size) > _CARRIED_DRAG_SHARE * self.mean_size.sum()
         return bool(abs(shares[-1]) > _DRAG_SHARE and carried)
 

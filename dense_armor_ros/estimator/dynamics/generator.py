@@ -94,6 +94,10 @@ class ResidualGenerator:
             score.rise,
         )
 
+    def disregard(self) -> None:
+        """The model is not ready, so nothing may follow from its latest residual."""
+        self.causes.alert_s = self.causes.deferred[:] = self.clamp.left_s = 0.0
+
     def change_model(self, before: PayloadModel, after: PayloadModel, motion: MotionState) -> Array:
         """Go on as if `after` had always been in force. Returns the old effort less the new."""
         old, new = (model.dynamics.predict(motion.raw).effort for model in (before, after))

@@ -27,6 +27,8 @@ _CONSTANT = ONE - NOISE_ROWS.start
 _AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
 _OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
 _SLIDING_STILL = 0.1
+_LOAD = LOAD - NOISE_ROWS.start
+_LEAST_ROW = 0.02
 _ROUNDS = 3
 # The effort that was learned for a stuck joint need not lie in the middle of its friction.
 _ASSUMED_MARGIN = 2.5
@@ -141,7 +143,9 @@ class NoiseModel:
         allowed &= typical > 0
         mean = (sizes * shares).sum(axis=1) + floor
         # Multiplicative updates keep the weights non-negative, but could never revive one at zero.
-        even = mean[:, None] / (typical + 0.02) / TERMS
+        least = np.full((2, TERMS), _LEAST_ROW)
+        least[:, _LOAD] *= mean  # That row alone is in effort units.
+        even = mean[:, None] / (typical + least) / TERMS
         weights = self.fitted[:, :, joint]
         weights = (np.maximum(weights, 0.01 * even) if weights.any() else even) * allowed
         for _ in range(_ROUNDS):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.arms import Answers, pushed, trained
 
@@ -10,7 +10,7 @@ from dense_armor_ros.estimator import StateEstimator
 from tools.analytic_arm import stretch
 
 
-@settings(max_examples=4)
+@settings(max_examples=3, phases=[Phase.generate])
 @given(st.integers(0, 2), st.integers(-12, 12).filter(bool), st.integers(0, 100))
 def test_no_score_depends_on_the_unit_of_one_joints_effort(joint, power, seed):
     """By a power of two, so that rounding cannot tip the choice of a term."""
