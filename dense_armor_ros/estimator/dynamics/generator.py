@@ -97,6 +97,8 @@ class ResidualGenerator:
     def disregard(self) -> None:
         """The model is not ready, so nothing may follow from its latest residual."""
         self.causes.alert_s = self.causes.deferred[:] = self.clamp.left_s = 0.0
+        self.collision_score = self.recent_score = self.contact_score = 0.0
+        self.settling = False
 
     def change_model(self, before: PayloadModel, after: PayloadModel, motion: MotionState) -> Array:
         """Go on as if `after` had always been in force. Returns the old effort less the new."""
