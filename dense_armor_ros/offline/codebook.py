@@ -143,6 +143,7 @@ def _blocks(
 ) -> Iterator[Array]:
     for recording in recordings:
         intake, count = Intake(layout.joints, parameters["stale_after_s"]), 0
+        intake.vets_motion = False  # A codebook describes the recording as it is.
         vectors = (
             np.concatenate([getattr(reading, quantity) for quantity in layout.quantities])
             for reading in _readings(recording, progress(recording, description), intake)

@@ -144,9 +144,9 @@ def test_one_free_label_ends_a_recurring_false_alarm_but_a_hit_there_still_alarm
     ids=["cold gearboxes", "gain", "mounting"],
 )
 def test_a_lasting_change_is_relearned_or_named_as_a_mismatch(estimator, settings, gain):
-    run = cell(9, 150, touches=[push(135)], **settings)
+    run = cell(9, 180, touches=[push(168)], **settings)
     played = Played(estimator, replace(run, effort=gain * run.effort))
     if estimator.mismatch and "warm_min" not in settings:
         assert not estimator.clear_to_move
     else:
-        played.check(touches=1, start=120)
+        played.check(touches=1, start=155)

@@ -85,7 +85,7 @@ def test_an_announced_contact_is_excused_until_the_program_falls_silent(probe, p
 
 def test_play_repeats_a_recordings_announcements(lab, tmp_path):
     rows = [
-        f"{one.time},{one.effort[0]},{int(5 <= i < 45)}" for i, one in enumerate(moving_arm(0.5))
+        f"{one.time},{one.effort[0]},{int(5 <= i < 450)}" for i, one in enumerate(moving_arm(5))
     ]
     (tmp_path / "run.csv").write_text("\n".join(["time,a/effort,expect_contact", *rows]))
     probe = lab.node()

@@ -19,6 +19,7 @@ _RAD_PER_STANDING_S = 0.3
 _LONGEST_STANDING_S = 3.0
 _REACH_RAD = 0.4
 _MARGIN = 1.3
+_MOST_EXCUSED = 2.5  # Times the arm's effort.
 
 
 def place_of(motion: MotionState) -> Array:
@@ -70,13 +71,13 @@ class FalseAlarms:
         self.touched_at = -1e9
 
     def note(self, motion: MotionState, bands: Array, arm_size: Array, clock: float) -> None:
-        """Take a sample that alarms. No label excuses more than the arm's effort."""
+        """Take a sample that alarms."""
         if clock - self.touched_at < _TOUCH_MARGIN_S:
             # The end of a labelled touch is no false alarm, however long it rings.
             self.touched_at = clock
         elif clock - self.noted_at >= _SPACING_S:
             self.noted_at = clock
-            excess = max((np.abs(bands) / (arm_size + 1e-300)).max(), 1.0)
+            excess = max((np.abs(bands) / (_MOST_EXCUSED * arm_size + 1e-300)).max(), 1.0)
             self.recent.add(place_of(motion), bands / excess, clock)
 
     def label(self, start: float, end: float, free: bool) -> None:

@@ -5,7 +5,7 @@ from math import exp, hypot
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import MotionState
+from ..signals.motion import SETTLING_S, MotionState
 from ..signals.residual import HIGH, LOW, Residual, ResidualFilter
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
@@ -13,9 +13,6 @@ from .clamp import ClampHold
 from .free_effort import DRY, INERTIAL, STUCK, STUCK_DRY, FreeEffort
 from .known_causes import KnownCauses
 from .payload import PayloadModel
-
-SETTLING_S = 0.06
-"""After a start or a gap, until the acceleration is known and the low-pass has filled."""
 
 _COLLISION_HOLD_S = 0.08
 _TREND_S = 0.1

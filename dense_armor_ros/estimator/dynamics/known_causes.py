@@ -5,7 +5,7 @@ from math import hypot
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import SPEED, MotionState
+from ..signals.motion import SETTLING_S, SPEED, MotionState
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
 from .braking import Braking
@@ -83,6 +83,7 @@ class KnownCauses:
             # A jolt shows in the faster bands before the low one.
             ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
             jolted = (ahead or score.impact > 2 * ALERT_SCORE) and not alarmed
+            jolted &= motion.age_s >= SETTLING_S
             braking.update(motion, inertial, bands.scale[0], jolted)
         if braking.pending:
             return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))

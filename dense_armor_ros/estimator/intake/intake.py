@@ -43,6 +43,8 @@ class Intake:
             raise InputError(f"joints must be distinct and not empty: {listing(joints)}")
         self.stale_after_s = stale_after_s
         self.needs_motion = False
+        self.vets_motion = True
+        """False takes positions and velocities as they are given, even if they contradict."""
         self.accepted = 0
         self.ignored = 0
         self.skipped: Counter[str] = Counter()
@@ -131,7 +133,12 @@ class Intake:
                 "features.type to external (the effort is external torque) or raw",
             )
         continues = not (lapsed or self._broken) and waited_s > -GAP_PERIODS * clock.period_s
-        leapt = moves and continues and self._motion.leaps.check(position, waited_s)
+        leapt = (
+            self.vets_motion
+            and moves
+            and continues
+            and self._motion.leaps.check(position, waited_s)
+        )
 
         dt, restart = clock.tick(sample.time, sample.receipt_time, stale_after_s)
         self._copies.note(sample, dt, restart, clock.period_s)
@@ -142,7 +149,9 @@ class Intake:
         self._efforts.check(effort, position if moves else [], dt, stale_after_s)
         self._broken = False
         if moves:
-            angles, speeds, restart = self._motion.read(position, velocity, dt, restart)
+            angles, speeds, restart = self._motion.read(
+                position, velocity, dt, restart, self.vets_motion
+            )
         else:
             angles, speeds, restart = None, None, self._motion.lose() or restart
         rejoined, self._rejoined = self._rejoined, False

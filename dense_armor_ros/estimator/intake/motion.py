@@ -57,7 +57,7 @@ class Motion:
         return had
 
     def read(
-        self, position: list[float], velocity: list[float], dt: float, restart: bool
+        self, position: list[float], velocity: list[float], dt: float, restart: bool, vet: bool
     ) -> tuple[Array, Array, bool]:
         """Position, velocity, and whether they break with the last ones."""
         complete = bool(velocity) and not isnan(hypot(*velocity))
@@ -81,7 +81,7 @@ class Motion:
             velocity = [velocity[i] if has else derived.tracker(i).velocity for i, has in given]
         if restart:
             velocity = self._check.restart(position, velocity)
-        elif any(self._has_velocity):
+        elif vet and any(self._has_velocity):
             velocity = self._check.vet(position, velocity, dt, derived)
         # The step to a first derived velocity is not an acceleration.
         restart |= derived.steps == 1 and (not complete or self._check.began_wrong)

@@ -16,6 +16,8 @@ MOTION_ROWS = 15
 
 CLEAR_TRAVEL_RAD = 0.05
 """Further than a stiff joint gives way to a push."""
+SETTLING_S = 0.06
+"""After a start or a gap, until the acceleration is known and the low-pass has filled."""
 
 # Timing.
 _LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitted signals share.
