@@ -16,10 +16,10 @@ PYTEST := -m pytest -p xdist -n auto --dist loadgroup
 
 .PHONY: demo test test-kilted test-oldest lint docs bench soak setup
 
-demo: $(ENV)
+demo: setup
 	$(RUN) python -m tools.demo
 
-test: $(ENV)
+test: setup
 	$(RUN) python $(PYTEST) $(ARGS)
 
 # The ROS tests, on Kilted's wheels.
@@ -37,14 +37,15 @@ lint: $(ENV)
 docs: $(ENV)
 	$(RUN) python -m tools.reference
 
-bench: $(ENV)
+bench: setup
 	$(RUN) for name in $(BENCHMARKS); do python -m tools.bench.$$name || failed=1; done; \
 		exit $${failed:-0}
 
-soak: $(ENV)
+soak: setup
 	$(RUN) python -m tools.bench.soak $(ARGS)
 
 setup: $(ENV)
+	$(RUN) python setup.py -q build_ext --inplace
 
 $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
 		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/action/*) \

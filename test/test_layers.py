@@ -13,6 +13,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGE = CHECKOUT / "dense_armor_ros"
 
 MAY_IMPORT = {
+    "compiled": set(),  # Every layer may import it.
     "learners": set(),
     "estimator": {"learners"},
     "incidents": {"estimator"},
@@ -59,7 +60,7 @@ def modules_loaded_by(statement):
 def test_imports_point_up_the_layers_only():
     ours = [(layer, file, name[1]) for layer, file, name in imports() if name[0] == PACKAGE.name]
     assert ("estimator", "classifiers.py", "learners") in ours
-    assert [one for one in ours if one[2] not in {one[0], *MAY_IMPORT[one[0]]}] == []
+    assert [one for one in ours if one[2] not in {one[0], "compiled", *MAY_IMPORT[one[0]]}] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -1,0 +1,54 @@
+"""Puts a compiled kernel in the place of its NumPy reference.
+
+A reference is a plain function or class in `name.py`, and its kernel has the same name in
+`_name.pyx` beside it. The reference documents the kernel, is its oracle in tests, and runs where
+the kernel is not built.
+"""
+
+import importlib
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parents[1]
+_references: dict[Any, Any] = {}
+_unused: dict[str, str] = {}
+
+
+def compiled(definition: T) -> T:
+    """The kernel of the same name if it is built from today's source, or else `definition`."""
+    package, _, module = definition.__module__.rpartition(".")
+    name = f"{package}._{module}"
+    try:
+        kernels = importlib.import_module(name)
+    except ImportError as error:
+        _unused[name] = "not built" if error.name == name else f"broken ({error})"
+        return definition
+    # setup.py stamps each module with the checksums of the files that it was made from.
+    if any(_checksum(source) != stamp for source, stamp in kernels.BUILT_FROM.items()):
+        _unused[name] = "built from other source"
+        return definition
+    kernel = getattr(kernels, definition.__name__)
+    _references[kernel] = definition
+    return kernel
+
+
+def reference(kernel: T) -> T:
+    """The definition that `kernel` stands in for."""
+    return _references.get(kernel, kernel)
+
+
+def unused_kernels() -> dict[str, str]:
+    """Each module of kernels whose references run instead, with the reason."""
+    for source in _ROOT.glob(f"{__package__}/**/_*.pyx"):
+        package = ".".join(source.parent.relative_to(_ROOT).parts)
+        importlib.import_module(f"{package}.{source.stem[1:]}")
+    return dict(_unused)
+
+
+def _checksum(source: str) -> int | None:
+    path = _ROOT / source
+    return zlib.crc32(path.read_bytes()) if path.exists() else None
