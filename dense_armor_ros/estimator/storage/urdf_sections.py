@@ -7,8 +7,8 @@ from typing import Any
 from ..dynamics.payload import PayloadModel
 from ..dynamics.rigid.description import parse_description
 from ..dynamics.rigid.grips import ROWS
-from ..dynamics.rigid.regressor import OWN
 from ..dynamics.rigid.stage import UrdfStage, refit_learned
+from ..dynamics.rigid.terms import OWN
 from ..errors import InputError
 from ..parameters import Parameters
 from .fields import BOOL, F8, I8, TEXT, Field, Section

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...sample import Array
+from ...signals.motion import ACCELERATION, POSITION, VELOCITY
 from .tree import Tree
 
 GRAVITY = 9.81
@@ -50,24 +51,35 @@ class Arm:
             measured, multiplier, self._offset[index] = body.driver
             self._coupling[index, measured] = multiplier
         self._data = self._model.createData()
+        self._to_bodies, self._at_rest = self._coupling.T.copy(), np.zeros(len(tree.bodies))
+        self._moved_by = np.zeros((len(tree.bodies), *self._coupling.shape))
+        """For each body, the coupling of only the joints between it and the root."""
+        for index, body in enumerate(tree.bodies):
+            if body.parent >= 0:
+                self._moved_by[index] = self._moved_by[body.parent]
+            self._moved_by[index, index] = self._coupling[index]
 
     def __deepcopy__(self, memo: Any) -> "Arm":
         return self
 
-    def regressor(self, position: Array, velocity: Array, acceleration: Array) -> Array:
-        """Shape (joints, 10 * bodies). Times the inertial parameters, it gives the torques."""
-        coupling = self._coupling
-        by_body = self._pinocchio.computeJointTorqueRegressor(
-            self._model,
-            self._data,
-            coupling.dot(position) + self._offset,
-            coupling.dot(velocity),
-            coupling.dot(acceleration),
+    def regressor(self, table: Array) -> tuple[Array, Array]:
+        """For the motion in a signal table, and for the same without acceleration.
+
+        Each has the shape (joints, 10 * bodies). Times the inertial parameters, it gives torques.
+        """
+        model, data, to_bodies = self._model, self._data, self._to_bodies
+        compute, state = self._pinocchio.computeJointTorqueRegressor, table.dot(to_bodies)
+        position, velocity = state[POSITION] + self._offset, state[VELOCITY]
+        shape = len(position), -1
+        return (
+            to_bodies.dot(
+                compute(model, data, position, velocity, state[ACCELERATION]).reshape(shape)
+            ),
+            to_bodies.dot(compute(model, data, position, velocity, self._at_rest).reshape(shape)),
         )
-        return coupling.T.dot(by_body.reshape(len(coupling), -1))
 
     def regressors(self, position: Array, velocity: Array, acceleration: Array) -> Array:
-        """`regressor` for each row of the arguments, shape (joints, samples, 10 * bodies)."""
+        """The regressor for each row of the arguments, shape (joints, samples, 10 * bodies)."""
         coupling, compute = self._coupling, self._pinocchio.computeJointTorqueRegressor
         states = position @ coupling.T + self._offset, velocity @ coupling.T
         by_body = np.empty((len(coupling), len(position), 10 * len(coupling)))
@@ -81,19 +93,27 @@ class Arm:
         self._pinocchio.forwardKinematics(self._model, self._data, configuration)
         return self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
 
+    def tool_jacobian(self, position: Array) -> tuple[Array, Array]:
+        """`jacobians` for the tool point alone."""
+        jacobian = self._axes(position).dot(self._moved_by[self.tree.tool])
+        place = self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
+        jacobian[:3] -= place.dot(_CROSS).reshape(3, 3).dot(jacobian[3:])
+        return place, jacobian
+
     def jacobians(self, position: Array, bodies: np.ndarray, points: Array) -> tuple[Array, Array]:
         """Where points of these bodies are in the root link's frame, and their Jacobians.
 
         The Jacobians have the shape (points, 6, joints), with the linear rows first.
         """
-        pinocchio, model, data = self._pinocchio, self._model, self._data
-        pinocchio.computeJointJacobians(model, data, self._coupling.dot(position) + self._offset)
-        first = int(bodies.min())
-        joints, which = range(first + 1, int(bodies.max()) + 2), bodies - first
-        frames = np.array([data.oMi[joint].homogeneous for joint in joints])[which]
-        world = pinocchio.ReferenceFrame.WORLD
-        at_origin = np.array([pinocchio.getJointJacobian(model, data, i, world) for i in joints])
-        jacobians = (at_origin.reshape(len(joints), 6, -1) @ self._coupling)[which]
+        jacobians = (self._axes(position) @ self._moved_by)[bodies]
+        placed = self._data.oMi
+        frames = np.array([placed[joint].homogeneous for joint in range(1, len(placed))])[bodies]
         places = (frames[:, :3, :3] @ points[:, :, None])[:, :, 0] + frames[:, :3, 3]
         jacobians[:, :3] -= places.dot(_CROSS).reshape(-1, 3, 3) @ jacobians[:, 3:]
         return places, jacobians
+
+    def _axes(self, position: Array) -> Array:
+        """Each body's joint's motion in the root link's frame, as a column. Places the bodies."""
+        configuration = self._coupling.dot(position) + self._offset
+        axes = self._pinocchio.computeJointJacobians(self._model, self._data, configuration)
+        return axes.reshape(6, -1)

@@ -5,17 +5,15 @@ import numpy as np
 from ...sample import Array, Contact
 from .arm import Arm
 from .gains import Scales
+from .wrench import HIDDEN, solve_wrenches
 
 # Priors. A force acts on the skin, so it has a moment about the centre line.
 _FORCE_N = 60.0
-_WRENCH_N, _WRENCH_NM = 100.0, 20.0
 _SKIN_M = 0.015
 _SPACING_M = 0.05
 _MOST_POINTS = 12
 _UNKNOWN_TOOL_M = 0.3
 _TOOL_SHARE = 0.3
-# A direction is hidden when the efforts leave this share of the prior's deviation.
-_HIDDEN = 0.5
 _NAMED_PROBABILITY = 0.4
 _UNLIKELY = 0.1
 _SAME_PLACE_M = 0.2
@@ -51,10 +49,11 @@ class ContactLocator:
     def locate(self, position: Array, residual: Array, std: Array, scales: Scales) -> Contact:
         """The contact that explains a residual with these deviations, both in effort units."""
         places, jacobians = self._arm.jacobians(position, self._bodies, self._points)
-        torque, design = _whitened(jacobians, residual, std, scales)
         prior = np.tile([_FORCE_N] * 3 + [_SKIN_M * _FORCE_N] * 3, (len(places), 1))
         for again in (True, False):
-            mean, covariance, evidence = _solve(design, torque, prior)
+            mean, variance, evidence = solve_wrenches(
+                jacobians, prior, residual, std, scales.of_known, scales.own_doubt
+            )
             if again:
                 size = np.linalg.norm(mean[:, :3], axis=1, keepdims=True)
                 prior[:, :3], prior[:, 3:] = np.maximum(size, _FORCE_N), _SKIN_M * size + 1e-3
@@ -67,9 +66,9 @@ class ContactLocator:
         near = np.linalg.norm(places - places[best], axis=1) < _SAME_PLACE_M
         probability = min(float(chance[near | (self._bodies == body)].sum()), 1.0)
         force = chance @ mean[:, :3]
-        variance = covariance.diagonal(0, 1, 2)[:, :3] + (mean[:, :3] - force) ** 2
-        force_std = np.hypot(np.sqrt(chance @ variance), _common_doubt(scales) * force)
-        hidden = np.sqrt(chance @ variance) > _HIDDEN * (chance @ prior[:, 0])
+        variance = variance[:, :3] + (mean[:, :3] - force) ** 2
+        force_std = np.hypot(np.sqrt(chance @ variance), scales.common_doubt * force)
+        hidden = np.sqrt(chance @ variance) > HIDDEN * (chance @ prior[:, 0])
         told, sizes = np.where(hidden, np.nan, force), np.linalg.norm(mean[:, :3], axis=1)
         if hidden.any():
             # The shorter the lever, the larger the force, so the least of the likely ones is told.
@@ -86,37 +85,3 @@ class ContactLocator:
             felt=force,
             frame=tree.root,
         )
-
-
-def wrench_at_tool(jacobian: Array, residual: Array, std: Array, scales: Scales) -> Array:
-    """The outside force and moment as if at the tool point, with NaN where they are hidden."""
-    torque, design = _whitened(jacobian[None], residual, std, scales)
-    prior = np.repeat([[_WRENCH_N, _WRENCH_NM]], 3, axis=1)
-    mean, covariance, _ = _solve(design, torque, prior)
-    return np.where(covariance[0].diagonal() > (_HIDDEN * prior[0]) ** 2, np.nan, mean[0])
-
-
-def _common_doubt(scales: Scales) -> float:
-    """The relative deviation that all gains share. It scales a force, and turns it no way."""
-    known = scales.known
-    return float((scales.std[known] / np.abs(scales.mean[known])).min(initial=1.0))
-
-
-def _whitened(jacobians: Array, residual: Array, std: Array, scales: Scales) -> tuple[Array, Array]:
-    """The outside torques and their map from a wrench, over the known joints, in deviations."""
-    known = scales.known
-    scale, residual = scales.mean[known], residual[known]
-    own_doubt = np.maximum((scales.std[known] / scale) ** 2 - _common_doubt(scales) ** 2, 0.0)
-    # Friction grows with the load, so even a known gain is a little off under a push.
-    std = np.sqrt(std[known] ** 2 + (own_doubt + 0.03**2) * residual**2)
-    return -residual / std, jacobians[:, :, known] * (scale / std)
-
-
-def _solve(design: Array, torque: Array, prior: Array) -> tuple[Array, Array, Array]:
-    """For each candidate: the wrench, its covariance, and the logarithm of the evidence."""
-    scaled = design * prior[:, :, None]
-    normal = scaled @ scaled.swapaxes(1, 2) + np.eye(6)
-    inverse, pull = np.linalg.inv(normal), scaled @ torque
-    mean = (inverse @ pull[:, :, None])[:, :, 0]
-    evidence = 0.5 * ((mean * pull).sum(axis=1) - np.linalg.slogdet(normal)[1])
-    return mean * prior, inverse * prior[:, :, None] * prior[:, None], evidence

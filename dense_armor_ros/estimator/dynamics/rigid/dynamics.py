@@ -9,8 +9,8 @@ from ...signals.motion import EFFORT
 from ..buffer import LOAD, Singles
 from ..model import DynamicsModel, Prediction
 from ..training_set import TrainingSet
-from .fit import RigidFit, motion_of
-from .regressor import COULOMB, FRICTION, LOADED
+from .fit import RigidFit
+from .terms import sum_terms, variance_of_terms
 
 # The rigid-body model's mean error over the learned one's, on the samples that both were fitted
 # to. A joint changes to the learned model above the first, and back below the second.
@@ -46,7 +46,6 @@ class RigidBodyDynamics:
         """Of the learned model in this round. At zero it is the other's turn."""
         self.noise_joint = -1
         """The joint whose noise is fitted next, or -1 during the rigid-body model's steps."""
-        self._at_rest = np.zeros(joints)
 
     @property
     def steps_per_round(self) -> int:
@@ -66,41 +65,36 @@ class RigidBodyDynamics:
         if not count:
             return self.learned.predict(table)
         held = self.fit.reference.held
-        prediction = self.predict_rigid(table, held, held.item(0))[0]
-        if count == len(self.rigid):
-            return prediction
-        return Prediction(*np.where(self.rigid, prediction, self.learned.predict(table)))
+        rows = self.predict_rigid(np.ascontiguousarray(table, float), held, held.item(0))[0]
+        if count < len(self.rigid):
+            rows = np.where(self.rigid, rows, self.learned.predict(table))
+        return Prediction(*rows)
 
-    def predict_rigid(self, table: Array, held: Array, kg: float) -> tuple[Prediction, Array]:
-        """With this part in the tool, and `kg` on the gears. Also the effort per unit of `held`."""
-        reference, weights = self.fit.reference, self.fit.weights
-        regressor, motion = reference.regressor, motion_of(table)
-        terms, bodies = regressor.terms(motion, self.fit.kg + kg), regressor.part.start
-        arm, per_kg, static, rotor, viscous, dry = (terms * weights).dot(regressor.groups).T
-        design = terms[:, bodies : bodies + 4] * reference.scale[:, None]
-        design[:, 0] = per_kg
-        rigid = arm + design.dot(held)
-        unaccelerated = regressor.arm.regressor(motion.position, motion.velocity, self._at_rest)
-        inertial = arm - (unaccelerated * weights[:, :bodies]).sum(axis=1) + rotor
-        load = np.abs(rigid)
-        loaded = weights[:, LOADED].sum(axis=1) * regressor.gear_load(terms, self.fit.kg + kg)
-        friction = weights[:, COULOMB].sum(axis=1) + loaded
-        effort = rigid + static + rotor + viscous + dry
-        return Prediction(effort, load, dry, viscous, inertial, friction), design
+    def predict_rigid(self, table: Array, held: Array, kg: float) -> tuple[Array, Array]:
+        """The rows of a `Prediction` with this part in the tool and `kg` on the gears, and each
+        joint's effort per unit of `held`."""
+        fit, joints = self.fit, len(self.rigid)
+        regressor, rows, design = (
+            fit.reference.regressor,
+            np.empty((6, joints)),
+            np.empty((joints, 4)),
+        )
+        rigid, unaccelerated = regressor.arm.regressor(table)
+        terms, load = regressor.terms(table, np.array([fit.kg + kg]), rigid)
+        sum_terms(rows, design, terms, load, unaccelerated, fit.weights, fit.reference.scale, held)
+        return rows, design
 
     def variance(self, table: Array, load: Array) -> Array:
-        reference, held = self.fit.reference, self.fit.reference.held
-        part = reference.regressor.part
-        terms = reference.regressor.terms(motion_of(table), self.fit.kg + held.item(0))
-        # A part is weighed with these very weights, so their doubt does not apply to it.
-        moments = reference.scale * terms[:, part.start + 1 : part.start + 4].dot(held[1:])
-        terms[:, part] = 0.0
-        variance = np.abs((terms[:, None] @ self.fit.covariance @ terms[:, :, None]).ravel())
-        friction = (terms * self.fit.weights)[:, FRICTION].sum(axis=1)
-        variance *= _UNMODELLED
-        variance += (_OFF_CENTRE_ERROR * moments) ** 2
-        variance += (_FRICTION_ERROR * reference.temperature_doubt * friction) ** 2
-        if self.rigid.all():
+        fit, reference = self.fit, self.fit.reference
+        regressor, held = reference.regressor, reference.held
+        rigid = regressor.arm.regressor(table)[0]
+        terms = regressor.terms(table, np.array([fit.kg + held.item(0)]), rigid)[0]
+        variance = np.empty(len(self.rigid))
+        doubts = _UNMODELLED, _OFF_CENTRE_ERROR, _FRICTION_ERROR * reference.temperature_doubt
+        variance_of_terms(
+            variance, terms, fit.weights, fit.covariance, reference.scale, held, *doubts
+        )
+        if np.count_nonzero(self.rigid) == len(self.rigid):
             return variance
         return np.where(self.rigid, variance, self.learned.variance(table, load))
 

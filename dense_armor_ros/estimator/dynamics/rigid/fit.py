@@ -7,12 +7,12 @@ then lets each joint's weights depart from those as far as its own efforts ask.
 import numpy as np
 
 from ...sample import Array
-from ...signals.motion import ACCELERATION, DAHL_STATE, EFFORT, POSITION, SLIDING, VELOCITY
+from ...signals.motion import EFFORT, POSITION
 from ..training_set import TrainingSet
 from .gains import Evidence, fit_scales
 from .grips import UNWEIGHED_KG
 from .reference import Reference
-from .regressor import COULOMB, OWN, STATIC, VISCOUS, Motion
+from .terms import COULOMB, OWN, STATIC, VISCOUS
 
 # Of one slice, in products: 125 samples of a six-joint arm.
 _SLICE_WORK = 125 * 6 * 80**2
@@ -25,13 +25,6 @@ _VAGUE_SCALE = 3.0
 _MAIN_JOINT, _MOSTLY = 0.25, 0.5
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
-
-
-def motion_of(table: Array) -> Motion:
-    """The rows of a signal table that the terms are made of."""
-    return Motion(
-        table[POSITION], table[VELOCITY], table[ACCELERATION], table[SLIDING], table[DAHL_STATE]
-    )
 
 
 class RigidFit:
@@ -129,7 +122,7 @@ class RigidFit:
         regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
         held, standing = self.reference.grips.held(data.buffer.clocks[part])
         kg, moments = held[0], slice(regressor.part.start + 1, regressor.part.start + 4)
-        terms = regressor.many_terms(motion_of(tables.swapaxes(1, 2).astype(float)), self.kg + kg)
+        terms = regressor.terms(tables.transpose(2, 0, 1).astype(float, "C"), self.kg + kg)[0]
         effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
         effort -= self.reference.scale[:, None] * (terms[:, :, moments] * held[1:].T).sum(axis=2)
         precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])

@@ -6,6 +6,7 @@ known gains fix the one factor that they have in common.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,10 +50,26 @@ class Scales:
     mean: Array
     std: Array
 
-    @property
+    @cached_property
     def known(self) -> np.ndarray:
         """Which joints can tell a force."""
         return self.std < _KNOWN_WITHIN * np.abs(self.mean)
+
+    @cached_property
+    def of_known(self) -> Array:
+        """With zero for the other joints."""
+        return self.mean * self.known
+
+    @cached_property
+    def common_doubt(self) -> float:
+        """The relative deviation that all gains share. It scales a force, and turns it no way."""
+        return float((self.std[self.known] / np.abs(self.mean[self.known])).min(initial=1.0))
+
+    @cached_property
+    def own_doubt(self) -> Array:
+        """Each joint's relative variance beyond that."""
+        relative = np.divide(self.std, self.mean, out=np.zeros_like(self.std), where=self.known)
+        return np.maximum(relative**2 - self.common_doubt**2, 0.0)
 
 
 def root_of(covariance: Array) -> Array:

@@ -8,12 +8,13 @@ from ...signals.motion import EFFORT, POSITION, MotionState
 from ...signals.residual import LOW, Residual
 from ..free_effort import STUCK, FreeEffort
 from .arm import GRAVITY
-from .contact import ContactLocator, wrench_at_tool
+from .contact import ContactLocator
 from .dynamics import RigidBodyDynamics
 from .reference import Reference
 from .sensitivity import smallest_alarming_force
 from .standstill import Standstill
 from .weighing import Weigher
+from .wrench import wrench_at_tool
 
 _NOTHING = np.zeros(4)
 _FILTERS_FULL_S = 0.15
@@ -34,7 +35,6 @@ class Observer:
         self.reference = reference
         self._arm = reference.regressor.arm
         self._locator = ContactLocator(self._arm, tool_given)
-        self._tool = np.array([self._arm.tree.tool]), self._arm.tree.tool_point[None]
         self.standstill = Standstill()
         self.weigher = Weigher()
         self.zero_kg = 0.0
@@ -86,11 +86,11 @@ class Observer:
             elif self.alarmed:
                 elapsed_s *= _ALARMED_WEIGHT
             design, residual = self._without_part(motion, dynamics, free, standing and max_kg > 0.0)
-            per_std = dynamics.rigid / _deviation(free)
+            precision = dynamics.rigid / _deviation(free) ** 2
             empty = self.zero_kg - dynamics.fit.kg
             limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
             frozen = bool(max_kg and self.alarmed and not standing)
-            weigher.update(design * per_std[:, None], residual * per_std, elapsed_s, limits, frozen)
+            weigher.update(design, residual, precision, elapsed_s, limits, frozen)
             if max_kg and motion.tick_s and not (standing or frozen):
                 reference.grips.weighed(weigher.held, weigher.std)
         reference.held[:] = weigher.held if max_kg else 0.0
@@ -111,14 +111,16 @@ class Observer:
             self.since_located_s = 0.0
         elif not self.alarmed:
             self._contact = None
-        places, jacobians = self._arm.jacobians(position, *self._tool)
-        fields = self._fields = self._fields | {"contact": self._contact, "tool_point": places[0]}
-        fields["wrench"] = wrench_at_tool(jacobians[0], unexplained, std, scales)
+        place, jacobian = self._arm.tool_jacobian(position)
+        fields = self._fields = self._fields | {"contact": self._contact, "tool_point": place}
+        fields["wrench"] = wrench_at_tool(jacobian, unexplained, std, scales)
         if motion.tick_s:
             # A stuck joint's friction takes its share of a force before the motor feels any.
             band = residual.dead_band + free.filtered[STUCK] * np.abs(free.friction)
             threshold = parameters["contact.threshold"]
-            force = smallest_alarming_force(jacobians[0], scales, residual.scale, band, threshold)
+            force = smallest_alarming_force(
+                jacobian, scales.of_known, residual.scale, band, threshold
+            )
             force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
             fields["sensitivity_n"], fields["payload_kg"] = force, self._payload_kg()
         return fields
@@ -132,9 +134,9 @@ class Observer:
         """
         table, stuck = (motion.raw, free.parts[0]) if raw else (motion.filtered, free.filtered)
         kg = self.weigher.held.item(0)
-        prediction, design = dynamics.predict_rigid(table, _NOTHING, kg)
-        drift = free.slow_drift.correction(np.array([prediction.dry, prediction.viscous]))
-        return design, table[EFFORT] - prediction.effort - drift + stuck[STUCK] * prediction.dry
+        (effort, _, dry, viscous, *_), design = dynamics.predict_rigid(table, _NOTHING, kg)
+        drift = free.slow_drift.correction(np.array([dry, viscous]))
+        return design, table[EFFORT] - effort - drift + stuck[STUCK] * dry
 
     def _payload_kg(self) -> float | None:
         if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():

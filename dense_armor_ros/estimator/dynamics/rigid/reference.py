@@ -8,7 +8,8 @@ from ...sample import Array
 from ...signals.motion import MotionState
 from .gains import Evidence, Scales, fit_scales, root_of
 from .grips import GripLog
-from .regressor import FRICTION, Regressor
+from .regressor import Regressor
+from .terms import FRICTION
 
 # How far the friction with another payload, or after a drift, may be from the reference's.
 _FRICTION_CHANGE = 0.1
@@ -18,7 +19,6 @@ _DEPARTURE = 0.1
 _FRICTION_SEEN_S, _COOLING_S = 30.0, 600.0
 _SETTLED_SAMPLES = 150
 _FAR_FROM_URDF = 7.5
-_ESTIMATED_WITHIN = 0.12
 _GIVEN_WITHIN = 0.005
 _CALIBRATED_WITHIN = 0.015
 
@@ -50,6 +50,7 @@ class Reference:
         self.grips = GripLog()
         self.held = np.zeros(4)
         """The mass and first moments of the unnamed part that is being excused now."""
+        self._scales: tuple[bytes, Scales] | None = None
 
     def __deepcopy__(self, memo: object) -> "Reference":
         return self
@@ -88,11 +89,10 @@ class Reference:
     @property
     def scales(self) -> Scales:
         """Given gains count at once, before a fit has taken them up."""
-        std = self.scale_std
-        if self.grips.rows.size and not (self.given_gains.any() or self.calibrated_std.any()):
-            # Parts that were weighed with these very scales seem to confirm them.
-            std = np.hypot(std, _ESTIMATED_WITHIN * self.scale)
-        return self._with_given(Scales(self.scale, std))
+        key = self.scale.tobytes() + self.scale_std.tobytes() + self.given_gains.tobytes()
+        if self._scales is None or self._scales[0] != key:
+            self._scales = key, self._with_given(Scales(self.scale, self.scale_std))
+        return self._scales[1]
 
     def sources(self) -> list[str]:
         """Where each joint's gain comes from."""
@@ -131,7 +131,7 @@ class Reference:
         regressor, scales = self.regressor, self.scales
         tool, change = regressor.tool, self._change(evidence, self.weights)
         mean, covariance = np.zeros(regressor.inertial), regressor.payload_covariance.copy()
-        scale, prior = scales.mean * scales.known, covariance[tool, tool]
+        scale, prior = scales.of_known, covariance[tool, tool]
         information = np.tensordot(scale**2, change.information, 1)
         covariance[tool, tool] = np.linalg.solve(np.eye(10) + prior @ information, prior)
         mean[tool] = covariance[tool, tool] @ (scale @ change.pull)

@@ -1,26 +1,15 @@
-"""The terms that each joint's effort is linear in, and what is believed of them before any data.
-
-The columns are ten inertial parameters for each body, ten for one kilogram of the part that the
-tool holds, and the joint's own terms: offset, cable or spring torque, rotor inertia and friction.
-"""
+"""Evaluates the terms of an arm, and holds what is believed of their weights before any data."""
 
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 
 from ...sample import Array
+from ...signals.motion import ACCELERATION, POSITION, VELOCITY
 from .arm import GRAVITY, Arm
 from .gains import root_of
+from .terms import OWN, fill_terms
 from .tree import Tree, point_mass
-
-OWN = 10
-STATIC = slice(-10, -7)
-"""The offset, and a cable's or spring's torque."""
-VISCOUS = -6
-FRICTION = slice(-6, None)
-COULOMB = slice(-4, -2)
-LOADED = slice(-2, None)
 
 # Prior deviations. Masses and lengths are shares of the arm's own, so they suit any size of arm.
 _LINK_MASS = 0.2
@@ -29,24 +18,11 @@ _TOOL_MASS = 0.08
 _PAYLOAD_MASS = 0.2
 _TOOL_LENGTH = 0.12
 _PART_SHAPE = 0.5
-_STRIBECK_RAD_S = 0.15
 _GRID = np.array(list(itertools.product((-1.0, 0.0, 1.0), repeat=3)))
 
 
-class Motion(NamedTuple):
-    """What the terms are made of. The last axis of each is the joints."""
-
-    position: Array
-    velocity: Array
-    acceleration: Array
-    sliding: Array
-    """The velocity's sign, smoothed."""
-    direction: Array
-    """Dahl's friction state."""
-
-
 class Regressor:
-    """Evaluates the terms, and holds the prior of the inertial parameters, in SI units."""
+    """The prior of the inertial parameters is in SI units."""
 
     def __init__(self, arm: Arm) -> None:
         tree = arm.tree
@@ -61,39 +37,25 @@ class Regressor:
         self.root = self._telling_part(root_of(self.covariance))
         """The prior is `mean + root @ z`, for a standard normal `z`."""
         self.torque_nm = self._typical_torques()
-        bodies, own = self.part.start, (3, 1, 1, 5)
-        self.groups = np.repeat(np.eye(6), (bodies, 10, *own), axis=0)
-        """Sums the columns of the bodies, part, static terms, rotor, viscous and dry friction."""
-        self._loads = np.zeros((bodies, 2))
-        self._loads[:, 0], self._loads[self.tool, 1] = self.mean[:bodies], self.mean[self.part]
+        loads = np.zeros((2, 1, self.part.start))
+        loads[0], loads[1, 0, self.tool] = self.mean[: self.part.start], self.mean[self.part]
+        self._loads = loads / self.torque_nm[:, None]
 
     def __deepcopy__(self, memo: object) -> "Regressor":
         return self
 
-    def terms(self, motion: Motion, kg: float) -> Array:
-        """Shape (joints, width). The part's columns are for 1 kg; `kg` only loads the gears."""
-        rigid = self.arm.regressor(*motion[:3])
-        own = self._own_terms(motion, self.gear_load(rigid, kg))
-        return np.concatenate((rigid, rigid[:, self.tool], own.T), axis=1)
+    def terms(self, tables: Array, kg: Array, rigid: Array | None = None) -> tuple[Array, Array]:
+        """For a signal table a sample: the terms, shape (joints, samples, width), and the size of
+        each joint's torque by the URDF, as a share of its typical one.
 
-    def many_terms(self, motion: Motion, kg: Array) -> Array:
-        """`terms` for a motion of shape (samples, joints): shape (joints, samples, width)."""
-        rigid = self.arm.regressors(*motion[:3])
-        arm_nm, per_kg = (rigid @ self._loads).T
-        own = self._own_terms(motion, np.abs(arm_nm + kg[:, None] * per_kg) / self.torque_nm)
-        return np.concatenate((rigid, rigid[:, :, self.tool], own.T), axis=2)
-
-    def gear_load(self, terms: Array, kg: float) -> Array:
-        """The size of each joint's torque by the URDF, as a share of its typical one."""
-        return np.abs(terms[:, : self.part.start].dot(self._loads.dot((1.0, kg))) / self.torque_nm)
-
-    @staticmethod
-    def _own_terms(motion: Motion, load: Array) -> Array:
-        position, velocity, acceleration, sliding, direction = motion
-        stribeck = np.tanh(velocity * (1.0 / _STRIBECK_RAD_S)) - sliding
-        static = position * 0.0 + 1.0, np.sin(position), np.cos(position)
-        dry = stribeck, sliding, direction, load * sliding, load * direction
-        return np.array([*static, acceleration, velocity, *dry])
+        The part's columns are for 1 kg; `kg` only loads the gears. `rigid` is the arm's regressor,
+        if that is at hand.
+        """
+        if rigid is None:
+            rigid = self.arm.regressors(*(tables[:, r] for r in (POSITION, VELOCITY, ACCELERATION)))
+        terms, load = np.empty((self.joints, len(kg), self.width)), np.empty((self.joints, len(kg)))
+        fill_terms(terms, load, rigid, tables, kg, self._loads, self.tool.start)
+        return terms, load
 
     def _covariances(self, tree: Tree) -> tuple[Array, Array]:
         """Each error is a cloud of point masses, which ties the ten parameters together."""

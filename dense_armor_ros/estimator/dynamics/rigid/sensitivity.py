@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from ....compiled import compiled
 from ...sample import Array
-from .gains import Scales
 
-_BLIND_N = 1e4
-_NEWTON_STEPS = 3
+BLIND_N = 1e4
+NEWTON_STEPS = 3
 
 
 def _half_sphere(count: int) -> Array:
@@ -18,30 +18,30 @@ def _half_sphere(count: int) -> Array:
     return np.array([radius * np.cos(turn), radius * np.sin(turn), height])
 
 
-_DIRECTIONS = np.c_[_half_sphere(60), np.eye(3)]
+DIRECTIONS = _half_sphere(80)
 
 
+@compiled
 def smallest_alarming_force(
-    jacobian: Array, scales: Scales, noise: Array, band: Array, threshold: float
+    jacobian: Array, scale: Array, noise: Array, band: Array, threshold: float
 ) -> float:
-    """In newtons, or infinity where the pose hides a direction from the joints of known gain.
+    """In newtons, or infinity where the pose hides a direction from the joints with a `scale`.
 
     A force alarms when the efforts that it causes, less the friction `band`, exceed `threshold`
     in the norm of their ratios to `noise`. The forces that do not are a convex set, whose longest
     is searched for in directions that are even once the set is made about round.
     """
-    effect = (jacobian[:3] * (scales.mean * scales.known / noise)).T
+    effect = (jacobian[:3] * (scale / noise)).T
     slack = (band / noise)[:, None]
     rounded = effect / (slack + threshold)
-    values, axes = np.linalg.eigh(rounded.T @ rounded)
-    if values[0] * _BLIND_N**2 < 1.0:
-        return math.inf
-    forces = axes / np.sqrt(values) @ _DIRECTIONS
+    root = np.linalg.cholesky(rounded.T @ rounded + np.eye(3) / BLIND_N**2)
+    forces = np.linalg.solve(root.T, DIRECTIONS)
     rates = np.abs(effect @ forces) + 1e-12
     # From where one joint alone would alarm, Newton's method descends to the set's edge.
     sizes = ((slack + threshold) / rates).min(axis=0)
-    for _ in range(_NEWTON_STEPS):
+    for _ in range(NEWTON_STEPS):
         z = np.maximum(rates * sizes - slack, 0.0)
         score = np.sqrt((z * z).sum(axis=0))
         sizes -= (score - threshold) * score / (z * rates).sum(axis=0)
-    return float((sizes * np.linalg.norm(forces, axis=0)).max())
+    longest = float((sizes * np.linalg.norm(forces, axis=0)).max())
+    return longest if longest < BLIND_N else math.inf

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
+from ....compiled import compiled
 from ...sample import Array
 
 # Priors of the part's mass and first moments, when no limit tells its size.
 _PART_KG = 5.0
-_OFF_CENTRE_M = 0.07
+OFF_CENTRE_M = 0.07
 # Errors this far apart in time count as independent.
 _CORRELATION_S = 0.3
 _MEMORY_S = 10.0
 # Once weighed, the estimate may still move by this many deviations, and this share of its prior.
-_SIGMAS, _PLAY = 4.0, 0.08
+SIGMAS, PLAY = 4.0, 0.08
 _ANOTHER_PART_SIGMAS = 2.5
 
 
@@ -60,35 +61,69 @@ class Weigher:
         self,
         design: Array,
         residual: Array,
+        precision: Array,
         elapsed_s: float,
         limits: tuple[float, float] | None,
         frozen: bool,
     ) -> None:
-        """Take the effort per unit of `held`, and the residual without any, both in deviations.
+        """Take the effort per unit of `held`, and the residual without any with its precision.
 
         Without `limits` on the mass, it only measures, and follows any change. If `frozen`, it
         measures and leaves `held` alone.
         """
         self.age_s += elapsed_s
-        weight = min(elapsed_s / _CORRELATION_S, 1.0)
-        keep = 1.0 - min(elapsed_s / _MEMORY_S, 1.0)
-        self.information *= keep
-        self.information += weight * design.T.dot(design)
-        self.pull *= keep
-        self.pull += weight * residual.dot(design)
-        size = _PART_KG if limits is None else limits[1] - limits[0]
-        prior = size * np.array([1.0, _OFF_CENTRE_M, _OFF_CENTRE_M, _OFF_CENTRE_M])
-        covariance = np.linalg.inv(self.information + np.diag(prior**-2.0))
-        held, std = covariance.dot(self.pull), np.sqrt(covariance.diagonal())
-        self.measured_kg, self.std, self.hidden = float(held[0]), float(std[0]), False
-        if frozen:
-            return
-        if limits is not None:
-            low, high = self.bounds
-            kg = min(max(held[0], limits[0], low[0]), limits[1], high[0])
-            held += covariance[0] * ((kg - held[0]) / covariance[0, 0])
-            held = np.minimum(np.maximum(held, low), high)
-            play = _SIGMAS * std + _PLAY * prior
-            np.maximum(low, held - play, out=low)
-            np.minimum(high, held + play, out=high)
-        self.held[:] = held
+        keep, weight = 1.0 - min(elapsed_s / _MEMORY_S, 1.0), min(elapsed_s / _CORRELATION_S, 1.0)
+        accumulate(self.information, self.pull, design, residual, precision, keep, weight)
+        least_kg, most_kg = limits or (0.0, _PART_KG)
+        self.measured_kg, self.std = solve_part(
+            self.held,
+            self.bounds,
+            self.information,
+            self.pull,
+            least_kg,
+            most_kg,
+            frozen or not limits,
+        )
+        self.hidden = False
+        if not limits:
+            self.held[0] = self.measured_kg
+
+
+@compiled
+def accumulate(
+    information: Array,
+    pull: Array,
+    design: Array,
+    residual: Array,
+    precision: Array,
+    keep: float,
+    weight: float,
+) -> None:
+    """Add a sample to the sums of least squares, of which the share `keep` stays."""
+    weighted = weight * precision * design.T
+    information[:] = keep * information + weighted @ design
+    pull[:] = keep * pull + weighted @ residual
+
+
+@compiled
+def solve_part(
+    held: Array,
+    bounds: Array,
+    information: Array,
+    pull: Array,
+    least_kg: float,
+    most_kg: float,
+    frozen: bool,
+) -> tuple[float, float]:
+    """The mass and its deviation. Unless `frozen`, also set `held` within the limits and the
+    `bounds`, and close those around it."""
+    prior = (most_kg - least_kg) * np.array([1.0, OFF_CENTRE_M, OFF_CENTRE_M, OFF_CENTRE_M])
+    covariance = np.linalg.inv(information + np.diag(prior**-2.0))
+    best, std = covariance @ pull, np.sqrt(covariance.diagonal())
+    if not frozen:
+        low, high = bounds
+        kg = min(max(best[0], least_kg, low[0]), most_kg, high[0])
+        held[:] = np.clip(best + covariance[0] * ((kg - best[0]) / covariance[0, 0]), low, high)
+        play = SIGMAS * std + PLAY * prior
+        bounds[:] = np.maximum(low, held - play), np.minimum(high, held + play)
+    return float(best[0]), float(std[0])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dense_armor_ros.estimator.dynamics.rigid.arm import Arm
 from dense_armor_ros.estimator.dynamics.rigid.description import parse_description
 from dense_armor_ros.estimator.dynamics.rigid.tree import reduce_to
+from dense_armor_ros.estimator.signals.motion import ACCELERATION, MOTION_ROWS, POSITION, VELOCITY
 
 pinocchio = pytest.importorskip("pinocchio", reason="Pinocchio is not installed")
 
@@ -40,6 +41,12 @@ def ours(text, joints):
     return arm, np.concatenate([body.inertia for body in arm.tree.bodies])
 
 
+def table_of(state):
+    table = np.zeros((MOTION_ROWS, len(state[0])))
+    table[[POSITION, VELOCITY, ACCELERATION]] = state
+    return table
+
+
 def theirs(text, position):
     model = pinocchio.buildModelFromXML(text)
     return model, model.createData(), np.r_[np.cos(position[0]), np.sin(position[0]), position[1:]]
@@ -52,7 +59,9 @@ def test_torques_and_the_tools_jacobian_are_those_of_the_urdf(seed):
     (arm, inertias), (model, data, q) = ours(text, MOVING[::-1]), theirs(text, position)
     state = position[::-1], velocity[::-1], acceleration[::-1]
     torque = pinocchio.rnea(model, data, q, velocity, acceleration)[::-1]
-    assert arm.regressor(*state) @ inertias == pytest.approx(torque)
+    unaccelerated = pinocchio.nonLinearEffects(model, data, q, velocity)[::-1]
+    torques = arm.regressor(table_of(state)) @ inertias
+    assert torques == pytest.approx(np.array([torque, unaccelerated]))
     assert arm.regressors(*(x[None] for x in state))[:, 0] @ inertias == pytest.approx(torque)
 
     frame, aligned = model.getFrameId("l7"), pinocchio.ReferenceFrame.LOCAL_WORLD_ALIGNED
@@ -61,7 +70,9 @@ def test_torques_and_the_tools_jacobian_are_those_of_the_urdf(seed):
     places, found = arm.jacobians(state[0], np.array([arm.tree.tool]), arm.tree.tool_point[None])
     assert found[0] == pytest.approx(jacobian[:, ::-1])
     assert places[0] == pytest.approx(data.oMf[frame].translation)
-    assert arm.tool_position(state[0]) == pytest.approx(places[0])
+    place, at_tool = arm.tool_jacobian(state[0])
+    assert arm.tool_position(state[0]) == pytest.approx(places[0]) == place
+    assert at_tool == pytest.approx(found[0])
 
 
 def test_a_mimic_joint_loads_the_joint_that_drives_it():
@@ -72,4 +83,4 @@ def test_a_mimic_joint_loads_the_joint_that_drives_it():
     model, data, q = theirs(chain(np.random.default_rng(0)), full[0])
     torque = pinocchio.rnea(model, data, q, full[1], full[2])
     expected = torque[:3] + (0, 0, -2 * torque[3])
-    assert arm.regressor(*state) @ inertias == pytest.approx(expected)
+    assert arm.regressor(table_of(state))[0] @ inertias == pytest.approx(expected)

@@ -50,7 +50,7 @@ def test_the_sensitivity_is_the_force_that_alarms_in_every_direction(seed):
     random = np.random.default_rng(seed)
     jacobian, noise = random.normal(size=(6, 6)), random.uniform(0.05, 1.0, 6)
     band, scale = random.uniform(0, 10, 6) * (random.random(6) < 0.5), random.uniform(-2, 2, 6)
-    force = smallest_alarming_force(jacobian, Scales(scale, np.zeros(6)), noise, band, 8.0)
+    force = smallest_alarming_force(jacobian, scale, noise, band, 8.0)
     directions = random.normal(size=(20000, 3))
     effects = (
         np.abs(directions @ jacobian[:3] * scale) / np.linalg.norm(directions, axis=1)[:, None]
@@ -65,7 +65,5 @@ def test_the_sensitivity_is_the_force_that_alarms_in_every_direction(seed):
 def test_a_direction_that_no_joint_of_known_gain_feels_has_no_sensitivity():
     jacobian, ones = np.eye(6), np.ones(6)
     unsure = Scales(ones, np.array([0.0, 0.0, 2.0, 0.0, 0.0, 0.0]))
-    assert smallest_alarming_force(jacobian, unsure, ones, 0 * ones, 8.0) == np.inf
-    assert smallest_alarming_force(jacobian, Scales(ones, 0 * ones), ones, 0 * ones, 8.0) == (
-        pytest.approx(8.0)
-    )
+    assert smallest_alarming_force(jacobian, unsure.of_known, ones, 0 * ones, 8.0) == np.inf
+    assert smallest_alarming_force(jacobian, ones, ones, 0 * ones, 8.0) == pytest.approx(8.0)
