@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..compiled import compiled
 from .state import Stateful
 
 Array = NDArray[np.float64]
@@ -32,16 +33,19 @@ class Learner(Stateful):
 
     def _read(self, x: Any) -> Array:
         """`x` as a checked vector, which may be the caller's own array. Changes nothing."""
-        if type(x) is not np.ndarray or x.dtype is not _FLOAT:
-            if isinstance(x, Mapping):
-                x = [x.get(name, 0.0) for name in self.feature_names or _sorted_keys(x)]
-            x = np.asarray(x, dtype=_FLOAT)
-        if x.shape != (self.n_features or x.size or 1,):
-            expected = self.n_features or "one or more"
-            raise ValueError(f"a sample must be {expected} features in a row, not shape {x.shape}")
-        if not math.hypot(*x.tolist()) < MAX_MAGNITUDE:
-            raise ValueError(f"features must be finite and below {MAX_MAGNITUDE:g}, not {x}")
-        return x
+        if is_vector(x, self.n_features, MAX_MAGNITUDE):
+            return x
+        if isinstance(x, (dict, Mapping)):
+            vector = gather(x, self.feature_names or _sorted_keys(x))
+        else:
+            vector = np.array(x, dtype=_FLOAT)
+        size = self.n_features or vector.size or 1
+        if is_vector(vector, size, MAX_MAGNITUDE):
+            return vector
+        if vector.shape != (size,):
+            expected = f"{self.n_features or 'one or more'} features in a row"
+            raise ValueError(f"a sample must be {expected}, not shape {vector.shape}")
+        raise ValueError(f"features must be finite and below {MAX_MAGNITUDE:g}, not {vector}")
 
     def _read_to_learn(self, x: Any) -> Array:
         """Like `_read`, and the first sample fixes the number and order of the features."""
@@ -99,6 +103,20 @@ class DriftDetector(Protocol):
     def update(self, x: float) -> Any: ...
 
 
+@compiled
+def is_vector(x: Any, size: int, limit: float) -> bool:
+    """Whether `x` is an array of `size` floats side by side, each of a magnitude below `limit`."""
+    if type(x) is not np.ndarray or x.dtype != _FLOAT or not size or x.shape != (size,):
+        return False
+    return x.flags.c_contiguous and bool(np.abs(x).max() < limit)
+
+
+@compiled
+def gather(x: Mapping[Any, float], names: list[Hashable]) -> Array:
+    """The named features in order, with 0 for a missing one."""
+    return np.fromiter((x.get(name, 0.0) for name in names), _FLOAT, len(names))
+
+
 def most_probable(probabilities: Probabilities) -> Label:
     """The first label with the highest probability, or `None` when there are no labels."""
     return max(probabilities, key=probabilities.__getitem__) if probabilities else None
@@ -114,7 +132,7 @@ def softmax(scores: list[float]) -> list[float]:
 
 def read_rows(X: ArrayLike, n_features: int = 0) -> Array:
     """`X` as a checked matrix with one sample a row."""
-    rows = np.asarray(X, dtype=_FLOAT)
+    rows = np.asarray(X, dtype=_FLOAT, order="C")
     if rows.ndim != 2 or not rows.shape[1] or n_features not in (0, rows.shape[1]):
         expected = n_features or "features"
         raise ValueError(f"samples must have shape (samples, {expected}), not {rows.shape}")

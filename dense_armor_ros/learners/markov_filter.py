@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..compiled import compiled
 from .base import Array, Label, Probabilities, require
 from .state import Stateful
 
@@ -54,7 +55,7 @@ class MarkovFilter(Stateful):
         """Samples that each state is expected to last; empty until there are two states."""
         if len(self._classes) < 2:
             return {}
-        lasting = 1.0 / (1.0 - self._transitions().diagonal())
+        lasting = 1.0 / (1.0 - _transitions(self._counts, *self._prior()).diagonal())
         return dict(zip(self._classes, lasting.tolist(), strict=True))
 
     def restart(self) -> None:
@@ -70,30 +71,21 @@ class MarkovFilter(Stateful):
         for label in probabilities:
             if label not in self._classes:
                 self._add_class(label)
-        floor = self.floor
-        evidence = np.array(
-            [max(probabilities[c], floor) if c in probabilities else 0.0 for c in self._classes]
-        )
+        evidence = [
+            max(probabilities[label], self.floor) if label in probabilities else 0.0
+            for label in self._classes
+        ]
         if self._belief is None:
-            self._belief = evidence / evidence.sum()
+            self._belief = np.array(evidence, float) / sum(evidence)
         else:
-            moves = self._transitions() * evidence
-            moves *= self._belief[:, None]
-            moves /= moves.sum()
-            self._belief = moves.sum(axis=0)
-            if learn:
-                self._counts *= 1.0 - 1.0 / self.memory
-                self._counts += moves
+            forward(self._belief, self._counts, evidence, *self._prior(), self.memory, learn)
         belief = dict(zip(self._classes, self._belief.tolist(), strict=True))
         return {label: min(belief[label], 1.0) for label in probabilities}
 
-    def _transitions(self) -> Array:
-        size = len(self._classes)
+    def _prior(self) -> tuple[float, float]:
+        """The assumed counts of staying in a state, and of leaving it for each other one."""
         leaving = self.prior_weight / self.initial_duration
-        to_each = leaving / max(size - 1, 1)
-        counts = self._counts + to_each
-        counts.flat[:: size + 1] += self.prior_weight - leaving - to_each
-        return counts / counts.sum(axis=1, keepdims=True)
+        return self.prior_weight - leaving, leaving / max(len(self._classes) - 1, 1)
 
     def _add_class(self, label: Label) -> None:
         self._classes.append(label)
@@ -102,3 +94,26 @@ class MarkovFilter(Stateful):
         self._counts = counts
         if self._belief is not None:
             self._belief = np.append(self._belief, 0.0)
+
+
+@compiled
+def forward(
+    belief: Array,
+    counts: Array,
+    evidence: list[float],
+    staying: float,
+    leaving: float,
+    memory: float,
+    learn: bool,
+) -> None:
+    """Carry `belief` over one sample, and with `learn` count the moves that this implies."""
+    moves = _transitions(counts, staying, leaving) * evidence * belief[:, None]
+    moves /= moves.sum()
+    belief[:] = moves.sum(axis=0)
+    if learn:
+        counts[:] = counts * (1.0 - 1.0 / memory) + moves
+
+
+def _transitions(counts: Array, staying: float, leaving: float) -> Array:
+    weights = counts + np.where(np.eye(len(counts)), staying, leaving)
+    return weights / weights.sum(axis=1, keepdims=True)

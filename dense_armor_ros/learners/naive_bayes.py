@@ -1,9 +1,8 @@
 """Gaussian naive Bayes with forgetting."""
 
-import math
-
 import numpy as np
 
+from ..compiled import compiled
 from .base import Array, Classifier, Label, Probabilities, Sample, require, softmax
 
 
@@ -43,38 +42,23 @@ class OnlineGaussianNB(Classifier):
     @property
     def variances(self) -> Array:
         """One row for each of `classes`."""
-        spreads = self._spreads + self.var_smoothing if self.var_smoothing else self._spreads
-        return np.maximum(spreads, self.eps)
+        return np.maximum(self._spreads + self.var_smoothing, self.eps)
 
     def learn_one(self, x: Sample, y: Label) -> None:
         row = self._class_index.get(y)
         vector = self._read_to_learn(x)
         if row is None:
             row = self._add_class(y)
-        mean, squares = self.means[row], self.squared_deviations[row]
-        if self.alpha:
-            squares *= 1.0 - self.alpha
-        count = self.counts[row] = self.counts[row] * (1.0 - self.alpha) + 1.0
-        delta = vector - mean
-        mean += delta / count
-        delta *= vector - mean
-        squares += delta
-        self._spreads[row] = squares / count
+        kept = 1.0 - self.alpha
+        count = self.counts[row] = kept * self.counts[row] + 1.0
+        update_moments(self.means, self.squared_deviations, self._spreads, vector, row, count, kept)
 
     def predict_proba_one(self, x: Sample) -> Probabilities:
         vector = self._read(x)
         if not self.counts:
             return {}
-        variances = self.variances
-        costs = self.means - vector
-        costs *= costs
-        costs /= variances
-        costs += np.log(variances)
-        scores = [
-            math.log(count) - 0.5 * sum(cost)
-            for count, cost in zip(self.counts, costs.tolist(), strict=True)
-        ]
-        return dict(zip(self._class_index, softmax(scores), strict=True))
+        moments = self.counts, self.means, self._spreads
+        return posterior(self._class_index, *moments, vector, self.var_smoothing, self.eps)
 
     def _add_class(self, y: Label) -> int:
         row = self._class_index[y] = len(self.counts)
@@ -84,3 +68,31 @@ class OnlineGaussianNB(Classifier):
             for table in (self.means, self.squared_deviations, self._spreads)
         )
         return row
+
+
+@compiled
+def posterior(
+    labels: dict[Label, int],
+    counts: list[float],
+    means: Array,
+    spreads: Array,
+    x: Array,
+    smoothing: float,
+    floor: float,
+) -> Probabilities:
+    """Each class's probability given `x`, with priors in proportion to `counts`."""
+    variances = np.maximum(spreads + smoothing, floor)
+    costs = (means - x) ** 2 / variances + np.log(variances)
+    scores = np.log(counts) - 0.5 * costs.sum(axis=1)
+    return dict(zip(labels, softmax(scores.tolist()), strict=True))
+
+
+@compiled
+def update_moments(
+    means: Array, squares: Array, spreads: Array, x: Array, row: int, count: float, kept: float
+) -> None:
+    """Welford's step on one row. `count` includes `x`, and `kept` is the share of the past."""
+    delta = x - means[row]
+    means[row] += delta / count
+    squares[row] = kept * squares[row] + delta * (x - means[row])
+    spreads[row] = squares[row] / count

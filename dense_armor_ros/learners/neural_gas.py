@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from .base import Array, Learner, Sample, read_rows, require
 from .codebook_search import nearest_rows
+from .neural_gas_steps import NO_EDGE, adapt, nearest_prototype
 from .quantile import quantile
 
-_NO_EDGE = -1
 _FIT_STEPS_PER_PROTOTYPE = 200
 _RESTART_AT = 0.6
 _THRESHOLD_EVERY = 25
@@ -85,7 +85,7 @@ class NeuralGas(Learner):
 
     def _allocate(self) -> None:
         self.prototypes = np.zeros((0, self.n_features))
-        self.edge_ages = np.full((self.n_prototypes,) * 2, _NO_EDGE, dtype=np.int32)
+        self.edge_ages = np.full((self.n_prototypes,) * 2, NO_EDGE, dtype=np.int32)
         self.threshold = math.inf
         self._errors = np.zeros(self.threshold_window)
         self._errors_seen = 0
@@ -136,11 +136,9 @@ class NeuralGas(Learner):
     def nearest(self, x: Sample) -> tuple[int, float]:
         """The nearest prototype's index and distance; `(-1, inf)` before any sample."""
         vector = self._read(x)
-        if not len(self.prototypes):
-            return -1, math.inf
-        squared = self._gaps_to(vector)[1]
-        index = int(squared.argmin())
-        return index, math.sqrt(squared[index])
+        return (
+            nearest_prototype(self.prototypes, vector) if len(self.prototypes) else (-1, math.inf)
+        )
 
     def score_one(self, x: Sample) -> float:
         """The quantisation error: the distance to the nearest prototype."""
@@ -171,41 +169,19 @@ class NeuralGas(Learner):
                 frontier = np.flatnonzero(linked[frontier].any(axis=0) & (numbers < 0))
         return numbers
 
-    def _gaps_to(self, vector: Array) -> tuple[Array, Array]:
-        """From each prototype, and their squared lengths."""
-        gaps = vector - self.prototypes
-        return gaps, (gaps * gaps).dot([1.0] * self.n_features)
-
     def _restart_unused(self, rows: Array, shuffled: NDArray[np.intp]) -> None:
         unused = np.ones(len(self.prototypes), dtype=bool)
         unused[nearest_rows(rows, self.prototypes)] = False
         for index, row in zip(np.flatnonzero(unused), shuffled, strict=False):
             self.prototypes[index] = rows[row]
-            self.edge_ages[index] = self.edge_ages[:, index] = _NO_EDGE
+            self.edge_ages[index] = self.edge_ages[:, index] = NO_EDGE
 
     def _adapt(self, vector: Array, progress: float) -> None:
         reach_start = self.reach_start or self.n_prototypes / 2
         rate = max(self.rate_start * (self.rate_end / self.rate_start) ** progress, self.rate_floor)
         reach = max(reach_start * (self.reach_end / reach_start) ** progress, self.reach_floor)
-        gaps, squared = self._gaps_to(vector)
-        ranked = squared.argsort(kind="stable")
-        # Beyond 40 reaches a step is below the precision of a float.
-        moved = ranked[: int(40 * reach) + 1]
-        rates = np.zeros(len(ranked))
-        rates[moved] = np.exp(math.log(rate) - np.arange(len(moved)) / reach)
-        gaps *= rates[:, None]
-        self.prototypes += gaps
-        if len(ranked) > 1:
-            self._connect(ranked.item(0), ranked.item(1))
-        self._note_error(math.sqrt(squared[ranked[0]]))
+        self._note_error(adapt(self.prototypes, self.edge_ages, vector, rate, reach, self.max_age))
         self._steps += 1
-
-    def _connect(self, winner: int, runner_up: int) -> None:
-        ages = self.edge_ages[winner]
-        ages += ages >= 0
-        ages[runner_up] = 0
-        ages[ages > self.max_age] = _NO_EDGE
-        self.edge_ages[:, winner] = ages
 
     def _note_error(self, distance: float) -> None:
         self._errors[self._errors_seen % len(self._errors)] = distance

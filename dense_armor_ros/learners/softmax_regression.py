@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from ..compiled import compiled
 from .base import Array, Classifier, Label, Probabilities, Sample, require, softmax
-
-_ONE = np.ones(1)
 
 
 class OnlineSoftmaxRegression(Classifier):
@@ -43,28 +42,15 @@ class OnlineSoftmaxRegression(Classifier):
 
     def learn_one(self, x: Sample, y: Label) -> None:
         row = self._class_index.get(y)
-        z = np.concatenate((self._read_to_learn(x), _ONE))
+        vector = self._read_to_learn(x)
         if row is None:
             row = self._add_class(y)
-        weights = self.weights
-        errors = softmax(weights.dot(z).tolist())
-        errors[row] -= 1.0
-        gradient: Array = np.array(errors)[:, None].dot(z[None])
-        if self.l2:
-            gradient += self.l2 * weights
-        if self.adaptive:
-            squares = self._squared_gradients
-            squares += gradient * gradient
-            gradient /= np.sqrt(squares) + self.eps
-        gradient *= self.eta
-        weights -= gradient
+        squares = self._squared_gradients if self.adaptive else None
+        descend(self.weights, squares, vector, row, self.eta, self.l2, self.eps)
 
     def predict_proba_one(self, x: Sample) -> Probabilities:
         vector = self._read(x)
-        if not self._class_index:
-            return {}
-        scores = self.weights.dot(np.concatenate((vector, _ONE))).tolist()
-        return dict(zip(self._class_index, softmax(scores), strict=True))
+        return predict(self._class_index, self.weights, vector) if self._class_index else {}
 
     def _allocate(self) -> None:
         self.weights = np.zeros((0, self.n_features + 1))
@@ -76,3 +62,24 @@ class OnlineSoftmaxRegression(Classifier):
         self.weights = np.vstack([self.weights, np.zeros(width)])
         self._squared_gradients = np.vstack([self._squared_gradients, np.ones(width)])
         return row
+
+
+@compiled
+def predict(labels: dict[Label, int], weights: Array, x: Array) -> Probabilities:
+    """The probability of each label, whose row of `weights` ends in a bias."""
+    return dict(zip(labels, softmax(weights.dot(np.append(x, 1.0)).tolist()), strict=True))
+
+
+@compiled
+def descend(
+    weights: Array, squares: Array | None, x: Array, target: int, eta: float, l2: float, eps: float
+) -> None:
+    """One step on the log loss of row `target`. It is AdaGrad's if `squares` are given."""
+    z = np.append(x, 1.0)
+    errors = np.array(softmax(weights.dot(z).tolist()))
+    errors[target] -= 1.0
+    gradient = errors[:, None] * z + l2 * weights
+    if squares is not None:
+        squares += gradient * gradient
+        gradient /= np.sqrt(squares) + eps
+    weights -= eta * gradient
