@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compiled import compiled
 from .bursts import Bursts
 from .reading import Unusable
 
@@ -21,6 +22,9 @@ _WILD_JUMP_S = 86_400.0
 _REPEATS_BEFORE_RECEIPT = 3
 # Long enough that a simulator's coarse clock does not flip the source at every tick.
 _ADVANCES_BEFORE_STAMPS = 50
+_NO_TIME = "the time {:.3g} is not a time in seconds; check its source"
+_LEAP = "the time leaps from {:.3f} to {:.3f} s; check its source"
+_STANDSTILL = "the time stands still; give each sample its own time"
 
 
 def plausible(time: Any) -> bool:
@@ -37,6 +41,7 @@ def moment(stamp: float, receipt: float | None) -> float | None:
     return stamp if plausible(stamp) else None
 
 
+@compiled
 class Clock:
     """Gives each sample a time, a positive step, and whether it continues the last one."""
 
@@ -109,9 +114,7 @@ class Clock:
         usable = -MAX_TIME_S < stamp < MAX_TIME_S
         if not usable and not (self.on_receipt and plausible(receipt)):
             if self._established or not plausible(receipt):
-                raise Unusable(
-                    "time", f"the time {stamp:.3g} is not a time in seconds; check its source"
-                )
+                raise Unusable("time", _NO_TIME.format(stamp))
             self._switch(on_receipt=True)
         if stamp == self._stamp or not usable:
             self._stamp_repeats += 1
@@ -139,9 +142,7 @@ class Clock:
         confirmed = self._doubted is not None and abs(given - self._doubted) <= _WILD_JUMP_S
         if self._established and not confirmed:
             self._doubted = given
-            raise Unusable(
-                "time", f"the time leaps from {self.time:.3f} to {given:.3f} s; check its source"
-            )
+            raise Unusable("time", _LEAP.format(self.time, given))
 
     def _restart(self, given: float, period: float) -> tuple[float, bool]:
         self.time = self._given = given
@@ -151,7 +152,7 @@ class Clock:
     def _repeat(self, gap_s: float) -> tuple[float, bool]:
         """A time that repeats, or is slightly out of order, counts as one period later."""
         if self._repeats >= _REPEATS_BEFORE_RECEIPT and self._repeats * self.period_s > gap_s:
-            raise Unusable("time", "the time stands still; give each sample its own time")
+            raise Unusable("time", _STANDSTILL)
         self._bursts.note(0.0)
         self._repeats += 1
         self.time += self.period_s

@@ -51,7 +51,7 @@ class Copies:
         if self._good is None:
             return False
         step = sample.time - self._good.time
-        if abs(step) <= min(GAP_PERIODS * period_s, _SURELY_A_JUMP_S):
+        if abs(step) <= _SURELY_A_JUMP_S and abs(step) <= GAP_PERIODS * period_s:
             return False
         if self._age_s < self._other_clock_until:
             if not 0.0 < step < patience_s or abs(step - self._ahead_s) < 0.5 * self._ahead_s:

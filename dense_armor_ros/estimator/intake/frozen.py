@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import chain, groupby, pairwise
 
+from ...compiled import compiled
 from .choice import is_gripper
 from .reading import Unusable
 from .values import Columns, listing
@@ -16,7 +17,6 @@ _FEWEST_WINDOWS = 3
 _MOVING = 0.003  # rad in one window
 _CLEAR_TRAVEL = 0.05  # rad
 _OTHER_SPEED = 0.3  # share
-# Noise, unlike a coarse or settling value, keeps jumping over its own levels in both directions.
 _NOISE_VALUES, _NOISE_JUMPS = 32, 2
 _NOISE_WINDOWS, _LOOK_WINDOWS, _MOST_LOOKS = 20, 5, 100
 _BUSY_WINDOWS = 30
@@ -55,6 +55,16 @@ def _same_motion(columns: Columns, last: Columns) -> bool:
     )
 
 
+@compiled
+def is_noisy(windows: deque[Sequence[float]]) -> bool:
+    """Noise, unlike a coarse or settling value, keeps jumping over its own levels both ways."""
+    values = [value for value, _ in groupby(chain.from_iterable(windows))][-_NOISE_VALUES:]
+    levels = {value: level for level, value in enumerate(sorted(set(values)))}
+    steps = [levels[b] - levels[a] for a, b in pairwise(values)]
+    jumps = min(sum(step > 1 for step in steps), sum(step < -1 for step in steps))
+    return len(values) >= _NOISE_VALUES // 3 and jumps >= _NOISE_JUMPS
+
+
 class _Habit:
     """How one effort behaves in motion, or at rest, and the pause that it is now making."""
 
@@ -66,9 +76,9 @@ class _Habit:
     def note_change(self, values: Sequence[float]) -> None:
         self.changes += 1
         self.recent.append(values)
-        if self.changes % _LOOK_WINDOWS == 0 and self._looks < _MOST_LOOKS:
+        if self._looks < _MOST_LOOKS and self.changes % _LOOK_WINDOWS == 0:
             self._looks += 1
-            self._noisy_looks += self._is_noisy()
+            self._noisy_looks += is_noisy(self.recent)
             self._usual += (max(map(abs, values)) - self._usual) / self._looks
 
     def is_overdue(self, limit_s: float) -> bool:
@@ -80,14 +90,7 @@ class _Habit:
         # An effort that rests at its limit is overloaded, which is the detector's to report.
         if self._looks and abs(value) > _SATURATED * self._usual:
             return False
-        return 2 * self._noisy_looks > max(self._looks, _FEWEST_WINDOWS) or self._is_noisy()
-
-    def _is_noisy(self) -> bool:
-        values = [value for value, _ in groupby(chain.from_iterable(self.recent))][-_NOISE_VALUES:]
-        levels = {value: level for level, value in enumerate(sorted(set(values)))}
-        steps = [levels[b] - levels[a] for a, b in pairwise(values)]
-        jumps = min(sum(step > 1 for step in steps), sum(step < -1 for step in steps))
-        return len(values) >= _NOISE_VALUES // 3 and jumps >= _NOISE_JUMPS
+        return 2 * self._noisy_looks > max(self._looks, _FEWEST_WINDOWS) or is_noisy(self.recent)
 
     def was_fine(self) -> bool:
         """Whether it has long changed in every window, or nearly every value of late was new."""
@@ -112,7 +115,7 @@ class _Effort:
     ) -> None:
         resting, moving = self._resting, self._moving
         habit = moving if travel > _MOVING else resting
-        if habit is moving:
+        if habit is moving and resting.recent:
             resting.recent.clear()
         if values[-1] != self.value or values.count(values[-1]) < len(values):
             if self.samples:

@@ -2,9 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import hypot
-
-import numpy as np
 
 from ..errors import InputError
 from ..sample import JointSample
@@ -18,11 +15,12 @@ from .motion import Motion
 from .notices import Notices
 from .reading import Reading, Skip, Unusable
 from .values import (
-    MAX_MOTION,
+    array_of,
     check_numbers,
     check_range,
     check_some_effort,
     columns_of,
+    is_sound,
     listing,
 )
 
@@ -113,15 +111,15 @@ class Intake:
         names = tuple(sample.names)
         if self._survey is not None and (not self._survey.settled or self._outgrown(names)):
             self._choose(self._survey, sample, names)
-        sample, columns = self._assembly.gather(sample, names, self.stale_after_s)
-        effort, position, velocity = columns
         clock, stale_after_s = self._clock, self.stale_after_s
+        sample, columns = self._assembly.gather(sample, names, stale_after_s)
+        effort, position, velocity = columns
         if self._copies.check_clock(sample, clock.period_s, stale_after_s):
             clock.new_stretch()
 
         waited_s = clock.peek(sample.time, sample.receipt_time) - clock.time
         lapsed = abs(waited_s) > stale_after_s and abs(waited_s) > self.gap_s
-        if not (hypot(*effort, *position, *velocity) <= MAX_MOTION and any(effort)):
+        if not is_sound(columns, len(effort)):
             check_range(self.joints, columns)
             check_some_effort(effort)
             check_numbers(self.joints, "effort", effort)
@@ -156,8 +154,7 @@ class Intake:
             angles, speeds, restart = None, None, self._motion.lose() or restart
         rejoined, self._rejoined = self._rejoined, False
         self.accepted += 1
-        efforts = np.array(effort, dtype=float)
-        self.latest = Reading(clock.time, dt, restart, efforts, angles, speeds, rejoined)
+        self.latest = Reading(clock.time, dt, restart, array_of(effort), angles, speeds, rejoined)
         return self.latest
 
     def _outgrown(self, names: tuple[str, ...]) -> bool:

@@ -1,15 +1,13 @@
 """Positions and velocities: which of them the driver really measures, and the rest derived."""
 
-from math import hypot, isnan
-
-import numpy as np
+from math import isnan
 
 from ..sample import Array
 from .differentiator import Differentiator
 from .leaps import Leaps
 from .notices import Notices
 from .scales import widen
-from .values import check_numbers
+from .values import array_of, check_numbers, has_nan
 from .velocity_check import VelocityCheck
 
 _RESCALE_SAMPLES = 16
@@ -20,6 +18,7 @@ class Motion:
 
     def __init__(self, joints: tuple[str, ...], notices: Notices) -> None:
         self._joints = joints
+        self._all_joints = [True] * len(joints)
         self.scales = [1.0] * len(joints)
         """Position units per radian, at most. The checks share this list."""
         self.leaps = Leaps(joints, self.scales)
@@ -40,11 +39,11 @@ class Motion:
         """
         if not position:
             return False
-        if isnan(hypot(*position)):
+        if has_nan(position):
             if self._derived is not None and not lapsed:
                 check_numbers(self._joints, "position", position)
             return False
-        if isnan(hypot(*velocity)) and not lapsed:
+        if has_nan(velocity) and not lapsed:
             expected = zip(velocity, self._has_velocity, strict=True)
             check_numbers(self._joints, "velocity", [v if had else 0.0 for v, had in expected])
         # Franka's external torque topic fills both with zeros, which is not a parked arm.
@@ -60,10 +59,10 @@ class Motion:
         self, position: list[float], velocity: list[float], dt: float, restart: bool, vet: bool
     ) -> tuple[Array, Array, bool]:
         """Position, velocity, and whether they break with the last ones."""
-        complete = bool(velocity) and not isnan(hypot(*velocity))
+        complete = bool(velocity) and not has_nan(velocity)
         self._has_position = True
         if complete:
-            self._has_velocity = [True] * len(position)
+            self._has_velocity = self._all_joints
         else:
             self._has_velocity = [not isnan(v) for v in velocity] or [False] * len(position)
         if restart or self._derived is None:
@@ -81,8 +80,8 @@ class Motion:
             velocity = [velocity[i] if has else derived.tracker(i).velocity for i, has in given]
         if restart:
             velocity = self._check.restart(position, velocity)
-        elif vet and any(self._has_velocity):
+        elif vet and (complete or any(self._has_velocity)):
             velocity = self._check.vet(position, velocity, dt, derived)
         # The step to a first derived velocity is not an acceleration.
         restart |= derived.steps == 1 and (not complete or self._check.began_wrong)
-        return np.array(position, dtype=float), np.array(velocity, dtype=float), restart
+        return array_of(position), array_of(velocity), restart

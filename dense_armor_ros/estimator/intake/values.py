@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from math import hypot, isnan
 from typing import Any
 
-from ..sample import JointSample
+import numpy as np
+
+from ...compiled import compiled
+from ..sample import Array, JointSample
 from .reading import Unusable
 
 # Wide enough for milliamperes, degrees and wheels that keep turning; uninitialised memory is
@@ -20,9 +23,45 @@ Columns = tuple[list[float], list[float], list[float]]
 _NEEDS_EFFORT = "make the driver publish torque or current, or use the topic that has it"
 
 
+@compiled
+def listed(values: Any) -> list[float]:
+    """A list of its own, which beats an array at this size. Empty for `None`."""
+    if values is None:
+        return []
+    return values.tolist() if hasattr(values, "tolist") else list(values)
+
+
+@compiled
+def array_of(values: list[float]) -> Array:
+    """The way back."""
+    return np.array(values, dtype=float)
+
+
+@compiled
+def has_nan(values: list[float]) -> bool:
+    return any(map(isnan, values))
+
+
+@compiled
+def is_sound(columns: Columns, count: int) -> bool:
+    """Whether these are plainly `count` joints' values, so that no check below can refuse them."""
+    effort, position, velocity = columns
+    return (
+        len(effort) == count
+        and {len(position), len(velocity)} <= {0, count}
+        and all(isinstance(v, float) and abs(v) <= MAX_MOTION for v in position + velocity)
+        and all(
+            isinstance(v, float) and (not v or MIN_EFFORT <= abs(v) <= MAX_EFFORT) for v in effort
+        )
+        and any(effort)
+    )
+
+
 def columns_of(sample: JointSample, count: int) -> Columns:
-    """The sample's arrays as lists, which beat NumPy at this size. `count` joints are named."""
-    columns = _listed(sample.effort), _listed(sample.position), _listed(sample.velocity)
+    """The values of a sample that names `count` joints."""
+    columns = listed(sample.effort), listed(sample.position), listed(sample.velocity)
+    if is_sound(columns, count):
+        return columns
     if not columns[0]:
         raise Unusable("no_effort", f"the effort array is empty; {_NEEDS_EFFORT}")
     for values in columns:
@@ -33,9 +72,7 @@ def columns_of(sample: JointSample, count: int) -> Columns:
                 f"a message names {count} joints but has {len(values)} {field} values; "
                 "fix the publisher",
             )
-    if not min(map(abs, columns[0])) >= MIN_EFFORT:
-        return _without_tiny(columns[0]), columns[1], columns[2]
-    return columns
+    return _without_tiny(columns[0]), columns[1], columns[2]
 
 
 def _without_tiny(effort: list[float]) -> list[float]:
@@ -47,12 +84,6 @@ def _without_tiny(effort: list[float]) -> list[float]:
             "check the driver for uninitialised values",
         )
     return cleaned
-
-
-def _listed(values: Any) -> list[float]:
-    if values is None:
-        return []
-    return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
 def check_names(names: Sequence[str]) -> None:

@@ -1,31 +1,25 @@
 """Compares each joint's reported velocity with the rate of its position."""
 
-from itertools import compress, pairwise
+from itertools import compress
 from math import exp
-from operator import mul
 
-from .differentiator import LONGEST_HOLD_S, Differentiator, Tracker, unwrapped
+from .differentiator import Differentiator, Tracker
 from .notices import Notices
+from .reckoning import LAG_S, SHARE, Drift, Row, compare
 from .values import listing
 
-# A velocity may be off by this share, by this speed, and, once confirmed, by this lag.
-_SHARE = 0.25
+# Beyond its `SHARE`, a velocity may be off by this speed and, once confirmed, by its `LAG_S`.
 _SPEED, _CONFIRMED_SPEED = 0.006, 0.02  # rad/s
 _CONFIRMED = 1.5  # times the tolerance
-_LAG_S = 0.05
 # A motor may jolt for a moment without its joint following, and a first difference is rough.
 _JOLT = 0.3  # rad/s
 _JOLT_OF_MOTION = 10.0
 _START_S = 0.025
-_DRIFT_SHARE, _DRIFT_MEMORY_S = 0.15, 0.02
 _FADE_S = 0.1
 # The verdict counts windows in which the joint clearly moved, by either account.
 _WINDOW_S, _WINDOW_SAMPLES = 0.1, 4
 _CLEAR_TRAVEL = 0.003  # rad
-_ABOVE_NOISE = 3.0
 _TO_CONFIRM, _TO_REJECT, _TO_RECOVER = 4, 3, 20  # windows
-
-_Row = tuple[float, list[float], list[float]]
 
 
 class VelocityCheck:
@@ -54,10 +48,9 @@ class VelocityCheck:
         self._velocity = self._earlier = velocity
         self._age_s = 0.0
         self._set_floors()
-        self._position = position
-        self._drift = [0.0] * len(position)
-        self._unmoved_s = self._hold_s = self._window_s = 0.0
-        self._window: list[_Row] = [(0.0, position, velocity)]
+        self._drift = Drift(position)
+        self._window_s = 0.0
+        self._window: list[Row] = [(0.0, position, velocity)]
         self._parted: set[int] = set()
         return [0.0 if joint in self.blends else speed for joint, speed in enumerate(velocity)]
 
@@ -65,7 +58,9 @@ class VelocityCheck:
         self, position: list[float], velocity: list[float], dt: float, derived: Differentiator
     ) -> list[float]:
         """The velocity to use."""
-        parted = self._track_drift(position, velocity, dt)
+        parted = self._drift.parted(position, velocity, dt, self._floors)
+        if parted:
+            self._parted.update(parted)
         self._age_s += dt
         self._window.append((dt, position, velocity))
         self._window_s += dt
@@ -78,28 +73,6 @@ class VelocityCheck:
                 vetted[joint] = self._blend(joint, velocity[joint], derived.tracker(joint), dt)
         self._earlier, self._velocity = self._velocity, velocity
         return vetted
-
-    def _track_drift(self, position: list[float], velocity: list[float], dt: float) -> list[int]:
-        """The cheap test: the joints whose position has of late drifted from dead reckoning."""
-        self._unmoved_s += dt
-        last = self._position
-        if position != last:
-            self._hold_s = self._unmoved_s if self._unmoved_s < LONGEST_HOLD_S else 0.0
-        elif self._unmoved_s < 1.5 * self._hold_s:
-            return []
-        step_s = min(self._unmoved_s, max(1.5 * self._hold_s, dt))
-        if position != last:
-            self._position, self._unmoved_s = position, 0.0
-        keep = exp(-step_s / _DRIFT_MEMORY_S)
-        gain, drift, parted = (1.0 - keep) / step_s, self._drift, []
-        floors = self._floors
-        for joint, speed in enumerate(velocity):
-            error = keep * drift[joint] + gain * (position[joint] - last[joint] - speed * step_s)
-            drift[joint] = error
-            if abs(error) > _DRIFT_SHARE * abs(speed) + floors[joint]:
-                self._parted.add(joint)
-                parted.append(joint)
-        return parted
 
     def _blend(self, joint: int, reported: float, tracker: Tracker, dt: float) -> float:
         """One source gives way to the other without a step, which would look like a jolt."""
@@ -122,10 +95,10 @@ class VelocityCheck:
     def _tolerance(self, joint: int, reported: float, tracker: Tracker) -> float:
         """A velocity that is zero or stands still is excused neither by lag nor by a jolt."""
         speed, last, earlier = abs(tracker.velocity), self._velocity[joint], self._earlier[joint]
-        tolerance = _SHARE * speed + 2.0 * tracker.error + self._floors[joint]
+        tolerance = SHARE * speed + 2.0 * tracker.error + self._floors[joint]
         lively = reported and reported != earlier
         if max(self._doubt[joint]) < 0:
-            tolerance += _LAG_S * abs(tracker.acceleration) if lively else 0.0
+            tolerance += LAG_S * abs(tracker.acceleration) if lively else 0.0
             tolerance *= _CONFIRMED
         if lively:
             most = _JOLT * self._scales[joint]
@@ -141,7 +114,7 @@ class VelocityCheck:
         for joint, (start, end) in enumerate(zip(window[0][1], window[-1][1], strict=True)):
             clear = _CLEAR_TRAVEL * self._scales[joint]
             if joint in parted:
-                self._count(joint, *_compare(window, joint, clear))
+                self._count(joint, *compare(window, joint, clear))
             elif abs(end - start) > clear:
                 self._count(joint, end - start, agrees=True)
 
@@ -152,10 +125,10 @@ class VelocityCheck:
         ]
 
     def _count(self, joint: int, travel: float, agrees: bool | None) -> None:
-        doubt, way = self._doubt[joint], int(travel < 0.0)
+        doubt, way = self._doubt[joint], 1 if travel < 0.0 else 0
         if agrees:
-            doubt[way] = max(doubt[way] - 1, -_TO_CONFIRM)
-            self._rejected[joint] &= max(doubt) > 0
+            doubt[way] -= doubt[way] > -_TO_CONFIRM
+            self._rejected[joint] &= doubt[0] > 0 or doubt[1] > 0
         elif agrees is not None:
             doubt[way] += 1
             if doubt[way] >= _TO_REJECT:
@@ -172,25 +145,3 @@ class VelocityCheck:
             "match the rate of the position, so it is derived from the position; fix the driver, "
             "since a measured velocity is less noisy",
         )
-
-
-def _compare(window: list[_Row], joint: int, clear: float) -> tuple[float, bool | None]:
-    """The joint's travel, and whether its velocity agrees. `None` if the window cannot tell."""
-    steps_s = [row[0] for row in window[1:]]
-    steps = [unwrapped(b[1][joint] - a[1][joint]) for a, b in pairwise(window)]
-    speeds = [row[2][joint] for row in window]
-    travel = sum(steps)
-    reported = 0.5 * (sum(map(mul, speeds, steps_s)) + sum(map(mul, speeds[1:], steps_s)))
-    if max(abs(travel), abs(reported)) < clear:
-        return travel, None
-    error = abs(reported - travel)
-    if error < _SHARE * abs(travel):
-        return travel, True
-    # What goes back and forth is noise, and a position is only known to within one step.
-    jitter = sum(map(abs, steps)) - abs(travel)
-    count = min((abs(step) for step in steps if step), default=0.0)
-    unrest = sum(abs(b - a) for a, b in pairwise(speeds)) - abs(speeds[-1] - speeds[0])
-    noise = jitter + _ABOVE_NOISE * unrest * sum(steps_s) / len(steps_s) ** 1.5
-    lag = _LAG_S * abs(speeds[-1] - speeds[0]) if travel * reported > 0.0 else 0.0
-    slack = noise + count + min(lag, abs(travel))
-    return travel, False if error > _SHARE * abs(travel) + slack else None
