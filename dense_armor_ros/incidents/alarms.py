@@ -18,7 +18,7 @@ class Alarms:
     """Follows one alarm at a time."""
 
     def __init__(self) -> None:
-        self._open: _Alarm | None = None
+        self.open: _Alarm | None = None
         self._last_ms = 0
 
     def update(self, estimator: StateEstimator, payload: str | None) -> list[Incident]:
@@ -26,19 +26,19 @@ class Alarms:
         estimate, found = estimator.latest, []
         episode = estimate.episode
         lasting = episode is not None and episode.end is None
-        if self._open and not (episode and lasting and episode.start == self._open.first.start):
+        if self.open and not (episode and lasting and episode.start == self.open.first.start):
             found += self.close(episode.end if episode else None)
         if lasting:
-            self._open = self._open or _Alarm(self._begin(estimator, payload))
-            self._open.add(estimate, estimator.parameters)
-            overdue = estimate.time - self._open.first.start > LONGEST_WAIT_S
-            if overdue and not (self._open.reported or estimate.excused):
-                found.append(self._open.report(None))
+            self.open = self.open or _Alarm(self._begin(estimator, payload))
+            self.open.add(estimate, estimator.parameters)
+            overdue = estimate.time - self.open.first.start > LONGEST_WAIT_S
+            if overdue and not (self.open.reported or estimate.excused):
+                found.append(self.open.report(None))
         return found
 
     def close(self, end: float | None = None) -> list[Incident]:
         """End the alarm that is on, if any: by default at its last sample."""
-        alarm, self._open = self._open, None
+        alarm, self.open = self.open, None
         # The input's clock may have jumped back.
         return [alarm.report(max(end or -math.inf, alarm.last.time))] if alarm else []
 

@@ -47,11 +47,13 @@ class Recorder:
         """Take the estimator's latest answer, and what the program had said with its sample."""
         # A longer name is refused, and would be written with every row.
         payload = payload and payload[: MAX_LABEL_LENGTH + 1]
-        now = estimator.latest.time
-        self._input_s += min(max(now - self._last_time, 0.0), _LONGEST_STEP_S)
-        self._last_time = now
-        for incident in self._alarms.update(estimator, payload):
-            self._report(incident)
+        estimate = estimator.latest
+        step_s, self._last_time = estimate.time - self._last_time, estimate.time
+        if step_s > 0.0:
+            self._input_s += step_s if step_s < _LONGEST_STEP_S else _LONGEST_STEP_S
+        if estimate.episode or self._alarms.open:
+            for incident in self._alarms.update(estimator, payload):
+                self._report(incident)
         if self._folder:
             self._write(self._surroundings.add(estimator, payload, expected))
 

@@ -4,6 +4,8 @@ Separate topics arrive in no fixed order, so a listener could pair one sample's 
 another's status.
 """
 
+from functools import lru_cache
+
 from ..estimator import StateEstimator
 from ..estimator.labels import (
     ADAPTING,
@@ -53,18 +55,22 @@ def is_clear(conditions: frozenset[str]) -> bool:
     return conditions <= {PAST_COLLISION}
 
 
-def conditions_of(estimator: StateEstimator) -> set[str]:
-    """The conditions that the estimator knows of."""
-    estimate = estimator.latest
-    found = set() if estimate.status == OK else {estimate.status}
-    if estimate.excused:
+def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[str]:
+    """What the estimator knows of, and whether samples have lately gone unjudged."""
+    last = estimator.latest
+    return _words(last.status, last.verdict, last.excused, last.over_limit, estimator.held, lapsed)
+
+
+@lru_cache(maxsize=256)
+def _words(
+    status: str, verdict: str, excused: bool, over_limit: bool, held: bool, lapsed: bool
+) -> frozenset[str]:
+    found = set() if status == OK else {status}
+    if excused:
         found.add(EXPECTED_CONTACT)
-    elif is_alarm(estimate.verdict):
-        found.add(COLLISION if estimate.verdict == COLLISION else CONTACT)
-    elif estimate.verdict == UNKNOWN and not found:
+    elif is_alarm(verdict):
+        found.add(COLLISION if verdict == COLLISION else CONTACT)
+    elif verdict == UNKNOWN and not found:
         found.add(WARMING_UP)
-    if estimate.over_limit:
-        found.add(EFFORT_LIMIT)
-    if estimator.held:
-        found.add(LATCHED)
-    return found
+    flags = {EFFORT_LIMIT: over_limit, LATCHED: held, DROPPED_SAMPLES: lapsed}
+    return frozenset(found.union(word for word in flags if flags[word]))

@@ -45,6 +45,7 @@ class Diagnostics:
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def publish(self, estimator: StateEstimator, estimate: Estimate, teaching: str | None) -> None:
+        self._steps.tally(estimator.parameters["budget_ms"])
         faults = list(self._faults(estimator, estimate))
         for _, text in faults:
             self._log.warning(text)

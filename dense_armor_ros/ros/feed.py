@@ -19,6 +19,8 @@ except ImportError:  # Humble
 
 # Deeper than the inbox can be, so that samples are dropped where they are counted.
 _DDS_QUEUE = 5000
+_EMPTY_EVERY_S = 0.005
+"""So a message is taken to have arrived at most this much later than it did."""
 
 Handler = Callable[[Any, float], None]
 """Takes a message, and the time on the steady clock at which DDS received it."""
@@ -27,10 +29,10 @@ _Taken = tuple[float, Handler, Any]
 
 
 class Feed:
-    """Each callback empties the queues of DDS, so that no backlog can hide there.
+    """A callback empties the queues of DDS every so often, so that no backlog can hide there.
 
     An executor hands over one message at a time, among callbacks of every other kind, and not on
-    every distribution with its receive time.
+    every distribution with its receive time. Samples come as their bytes.
     """
 
     def __init__(
@@ -43,11 +45,12 @@ class Feed:
     ) -> None:
         self._node = node
         self._on_sample = on_sample
+        self._next_emptying = 0.0
         self._others: list[tuple[Any, Handler]] = []
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=_DDS_QUEUE, reliability=policy)
         callback = partial(self._deliver, on_sample)
-        subscribe = partial(node.create_subscription, JointState, topic, callback, qos)
+        subscribe = partial(node.create_subscription, JointState, topic, callback, qos, raw=True)
         events = SubscriptionEventCallbacks(
             message_lost=lambda event: on_lost(event.total_count_change)
         )
@@ -63,9 +66,12 @@ class Feed:
         self._others.append((self._node.create_subscription(kind, topic, callback, QUEUE), handler))
 
     def _deliver(self, handler: Handler, message: Any) -> None:
-        backlog = _take_all(self._samples, self._on_sample)
+        now, backlog = time.monotonic(), None
+        if now >= self._next_emptying:
+            self._next_emptying = now + _EMPTY_EVERY_S
+            backlog = _take_all(self._samples, self._on_sample)
         if not backlog:
-            handler(message, time.monotonic())
+            handler(message, now)
             return
         for other in self._others:
             backlog += _take_all(*other)
@@ -77,9 +83,9 @@ class Feed:
 
 def _take_all(subscription: Any, handler: Handler) -> list[_Taken]:
     found: list[_Taken] = []
-    handle, kind = subscription.handle, subscription.msg_type
+    handle, kind, raw = subscription.handle, subscription.msg_type, subscription.raw
     with handle:
-        while len(found) < _DDS_QUEUE and (taken := handle.take_message(kind, False)):
+        while len(found) < _DDS_QUEUE and (taken := handle.take_message(kind, raw)):
             # The time is the system's, and 0 from a middleware that keeps none.
             received = taken[1]["received_timestamp"] / NANOSECONDS
             at = time.monotonic() - (max(time.time() - received, 0.0) if received else 0.0)

@@ -10,7 +10,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ..estimator.labels import COLLISION, FREE, OK, is_alarm
 from ..estimator.sample import Array, Estimate
-from .messages import OURS, QUEUE
+from .messages import OURS, QUEUE, header_of
+from .wire.reading import JointMessage
 
 _MARKER_PERIOD_S = 0.05
 _MARKERS_LAST = Duration(sec=1)
@@ -32,16 +33,15 @@ class ForceOutputs:
         self._drawn_at = -math.inf
         self._tool = [0.0, 0.0, 0.0]
 
-    def publish(self, estimate: Estimate, header: Header, frame: str) -> None:
+    def publish(self, estimate: Estimate, answered: JointMessage, frame: str) -> None:
         last, self._last = self._last, estimate
         new = estimate.wrench is not None and estimate.wrench is not last.wrench
         changed = (estimate.label, estimate.status) != (last.label, last.status)
         draw = changed or abs(estimate.time - self._drawn_at) >= _MARKER_PERIOD_S
         if not (new or draw):
             return
-        header = Header(stamp=header.stamp, frame_id=frame)
         if new:
-            self._publish_values(estimate, header, last)
+            self._publish_values(estimate, header_of(answered._replace(frame_id=frame)), last)
         if draw:
             self._drawn_at = estimate.time
             if self._markers.get_subscription_count():

@@ -1,7 +1,5 @@
 """Whether the robot may move: `~/conditions`, and `~/clear_to_move`, which sums them up."""
 
-from collections.abc import Set
-
 from rclpy.node import Node
 from std_msgs.msg import Bool, Float64, String
 
@@ -20,10 +18,10 @@ class Heartbeat:
         self._speed = node.create_publisher(Float64, "~/joint_speed", QUEUE)
         self._conditions = frozenset({NO_DATA})
 
-    def update(self, conditions: Set[str], caught_up: bool = True) -> None:
+    def update(self, conditions: frozenset[str], caught_up: bool = True) -> None:
         """Publish a change. A condition begins at once, and ends only when no sample is waiting."""
         before = self._conditions
-        now = frozenset(conditions) if caught_up else before | conditions
+        now = conditions if caught_up else before | conditions
         if COLLISION in now or PAST_COLLISION in before:
             now |= {PAST_COLLISION}
         if now != before:

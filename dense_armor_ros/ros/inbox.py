@@ -55,7 +55,8 @@ class Inbox:
 
     def put(self, message: Any, at: float, receipt_time: float, size: int) -> None:
         self.received += 1
-        self._recently_lost = max(self._recently_lost - _LOSS_FORGIVEN, 0.0)
+        if self._recently_lost:
+            self._recently_lost = max(self._recently_lost - _LOSS_FORGIVEN, 0.0)
         expected = at < self.expect_contact_until
         arrival = Arrival(message, at, receipt_time, self.label(at), self.payload, expected)
         self.waiting.append(arrival)

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.serialization import serialize_message
+from std_msgs.msg import Header
 
 from ..estimator.errors import InputError
 from ..estimator.sample import JointSample, Values
 from .inbox import Arrival
 from .session import cause_of
+from .wire.reading import JointMessage
 
 NANOSECONDS = 10**9
 QUEUE = 10
@@ -32,17 +34,13 @@ def seconds(stamp: Time) -> float:
 
 
 def sample_of(arrival: Arrival) -> JointSample:
-    message = arrival.message
-    return JointSample(
-        seconds(message.header.stamp),
-        message.name,
-        message.effort,
-        message.position,
-        message.velocity,
-        arrival.receipt_time,
-        arrival.payload,
-        arrival.expect_contact,
-    )
+    (sec, nanosec, _, names, position, velocity, effort), _, receipt, _, payload, expected = arrival
+    time = (sec * NANOSECONDS + nanosec) / NANOSECONDS
+    return JointSample(time, names, effort, position, velocity, receipt, payload, expected)
+
+
+def header_of(message: JointMessage) -> Header:
+    return Header(stamp=Time(sec=message.sec, nanosec=message.nanosec), frame_id=message.frame_id)
 
 
 def fits_a_stamp(time: float) -> bool:

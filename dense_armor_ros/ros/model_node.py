@@ -27,7 +27,9 @@ class ModelNode(SchemaNode):
         self.saver = Saver(self.store, self.log.warning)
         self.intervals = Intervals(self.log, self.saver)
         self.estimator = self._first_estimator()
-        self.show(self.estimator.parameters)
+        self.settings = self.estimator.parameters
+        """The estimator's parameters, at hand for every sample."""
+        self.show(self.settings)
 
     def overrides(self) -> dict[str, Any]:
         """The values that take the place of a model's own."""
@@ -39,15 +41,15 @@ class ModelNode(SchemaNode):
         live = {name: value for name, value in self.given.items() if not SCHEMA[name].read_only}
         estimator.set_parameters(live)
         estimator.take_latch_from(self.estimator)
-        self.estimator = estimator
-        self.show(estimator.parameters)
+        self.estimator, self.settings = estimator, estimator.parameters
+        self.show(self.settings)
 
     def check(self, changes: Mapping[str, Any]) -> None:
         self.estimator.check_parameters(changes)
 
     def apply(self, changes: Mapping[str, Any]) -> None:
         self.estimator.set_parameters(changes)
-        self.saver.unsaved = True
+        self.settings, self.saver.unsaved = self.estimator.parameters, True
 
     def _first_estimator(self) -> StateEstimator:
         path = os.path.expanduser(self.given.get("model_path", ""))

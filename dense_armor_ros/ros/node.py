@@ -7,14 +7,13 @@ import traceback
 from collections.abc import Sequence
 from typing import Any
 
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool, Header, String
+from std_msgs.msg import Bool, String
 
 from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
 from ..estimator.sample import EXPECTATION_LAPSES_S
 from . import diagnostics
-from .conditions import DROPPED_SAMPLES, conditions_of
+from .conditions import conditions_of
 from .feed import Feed
 from .heartbeat import LONGEST_PERIOD_S, Heartbeat
 from .inbox import Arrival, Inbox
@@ -26,6 +25,7 @@ from .services import Services
 from .session import Session
 from .step_times import StepTimes
 from .urdf import UrdfLink
+from .wire.reading import JointMessage, JointStateReader
 
 _CATCH_UP_EVERY_S = 0.008
 _LONGEST_TURN_S = 0.0002
@@ -37,6 +37,7 @@ class EstimatorNode(ModelNode):
     def __init__(self, ros_args: Sequence[str] = (), assignments: Sequence[str] = ()) -> None:
         super().__init__(ros_args, assignments)
         self._inbox = Inbox(lambda arrival: self.estimator.exceeds_limits(sample_of(arrival)))
+        self._reader = JointStateReader()
         self._steps = StepTimes()
         self._outputs = Outputs(self)
         self._urdf = UrdfLink(self)
@@ -52,6 +53,7 @@ class EstimatorNode(ModelNode):
         self._answered_at = time.monotonic()
         self._answered_receipt = 0.0
         self._received_by_then = 0
+        self._simulated = self.get_parameter("use_sim_time").value
         self._next_beat = 0.0
         self._next_heartbeat = 0.0
         self._next_catch_up = 0.0
@@ -74,7 +76,7 @@ class EstimatorNode(ModelNode):
                 self.intervals.step()
             if beat_due:
                 self._beat()
-        self._heartbeat.update({NO_DATA})
+        self._heartbeat.update(frozenset({NO_DATA}))
         self.intervals.finish()
         self.saver.close(self.estimator)
         self._recorder.close()
@@ -97,9 +99,14 @@ class EstimatorNode(ModelNode):
             )
         return self.resolve_topic_name(topic)
 
-    def _on_joint_state(self, message: JointState, at: float) -> None:
-        size = self.estimator.parameters["input.queue_size"]
-        self._inbox.put(message, at, self._ros_time(at), size)
+    def _on_joint_state(self, data: bytes, at: float) -> None:
+        try:
+            message = self._reader.read(data)
+        except InputError as error:
+            self.log.warning(f"on {self._topic}, {error}; fix the publisher")
+            self._on_lost(1)
+            return
+        self._inbox.put(message, at, self._ros_time(at), self.settings["input.queue_size"])
 
     def _on_lost(self, count: int) -> None:
         self._inbox.note_lost(count, self.estimator.intake.rate_hz)
@@ -117,7 +124,7 @@ class EstimatorNode(ModelNode):
         except InputError as error:
             self._stop_teaching(error)
         else:
-            until = at + self.estimator.parameters["teach.timeout_s"]
+            until = at + self.settings["teach.timeout_s"]
             self._inbox.teach(label or None, until)
 
     def _on_teach_interval(self, message: Any) -> None:
@@ -140,29 +147,29 @@ class EstimatorNode(ModelNode):
 
     def _answer_next(self) -> None:
         started = time.monotonic()
-        arrival = self._inbox.take(started - self.estimator.parameters["input.max_wait_s"])
+        arrival = self._inbox.take(started - self.settings["input.max_wait_s"])
         try:
             self._answer(arrival, started)
         except Exception as error:  # A bug of ours must stop the robot, and not the watch over it.
             self.log.error(f"could not answer {arrival.message!s:.2000}\n{traceback.format_exc()}")
             self.estimator.new_stretch()
             reason = f"a sample raised {type(error).__name__}; see the log"
-            self._publish(self.estimator.no_data(reason), arrival.message.header)
+            self._publish(self.estimator.no_data(reason), arrival.message)
 
     def _answer(self, arrival: Arrival, started: float) -> None:
-        parameters = self.estimator.parameters
         estimate = self._update(sample_of(arrival), arrival.label)
         if estimate.ignored:
             return
-        if NO_DATA not in (estimate.status, self._estimate.status):
-            gap_s, rate_hz = estimate.time - self._estimate.time, self.estimator.intake.rate_hz
-            self._inbox.note_gap(gap_s, rate_hz, parameters["input.max_wait_s"])
+        gap_s = estimate.time - self._estimate.time
+        longest_s = self.settings["input.max_wait_s"]
+        if gap_s > longest_s and NO_DATA not in (estimate.status, self._estimate.status):
+            self._inbox.note_gap(gap_s, self.estimator.intake.rate_hz, longest_s)
         self._answered_at, self._answered_receipt = arrival.at, arrival.receipt_time
         self._received_by_then = self._inbox.received
         self.saver.unsaved |= estimate.status != NO_DATA
-        self._publish(estimate, arrival.message.header)
+        self._publish(estimate, arrival.message)
         self._recorder.update(self.estimator, arrival.payload, arrival.expect_contact)
-        self._steps.add(1000.0 * (time.monotonic() - started), parameters["budget_ms"])
+        self._steps.recent_s.append(time.monotonic() - started)
 
     def _update(self, sample: JointSample, label: str | None) -> Estimate:
         try:
@@ -175,11 +182,11 @@ class EstimatorNode(ModelNode):
                 self._stop_teaching(error)
             return estimate
 
-    def _publish(self, estimate: Estimate, header: Header) -> None:
+    def _publish(self, estimate: Estimate, answered: JointMessage) -> None:
         before, self._estimate = self._estimate.status, estimate
         self._update_conditions()  # A stop goes out before anything else.
-        self._outputs.publish(estimate, header, self.estimator.joints)
-        self._urdf.publish(estimate, header)
+        self._outputs.publish(estimate, answered, self.estimator.joints, time.monotonic())
+        self._urdf.publish(estimate, answered)
         # Faults are logged with the diagnostics, away from the samples.
         if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
             reason = f": {estimate.reason}" if estimate.reason else ""
@@ -190,10 +197,8 @@ class EstimatorNode(ModelNode):
             self.log.info(f"{what} {event.cause} drift{where}")
 
     def _update_conditions(self) -> None:
-        conditions = conditions_of(self.estimator)
-        if self._inbox.lapsed_within(self.estimator.parameters["input.hold_s"], time.monotonic()):
-            conditions.add(DROPPED_SAMPLES)
-        self._heartbeat.update(conditions, caught_up=not self._inbox.waiting)
+        lapsed = self._inbox.lapsed_within(self.settings["input.hold_s"], time.monotonic())
+        self._heartbeat.update(conditions_of(self.estimator, lapsed), not self._inbox.waiting)
 
     def _joint_speed(self) -> float | None:
         reading = self.estimator.intake.latest
@@ -204,12 +209,13 @@ class EstimatorNode(ModelNode):
     def _beat(self) -> None:
         """All that is periodic. It runs on the steady clock, so a paused simulation is noticed."""
         now, estimator = time.monotonic(), self.estimator
+        self._simulated = self.get_parameter("use_sim_time").value
         if heartbeat_due := now >= self._next_heartbeat:
             self._next_heartbeat = now + 1.0 / estimator.parameters["heartbeat_hz"]
         self._next_beat = min(now + LONGEST_PERIOD_S, self._next_heartbeat)
         if self._input_has_stopped(now) and (heartbeat_due or self._estimate.status != NO_DATA):
-            header = Header(stamp=self.get_clock().now().to_msg())
-            self._publish(estimator.no_data(self._why_no_input()), header)
+            nothing = JointMessage(*self.get_clock().now().seconds_nanoseconds())
+            self._publish(estimator.no_data(self._why_no_input()), nothing)
             self._recorder.input_stopped()
         self._update_conditions()
         self._heartbeat.repeat_conditions(self._joint_speed())
@@ -225,9 +231,9 @@ class EstimatorNode(ModelNode):
 
     def _input_has_stopped(self, now: float) -> bool:
         silent_s = now - self._answered_at
-        if self._answered_receipt and self.get_parameter("use_sim_time").value:
+        if self._answered_receipt and self._simulated:
             silent_s = max(silent_s, self._ros_time(now) - self._answered_receipt)
-        return silent_s > self.estimator.parameters["stale_after_s"]
+        return silent_s > self.settings["stale_after_s"]
 
     def _why_no_input(self) -> str:
         if self._inbox.received > self._received_by_then:
@@ -244,6 +250,6 @@ class EstimatorNode(ModelNode):
     def _ros_time(self, at: float) -> float:
         """The node's clock at a recent time on the steady clock."""
         # Unless it is simulated, ROS time is the system's, which is far cheaper to ask for.
-        if not self.get_parameter("use_sim_time").value:
+        if not self._simulated:
             return time.time() - (time.monotonic() - at)
         return self.get_clock().now().nanoseconds / NANOSECONDS

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 
+import numpy as np
+
 _BIN_RATIO = 1.05
 
 
@@ -13,15 +15,20 @@ class StepTimes:
         self.count = 0
         self.overruns = 0
         self.longest_ms = 0.0
+        self.recent_s: list[float] = []
+        """Each step is appended here, and counts from the next `tally` on."""
         self._total_ms = 0.0
         self._bins: Counter[int] = Counter()
 
-    def add(self, step_ms: float, budget_ms: float) -> None:
-        self.count += 1
-        self.overruns += step_ms > budget_ms
-        self.longest_ms = max(self.longest_ms, step_ms)
-        self._total_ms += step_ms
-        self._bins[math.ceil(math.log(max(step_ms, 1e-6), _BIN_RATIO))] += 1
+    def tally(self, budget_ms: float) -> None:
+        steps_ms = 1000.0 * np.array(self.recent_s)
+        self.recent_s.clear()
+        self.count += len(steps_ms)
+        self.overruns += int((steps_ms > budget_ms).sum())
+        self.longest_ms = float(steps_ms.max(initial=self.longest_ms))
+        self._total_ms += float(steps_ms.sum())
+        bins = np.ceil(np.log(np.maximum(steps_ms, 1e-6)) / math.log(_BIN_RATIO))
+        self._bins.update(bins.astype(int).tolist())
 
     @property
     def mean_ms(self) -> float:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import Header, String
+from std_msgs.msg import String
 
 from ..estimator import Estimate, InputError
 from ..estimator.urdf import import_pinocchio
 from .messages import check_topic
 from .model_node import ModelNode
+from .wire.reading import JointMessage
 
 if TYPE_CHECKING:
     from .forces import ForceOutputs
@@ -39,10 +40,9 @@ class UrdfLink:
                 import_pinocchio()
             self._advertise()
 
-    def publish(self, estimate: Estimate, header: Header) -> None:
-        description = self._node.estimator.urdf.description
-        if self._outputs and description:
-            self._outputs.publish(estimate, header, description.root)
+    def publish(self, estimate: Estimate, answered: JointMessage) -> None:
+        if self._outputs and (description := self._node.estimator.urdf.description):
+            self._outputs.publish(estimate, answered, description.root)
 
     def poll(self) -> None:
         """Follow a loaded model, and say once what there is to say."""

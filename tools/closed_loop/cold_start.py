@@ -27,7 +27,7 @@ def cold_start(seconds: float, seed: int = 0, stand_s: float = 0.0, **settings) 
     completed, cancelled = 0, True
     while arm.time < seconds:
         estimator.update(arm.step())
-        guard.hear(frozenset(conditions_of(estimator)), arm.time)
+        guard.hear(conditions_of(estimator), arm.time)
         arm.scale = guard.order.scale
         if guard.order.state == STOPPED:
             cancelled |= arm.busy
