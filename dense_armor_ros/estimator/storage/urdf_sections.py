@@ -91,7 +91,7 @@ RIGID_REFIT = Section(
 
 WEIGHING = Section(
     "weighing",
-    1,
+    2,
     "The part that the tool holds, and whether its weight may change.",
     (
         Field("information", F8, (4, 4), attribute="weigher.information"),
@@ -107,7 +107,6 @@ WEIGHING = Section(
         Field("anchor", F8, (3,), "m", "standstill.anchor"),
         Field("still_time", F8, (), "s", "standstill.still_s", low=0),
         Field("blocked_at", F8, (3,), "m", "standstill.blocked_at", optional=True),
-        Field("released", BOOL, attribute="standstill.released"),
         Field("alarmed", BOOL),
         Field("temperature_doubt", F8, attribute="reference.temperature_doubt", low=0, high=1),
     ),

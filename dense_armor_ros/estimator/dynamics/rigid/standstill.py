@@ -14,7 +14,11 @@ _BACKED_AWAY_M = 0.1
 
 
 class Standstill:
-    """`open` from a stop until the tool has left it, but not at a stop that an alarm ran into."""
+    """`open` from a stop until the tool has left it, but not at a stop that an alarm ran into.
+
+    A touch keeps a part from being weighed, and the wrong weight would then keep the alarm on. So
+    what was gripped under an alarm may be weighed later, while the tool is not on its way down.
+    """
 
     def __init__(self) -> None:
         self.open = True
@@ -22,31 +26,35 @@ class Standstill:
         """Where the tool stands, or last was."""
         self.still_s = 0.0
         self.blocked_at: Array | None = None
-        """Where an alarm came to a stop, until it ends or the tool has backed away."""
-        self.released = False
-        """The alarm that is on has been driven away from, so it is a wrong weight and no clamp."""
+        """The lowest place of an alarm that ran into a stop, or left one downwards."""
 
     def update(self, tool: Array, elapsed_s: float, alarmed: bool, restarted: bool) -> bool:
         """Follow the tool's position. Returns whether a standstill or a carry has just begun."""
-        point, was_open = tool.copy(), self.open
-        if self.blocked_at is not None:
-            away = math.dist(point, self.blocked_at) > _BACKED_AWAY_M
-            if not alarmed or (away and point[2] > self.blocked_at[2] - _DESCENT_M):
-                self.blocked_at, self.released = None, alarmed
-        self.released = self.released and alarmed
-        alarmed = alarmed and not self.released
-        distance = math.dist(point, self.anchor)
+        was_open = self.open
+        if not alarmed:
+            self.blocked_at = None
         if restarted and not alarmed:
             # Anything may have been gripped during a gap.
-            self.anchor, self.open = point, True
+            self.anchor, self.open = tool, True
             return True
         if self.open:
-            self.open = distance < _LIFT_M and point[2] > self.anchor[2] - _DESCENT_M
-            self.still_s, self.released = 0.0, False
-        elif distance > _STILL_M:
-            self.anchor, self.still_s = point, 0.0
+            if alarmed:
+                self.anchor = np.array([*tool[:2], max(tool[2], self.anchor[2])])
+            self.open = math.dist(tool, self.anchor) < _LIFT_M and not _below(tool, self.anchor)
+            self.still_s, self.blocked_at = 0.0, tool if alarmed and not self.open else None
+        elif self.blocked_at is not None:
+            if _below(tool, self.blocked_at):
+                self.blocked_at = tool
+            elif math.dist(tool, self.blocked_at) > _BACKED_AWAY_M:
+                self.anchor, self.open, self.blocked_at = tool, True, None
+        elif math.dist(tool, self.anchor) > _STILL_M:
+            self.anchor, self.still_s = tool, 0.0
         else:
             self.still_s += elapsed_s
-            if self.still_s >= _STILL_S and self.blocked_at is None:
-                self.open, self.blocked_at = not alarmed, point if alarmed else None
+            if self.still_s >= _STILL_S:
+                self.open, self.blocked_at = not alarmed, tool if alarmed else None
         return self.open != was_open
+
+
+def _below(point: Array, other: Array) -> bool:
+    return bool(point[2] <= other[2] - _DESCENT_M)
