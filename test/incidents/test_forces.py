@@ -13,7 +13,7 @@ def test_with_a_urdf_an_incident_has_the_link_and_the_newtons(tmp_path):
 
     forearm, upper_arm = during("forearm"), during("upper_arm")
     assert (forearm.link, forearm.frame) == ("forearm", "base")
-    # Two joints feel it, so 80 N in mid-forearm and 45 N at its end are much alike.
-    assert 45 < forearm.newtons < 110
-    assert f"{forearm.newtons:.0f} N; link forearm" in forearm.line()
+    # The joints feel the same from 80 N at 0.3 m as from 42 N at the link's end, at 0.571 m.
+    assert 42 < forearm.newtons < 80 and None in forearm.force
+    assert f"at least {forearm.newtons:.0f} N; link forearm" in forearm.line()
     assert None in upper_arm.force and "at least" in upper_arm.line()

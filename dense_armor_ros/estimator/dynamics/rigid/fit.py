@@ -18,6 +18,7 @@ from .terms import COULOMB, OWN, STATIC, VISCOUS
 _SLICE_WORK = 125 * 6 * 80**2
 _MOST_REPEATS = 14
 _YOUNG_SAMPLES = 600
+_KILOGRAM_WITHIN = 0.5, 2.0
 
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
@@ -220,6 +221,19 @@ class RigidFit:
             zero = reference.grips.refit(clocks, self.by_sample[-2], self.by_sample[-1], young)
             self.weights[:, regressor.tool] += zero * self.weights[:, regressor.part]
         if self.leads:
+            self._restore_kilogram()
             reference.weights[:], reference.covariance[:] = self.weights, self.covariance
             reference.samples = self.samples
         self.step, self.rounds = 0, self.rounds + 1
+
+    def _restore_kilogram(self) -> None:
+        """Move the factor that the fit found for all parts from the weights into their masses."""
+        reference, part = self.reference, self.reference.regressor.part
+        factor = np.clip(self.inertias[part.start], *_KILOGRAM_WITHIN)
+        self.weights[:, part] /= factor
+        if self.rounds:
+            # The masses have just been weighed again, with the weights that this round began with.
+            old, new = reference.weights[:, part], self.weights[:, part]
+            felt = (self.information[:, part, part] @ new[:, :, None])[:, :, 0]
+            factor = ((felt * old).sum() + 1.0) / ((felt * new).sum() + 1.0)
+        reference.grips.rescale(float(np.clip(factor, *_KILOGRAM_WITHIN)))

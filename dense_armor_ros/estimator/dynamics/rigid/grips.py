@@ -56,6 +56,11 @@ class GripLog:
         rows[:, entries >= 0] = self.rows[:, entries[entries >= 0]]
         return rows[_FITTED:], (rows[_STD] == 0.0) & (entries >= 0)
 
+    def rescale(self, factor: float) -> None:
+        """All that was weighed so far was too light by this factor."""
+        self.rows[_WEIGHED] *= factor
+        self.rows[_FITTED:] *= factor
+
     def refit(self, clocks: Array, information: Array, pull: Array, young: bool) -> float:
         """Weigh each carry again, from what its samples say. Returns the shift of the zero.
 

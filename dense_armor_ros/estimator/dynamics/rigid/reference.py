@@ -147,7 +147,7 @@ class Reference:
         for evidence, kg in loads:
             change, start = self._change(evidence, empty), self.scale * self.scales.known
             for _ in range(10):
-                found = fit_scales(change, kg * kilogram, 2.0 * kg * root, vague, start)[0]
+                found = fit_scales(change, kg * kilogram, kg * root, vague, start)[0]
                 start = found.mean
             weight = found.known / (found.std**2 + (_CALIBRATED_WITHIN * found.mean) ** 2)
             precision += weight

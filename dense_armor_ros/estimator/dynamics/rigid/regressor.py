@@ -17,7 +17,7 @@ _LINK_SHAPE = 0.1
 _TOOL_MASS = 0.08
 _PAYLOAD_MASS = 0.2
 _TOOL_LENGTH = 0.12
-_PART_SHAPE = 0.5
+_PART_MASS = 0.5
 _GRID = np.array(list(itertools.product((-1.0, 0.0, 1.0), repeat=3)))
 
 
@@ -34,7 +34,11 @@ class Regressor:
         self.width = self.inertial + OWN
         self.mean = np.concatenate([*(b.inertia for b in tree.bodies), point_mass(tree.tool_point)])
         self.covariance, self.payload_covariance = self._covariances(tree)
-        self.root = self._telling_part(root_of(self.covariance))
+        # Unnamed parts are weighed with the very gains that are to be found, and would seem to
+        # confirm any. So all of their masses may be off by one factor.
+        whole = self.covariance.copy()
+        whole[self.part, self.part] += _PART_MASS**2 * np.outer(*[self.mean[self.part]] * 2)
+        self.root = self._telling_part(root_of(whole))
         """The prior is `mean + root @ z`, for a standard normal `z`."""
         self.torque_nm = self._typical_torques()
         loads = np.zeros((2, 1, self.part.start))
@@ -78,9 +82,7 @@ class Regressor:
                 payload[block] = _PAYLOAD_MASS**2 * cloud
         # A kilogram of the part is a kilogram; only its centre and inertia are in doubt.
         part = _cloud(tree.tool_point, _TOOL_LENGTH * reach)
-        covariance[self.part, self.part] = _PART_SHAPE**2 * (
-            part - np.outer(part[0], part[0]) / part[0, 0]
-        )
+        covariance[self.part, self.part] = part - np.outer(part[0], part[0]) / part[0, 0]
         return covariance, payload
 
     def _telling_part(self, root: Array) -> Array:

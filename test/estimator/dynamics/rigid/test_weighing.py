@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 from support.described import answers, described
 
+from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.labels import is_alarm
-from tools.simulation.cell import Cell, Touch, simulate
+from dense_armor_ros.estimator.urdf import joint_fits
+from tools.simulation.cell import NM_PER_AMPERE, Cell, Touch, simulate, urdf_text
 
 LIMIT = {"payload.max_kg": 3.5}
 HEAVY = Cell(seed=5, minutes=0.3, masses="3", names=False, override="1", hard_stops=0.0)
@@ -55,6 +57,18 @@ def test_lowering_the_part_onto_a_hand_alarms_and_the_stop_is_not_weighed_away()
     assert alarm_share(estimates, start + 0.3) == 1
 
 
+@pytest.mark.parametrize("kind", ["pick", "drop"])
+@pytest.mark.parametrize("lead_s", [0.8, 0.1], ids=["from the descent", "from the standstill"])
+def test_a_part_that_changes_hands_under_a_push_is_weighed_once_the_push_is_over(kind, lead_s):
+    start = next(event.start for event in heavy().events if event.kind == kind) - lead_s
+    push = Touch("push", 80.0, start, seconds=lead_s + 0.7, direction=(0.8, 0.4, 0.45))
+    run = simulate(replace(HEAVY, touches=[push]), True).between(start - 2)
+    estimates, end = answers(described(LIMIT), run), start + push.seconds
+    assert alarm_share(estimates, start + 0.3, end - 0.2) == 1
+    assert alarm_share(estimates, end + 0.8) == 0
+    assert estimates[-1].payload_kg == pytest.approx(run.mass_kg[-1], abs=0.15)
+
+
 def test_a_sideways_push_and_a_downward_pull_in_motion_are_found():
     touches = [
         Touch("push", 50.0, "motion", direction=(1.0, 0.0, 0.0)),
@@ -64,3 +78,14 @@ def test_a_sideways_push_and_a_downward_pull_in_motion_are_found():
     estimates = answers(described(LIMIT), run)
     pushes = [event for event in run.events if event.kind == "push"]
     assert [alarm_share(estimates, *event.held) > 0.5 for event in pushes] == [True, True]
+
+
+def test_unnamed_parts_do_not_confirm_the_gains_that_they_were_weighed_with():
+    run, estimator = simulate(replace(HEAVY, minutes=0.7, masses="any")), StateEstimator(LIMIT)
+    estimator.set_urdf(urdf_text(gripper=False))
+    answers(estimator, run)
+    before = [fit.gain for fit in joint_fits(estimator.urdf)[1:3]]
+    estimator.set_urdf(urdf_text(gripper=False, mass_factors=[1.15] * 6))
+    after = [fit.gain for fit in joint_fits(estimator.urdf)[1:3]]
+    assert before == pytest.approx(NM_PER_AMPERE[1:3], rel=0.1)
+    assert np.divide(after, before) == pytest.approx(1.15, abs=0.03)
