@@ -1,5 +1,6 @@
 """The stages that a reading passes through, from the motion filter to the answer."""
 
+from .answer import describe_residual, estimate_of
 from .classifiers import build_codebook, retune
 from .detection.evidence import SUMMARY, evidence_of
 from .detection.history import Past
@@ -63,18 +64,13 @@ class Pipeline(RawPipeline):
 
         fields = self._fields(reading, decision, status, evidence, events)
         if known:
-            fields["residual"] = residual.low_band.copy()
-            fields["alarm_level"] = (
-                residual.dead_band + residual.scale * self.parameters["contact.threshold"]
-            )
+            describe_residual(fields, residual, self.parameters["contact.threshold"])
             fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
-            fields["contact_score"] = residual.contact_score
-            fields["collision_score"] = residual.collision_score
             fields |= self.urdf.report(motion, residual, self.generator, alarmed, self.parameters)
         elif fields["label"] == UNKNOWN:
             reason = self.mismatch or self.brakes.cause or self.bank.problem
             fields["reason"] = reason or _STILL_LEARNING
-        return Estimate.of(fields)
+        return estimate_of(fields)
 
     def filter_motion(self, reading: Reading) -> MotionState:
         """The first stage. All that was learned is dropped if the angles change their unit."""

@@ -1,5 +1,6 @@
 """What every pipeline has: a clock, a detector, and the recent past for late labels."""
 
+from .answer import estimate_of
 from .detection.detector import Decision, Detector
 from .detection.history import History, Past
 from .detection.latch import Latch
@@ -51,12 +52,12 @@ class RawPipeline:
         fields = self._fields(reading, decision, status, reading.effort, events)
         if fields["label"] == UNKNOWN:
             fields["reason"] = "no label has been taught yet"
-        return Estimate.of(fields)
+        return estimate_of(fields)
 
     def skip(self, time: float, reason: str, effort: Values) -> Estimate:
         """The answer when there is no reading. The effort limits and the latch still hold."""
         decision = self.detector.update(time, None, effort, None, self.parameters)
-        return Estimate.of(self._answer(time, decision, NO_DATA) | {"reason": reason})
+        return estimate_of(self._answer(time, decision, NO_DATA) | {"reason": reason})
 
     def follow(self, reading: Reading, resuming: bool) -> None:
         """Move the clock on. A loaded model resumes a stream that has gone on without a gap."""

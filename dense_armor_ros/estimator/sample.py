@@ -141,10 +141,3 @@ class Estimate:
     """The outside force and moment as if at `tool_point`, with NaN for what is hidden."""
     tool_point: Array | None = None
     """In the URDF's root link, whose axes the wrench has too."""
-
-    @classmethod
-    def of(cls, fields: dict[str, object]) -> "Estimate":
-        """As `Estimate(**fields)`, whose frozen constructor would cost several times as much."""
-        estimate = object.__new__(cls)
-        object.__setattr__(estimate, "__dict__", fields)
-        return estimate

@@ -4,6 +4,7 @@ from math import hypot, log1p
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.residual import Residual
 
@@ -18,12 +19,14 @@ saved with it, and do not follow the defaults."""
 _MIDDLE = log1p(8.5)
 
 
+@compiled
 def evidence_of(residual: Residual, moving: bool) -> Array:
     """A fresh vector."""
     scores = residual.contact_score, residual.collision_score, residual.recent_score, residual.rise
     return np.array([*scores, moving, *residual.z.tolist()])
 
 
+@compiled
 def features_of(evidence: Array, contact_gain: float = 1.0, collision_gain: float = 1.0) -> Array:
     """What the classifier sees. The gains let the thresholds set its sensitivity too.
 

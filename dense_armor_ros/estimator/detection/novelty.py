@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ...learners import NeuralGas
 from ..dynamics.buffer import CleanSample, ReplayBuffer
 from ..sample import Array
@@ -16,11 +17,12 @@ _MARGIN = 1.3
 _GOLDEN = 0.6180339887498949
 
 
-def embed(table: np.ndarray) -> Array:
+@compiled
+def embed(table: Array) -> Array:
     """Pose and speed as a point in which a full turn changes nothing."""
     position = table[POSITION]
     parts = np.cos(position), np.sin(position), _SECONDS_PER_SPEED * table[VELOCITY]
-    return np.array(parts, float).ravel()
+    return np.concatenate(parts)
 
 
 class NoveltyDetector:
@@ -51,13 +53,13 @@ class NoveltyDetector:
         if self.buffer.size:
             self.rehearsals += 1
             slot = int(self.rehearsals * _GOLDEN % 1.0 * self.buffer.size)
-            self.gas.learn_one(embed(self.buffer.tables[:, :, slot]))
+            self.gas.learn_one(embed(self.buffer.tables[:, :, slot].astype(float, order="C")))
 
     def fit(self, samples: list[CleanSample]) -> None:
         """Make all of this motion familiar at once."""
         for sample in samples[:: -(-len(samples) // CAPACITY)]:
             self.remember(sample)
-        self.gas.fit([embed(sample.table) for sample in samples])
+        self.gas.fit([embed(sample.table.astype(float)) for sample in samples])
 
     def lasts(self, unfamiliar: bool, elapsed_s: float, patience_s: float) -> bool:
         """True once for each spell of unfamiliar motion that outlasts `patience_s`."""

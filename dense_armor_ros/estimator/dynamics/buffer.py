@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import MOTION_ROWS, POSITION, VELOCITY
 
@@ -80,7 +81,10 @@ class ReplayBuffer:
         """Keep a sample. When full it replaces a similar one, so rare motion outlives routine."""
         slot = self.size
         if slot == self.capacity:
-            slot = self._similar(sample.table)
+            # A stride through the slots stands in for random draws, and needs no generator.
+            stride = slot // _EVICTION_DRAWS
+            first = self.added * 37 % stride
+            slot = most_similar(self._tables, self._facts[0], sample.table, first, stride)
         else:
             self.size += 1
         self._tables[:, :, slot] = sample.table
@@ -92,11 +96,11 @@ class ReplayBuffer:
         """Give no weight to the samples from this stretch of the estimator's clock."""
         self.sample_weights[(self.clocks >= start) & (self.clocks <= end)] = 0.0
 
-    def _similar(self, table: Singles) -> int:
-        # A stride through the slots stands in for random draws, and needs no generator.
-        stride = self.capacity // _EVICTION_DRAWS
-        first = self.added * 37 % stride
-        rows = slice(POSITION, VELOCITY + 1, VELOCITY - POSITION)
-        gaps = self._tables[rows, :, first::stride] - table[rows, :, None]
-        distances = (gaps * gaps).sum(axis=(0, 1)) * (self.sample_weights[first::stride] > 0)
-        return first + stride * int(distances.argmin())
+
+@compiled
+def most_similar(tables: Singles, weights: Array, table: Singles, first: int, stride: int) -> int:
+    """Of the slots from `first` in steps of `stride`: one without weight, or else the nearest."""
+    rows = [POSITION, VELOCITY]
+    gaps = (tables[rows, :, first::stride] - table[rows, :, None]).astype(float)
+    distances = (gaps * gaps).sum(axis=(0, 1)) * (weights[first::stride] > 0)
+    return first + stride * int(distances.argmin())

@@ -4,10 +4,12 @@ from math import exp, sqrt
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import SPEED, MotionState, low_pass
 from ..signals.residual import FULL, HIGH, LOW
-from .noise import NoiseModel
+from .model import Prediction
+from .noise import NoiseModel, assumed_friction
 from .payload import PayloadModel
 from .slow_drift import SlowDrift
 from .uncertainty import predictive_variance
@@ -23,7 +25,7 @@ _SWING = 1.5  # Times the band: how far friction jumps as a joint sticks or brea
 
 # Effort and velocity are never sampled at quite the same moment. In each band, this share of the
 # latest change in the inertial effort may be that alone.
-_SHARE_OF_JERK = np.array([[0.4], [0.7], [0.3]])
+_SHARE_OF_JERK = 0.4, 0.7, 0.3
 _JERK_NOISE_Z = 8.0
 _JERK_FADES_S = 0.02
 
@@ -37,7 +39,10 @@ _SMALLEST_JOLT = 0.004
 # The predictive variance: this share of the squared noise is in the noise already, and these
 # shares of the rest reach each band. A model's error is slow, so little reaches the high one.
 _IN_THE_NOISE = 0.5
-_SHARE_OF_VARIANCE = np.array([[0.64], [0.64], [0.06]])
+_SHARE_OF_VARIANCE = 0.64, 0.64, 0.06
+# Beside the noise, the usual error has this share of the friction band. An honest doubt does no
+# harm while it is below this share of the friction, which any standstill hides.
+_USUAL_OF_BAND, _HARMLESS_OF_FRICTION = 0.3, 0.15
 
 
 class FreeEffort:
@@ -56,8 +61,10 @@ class FreeEffort:
         self.jerk = np.zeros(joints)
         self.dead_band = np.zeros((3, joints))
         self.high_noise = np.ones(joints)
+        self.noise = np.ones((3, joints))
         self.uncertainty = np.zeros((3, joints))
         self.scale = np.ones((3, joints))
+        """Of the noise and the uncertainty together."""
         self.unsureness = 0.0
         """The predictive deviation over the noise, on the joint where that is largest."""
 
@@ -72,56 +79,59 @@ class FreeEffort:
 
     def update(self, motion: MotionState, model: PayloadModel, excess: float | None) -> None:
         """Predict. The uncertainty is worked out anew whenever the codebook's `excess` is given."""
-        prediction, noise = model.dynamics.predict(motion.raw), model.data.noise
-        speed, now = motion.raw[SPEED], self.parts[0]
-        stuck = np.exp(speed * speed * (-1.0 / _STUCK_RAD_S**2))
-        self.friction = prediction.friction * (1.0 + self.slow_drift.friction.item(0))
-        band = self._friction_band(noise, motion)
-        now[:] = *prediction[1:5], stuck, stuck * prediction.dry, stuck * band
-        self.effort = prediction.effort + self.slow_drift.correction(now[DRY:INERTIAL])
-        low_noise, high_noise = noise.predict(motion.raw, prediction.load)
-        low_noise = np.maximum(low_noise, _LEAST_OF_TYPICAL * noise.typical) * noise.tail
-        if motion.restarted:
-            self.parts[1:], self.high_noise, self.jerk[:] = now, high_noise, 0.0
-        else:
-            flat = self.parts.reshape(3, -1)
-            flat[1:] = np.dot(low_pass(motion.step_s), flat)
-        self._set_dead_band(noise.typical, motion.step_s)
-        if excess is not None:
-            self._assess(motion, model, low_noise, excess)
-        # An impact jolts the joints and so raises the noise, which only half counts at once.
-        full_noise = np.hypot(low_noise, _HIGH_NOISE_IN_FULL_BAND * high_noise)
-        noises = low_noise, full_noise, 0.5 * (self.high_noise + high_noise)
-        np.hypot(noises, self.uncertainty, out=self.scale)
-        self.high_noise = high_noise
-
-    def _friction_band(self, noise: NoiseModel, motion: MotionState) -> Array:
-        """A stuck joint holds any effort within its static friction."""
+        dynamics, data = model.dynamics, model.data
+        prediction = dynamics.predict(motion.raw)
         if motion.tick_s:
-            self.assumed_friction = noise.assumed_friction(self.friction)
-        size = np.maximum(np.abs(self.friction), self.assumed_friction)
-        # The band seen at rest is around the predicted friction, which may be a whole one off.
-        return np.maximum(_BREAKAWAY * size, noise.rest_band - (2.0 - _BREAKAWAY) * size)
+            friction = prediction.friction * (1.0 + self.slow_drift.friction.item(0))
+            self.assumed_friction = assumed_friction(data.noise, friction)
+        follow_prediction(self, prediction, motion, data.noise)
+        if excess is not None:
+            variance = predictive_variance(model, motion.filtered, self.parts[2, LOAD], excess)
+            self.unsureness = widen_scale(self, variance, data.arm_size, dynamics.extrapolates)
 
-    def _set_dead_band(self, typical_noise: Array, step_s: float) -> None:
-        (now, half, filtered), dead_band = self.parts, self.dead_band
-        self.centre[LOW], self.centre[FULL] = filtered[STUCK_DRY], now[STUCK_DRY]
-        dead_band[LOW] = filtered[STUCK_BAND] / np.maximum(filtered[STUCK], 1.0 / _SWING)
-        np.maximum(dead_band[LOW], _SWING * now[STUCK_BAND], out=dead_band[FULL])
-        dead_band[HIGH] = _SWING * half[STUCK_BAND]
-        jerk = np.abs(now[INERTIAL] - filtered[INERTIAL]) - _JERK_NOISE_Z * typical_noise
-        self.jerk = np.maximum(jerk, self.jerk * exp(-step_s / _JERK_FADES_S))
-        dead_band += _SHARE_OF_JERK * self.jerk
 
-    def _assess(
-        self, motion: MotionState, model: PayloadModel, noise: Array, excess: float
-    ) -> None:
-        variance = predictive_variance(model, motion.filtered, self.filtered[LOAD], excess)
-        usual = noise + 0.3 * self.filtered[STUCK_BAND]
-        if model.dynamics.extrapolates:
-            # Its doubt is honest, and does no harm while far below what any standstill hides.
-            usual = np.maximum(usual, noise + 0.15 * np.abs(self.friction))
-        self.unsureness = sqrt((variance / (usual * usual)).max())
-        variances = np.maximum(variance - _IN_THE_NOISE * noise * noise, 0.0) * _SHARE_OF_VARIANCE
-        variances[HIGH] += (_SMALLEST_JOLT * model.data.arm_size) ** 2
-        self.uncertainty = np.sqrt(variances)
+@compiled
+def follow_prediction(
+    free: FreeEffort, prediction: Prediction, motion: MotionState, noise: NoiseModel
+) -> None:
+    """Set all of `free` that follows from a prediction, under the present uncertainty."""
+    now, half, filtered = free.parts
+    free.friction[:] = prediction.friction * (1.0 + free.slow_drift.friction[0])
+    # A stuck joint holds any effort within its static friction. The band seen at rest is around
+    # the predicted friction, which may be a whole one off.
+    size = np.maximum(np.abs(free.friction), free.assumed_friction)
+    band = np.maximum(_BREAKAWAY * size, noise.rest_band - (2.0 - _BREAKAWAY) * size)
+    stuck = np.exp(-((motion.raw[SPEED] / _STUCK_RAD_S) ** 2))
+    now[:] = *prediction.rows[1:5], stuck, stuck * prediction.dry, stuck * band
+    free.effort[:] = prediction.effort + free.slow_drift.correction(now[DRY:INERTIAL])
+    low, high = noise.predict(motion.raw, prediction.load)
+    if motion.restarted:
+        free.parts[1:], free.high_noise[:], free.jerk[:] = now, high, 0.0
+    low_pass(free.parts, motion.step_s)
+
+    free.centre[LOW], free.centre[FULL] = filtered[STUCK_DRY], now[STUCK_DRY]
+    free.dead_band[LOW] = filtered[STUCK_BAND] / np.maximum(filtered[STUCK], 1.0 / _SWING)
+    free.dead_band[FULL] = np.maximum(free.dead_band[LOW], _SWING * now[STUCK_BAND])
+    free.dead_band[HIGH] = _SWING * half[STUCK_BAND]
+    jerk = np.abs(now[INERTIAL] - filtered[INERTIAL]) - _JERK_NOISE_Z * noise.typical
+    free.jerk[:] = np.maximum(jerk, free.jerk * exp(-motion.step_s / _JERK_FADES_S))
+    free.dead_band += np.outer(_SHARE_OF_JERK, free.jerk)
+
+    low = np.maximum(low, _LEAST_OF_TYPICAL * noise.typical) * noise.tail
+    # An impact jolts the joints and so raises the noise, which only half counts at once.
+    full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND * high)
+    free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high
+    free.scale[:] = np.hypot(free.noise, free.uncertainty)
+
+
+@compiled
+def widen_scale(free: FreeEffort, variance: Array, arm_size: Array, honest: bool) -> float:
+    """Set the uncertainty from a predictive variance. Returns the unsureness."""
+    noise = free.noise[LOW]
+    variances = np.outer(_SHARE_OF_VARIANCE, np.maximum(variance - _IN_THE_NOISE * noise**2, 0.0))
+    variances[HIGH] += (_SMALLEST_JOLT * arm_size) ** 2
+    free.uncertainty[:] = np.sqrt(variances)
+    free.scale[:] = np.hypot(free.noise, free.uncertainty)
+    harmless = honest * _HARMLESS_OF_FRICTION * np.abs(free.friction)
+    usual = noise + np.maximum(_USUAL_OF_BAND * free.filtered[STUCK_BAND], harmless)
+    return sqrt((variance / usual**2).max())

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..sample import Array
 from ..signals.motion import SETTLING_S, MotionState
-from ..signals.residual import HIGH, LOW, Residual, ResidualFilter
+from ..signals.residual import LOW, Residual, ResidualFilter, filter_bands
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
 from .clamp import ClampHold
@@ -54,18 +54,16 @@ class ResidualGenerator:
         free = self.free_effort
         if motion.fresh:
             free.update(motion, bank.model, codebook_excess)
-        residual = effort - free.effort
         if motion.restarted:
             # One sample tells neither the acceleration nor the mean effort, so the filter starts
             # from no touch, unless there was one.
-            self.filter.restart(residual if alarmed else -free.centre[LOW])
+            self.filter.restart(effort - free.effort if alarmed else -free.centre[LOW])
             self.collision_score = 0.0
         elif self.settling and motion.age_s >= SETTLING_S:
             # What is still there was there all along, and did not strike.
-            self.filter.restart(residual)
-        bands = Bands(
-            self.filter.update(residual, motion.dt) + free.centre, free.dead_band, free.scale
-        )
+            self.filter.restart(effort - free.effort)
+        values = filter_bands(self.filter.state, effort, free.effort, free.centre, motion.dt)
+        bands = Bands(values, free.dead_band, free.scale)
         score = self.causes.score(bands, motion, free.parts[0, INERTIAL], bank, alarmed)
         self.settling = False
         if motion.age_s < SETTLING_S:
@@ -80,10 +78,9 @@ class ResidualGenerator:
         )
         self.contact_score = contact
         return Residual(
-            bands.values[LOW],
-            bands.values[HIGH],
-            free.scale[LOW],
-            free.dead_band[LOW],
+            values,
+            free.dead_band,
+            free.scale,
             score.z,
             contact,
             self.collision_score,
@@ -101,7 +98,7 @@ class ResidualGenerator:
         """Go on as if `after` had always been in force. Returns the old effort less the new."""
         old, new = (model.dynamics.predict(motion.raw).effort for model in (before, after))
         self.filter.shift(old - new)
-        self.free_effort.effort = self.free_effort.effort + (new - old)
+        self.free_effort.effort += new - old
         return old - new
 
     def hand_over(
@@ -120,7 +117,7 @@ class ResidualGenerator:
         if not (score.contact > _NEAR_MISS_SCORE or clamp.left_s):
             return 0.0
         parts = free.filtered
-        standing = parts[STUCK].min() > 0.5
+        standing = min(parts[STUCK].tolist()) > 0.5
         rising = score.contact > max(_NEAR_MISS_SCORE, self.recent_score + _RISE)
         if (alarmed or rising) and not (standing or clamp.holding):
             clamp.suspect(score.z * (1.0 - parts[STUCK]), alarmed, motion.dt)

@@ -101,11 +101,11 @@ class KnownCauses:
             return score
         contact, impact = np.maximum(self.deferred, (score.contact, score.impact)).tolist()
         self.deferred[:] = 0.0
-        return score._replace(contact=contact, impact=impact)
+        return Score(score.z, contact, impact, score.rise)
 
     def _defer(self, score: Score, meanwhile: Score) -> Score:
         np.maximum(self.deferred, (score.contact, score.impact), out=self.deferred)
-        return meanwhile._replace(z=score.z)
+        return Score(score.z, meanwhile.contact, meanwhile.impact, meanwhile.rise)
 
     def _unnamed_weights(self, motion: MotionState, bank: PayloadBank) -> Array:
         """What each other payload would add to the effort, while its name may still come."""

@@ -1,26 +1,48 @@
 """What the pipeline asks of a model of the arm's dynamics."""
 
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from ..sample import Array
 from .training_set import TrainingSet
 
 
-class Prediction(NamedTuple):
+@dataclass(slots=True)
+class Prediction:
     """Per joint, in effort units."""
 
-    effort: Array
-    """Of free motion."""
-    load: Array
-    """The size of the part that holds the arm against gravity."""
-    dry: Array
-    """The part that is dry friction, with its sign."""
-    viscous: Array
-    """The part that is friction which grows with speed."""
-    inertial: Array
-    """The part that is proportional to the accelerations."""
-    friction: Array
-    """What `dry` would be if the joint slid forwards under this load."""
+    rows: Array
+    """Shape (6, joints), in the order of the properties."""
+
+    @property
+    def effort(self) -> Array:
+        """Of free motion."""
+        return self.rows[0]
+
+    @property
+    def load(self) -> Array:
+        """The size of the part that holds the arm against gravity."""
+        return self.rows[1]
+
+    @property
+    def dry(self) -> Array:
+        """The part that is dry friction, with its sign."""
+        return self.rows[2]
+
+    @property
+    def viscous(self) -> Array:
+        """The part that is friction which grows with speed."""
+        return self.rows[3]
+
+    @property
+    def inertial(self) -> Array:
+        """The part that is proportional to the accelerations."""
+        return self.rows[4]
+
+    @property
+    def friction(self) -> Array:
+        """What `dry` would be if the joint slid forwards under this load."""
+        return self.rows[5]
 
 
 class DynamicsModel(Protocol):

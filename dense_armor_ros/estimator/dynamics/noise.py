@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ...learners.quantile import quantile
 from ..sample import Array
 from ..signals.motion import (
@@ -31,7 +32,7 @@ _LOAD = LOAD - NOISE_ROWS.start
 _LEAST_ROW = 0.02
 _ROUNDS = 3
 # The effort that was learned for a stuck joint need not lie in the middle of its friction.
-_ASSUMED_MARGIN = 2.5
+_ASSUMED_MARGIN, _ASSUMED_QUANTILE = 2.5, 0.75
 _SENSOR_QUANTILE = 0.2
 _CLIP_Z = 5.0
 _FEWEST_SLIDING = 10
@@ -39,8 +40,6 @@ _FEWEST_STUCK = 5
 # The band at rest is this multiple of this quantile of the residual there.
 _REST_MULTIPLE, _REST_QUANTILE = 2.0, 0.7
 _REST_NOISE_Z = 2.5  # Of that, this much is the noise that the scale already has.
-# A product with this adds up each band's rows, in half the time of a reduction.
-_BY_BAND = np.kron(np.eye(2), np.ones(TERMS))
 
 
 def stuck_share(still: np.ndarray) -> np.ndarray:
@@ -101,13 +100,9 @@ class NoiseModel:
 
     def predict(self, table: Array, load: Array) -> Array:
         """Shape (2, joints)."""
-        speed, rows = table[SPEED], np.empty(self.weights.shape[1:])
-        rows[:-2], rows[-2], rows[-1] = (
-            table[STILL:MOTION_ROWS],
-            load,
-            speed.dot(speed) / len(speed),
-        )
-        return _BY_BAND.dot((self.weights * rows).reshape(_BY_BAND.shape[1], -1))
+        squared_speed = np.full_like(load, np.mean(table[SPEED] ** 2))
+        rows = np.vstack([table[STILL:MOTION_ROWS], load, squared_speed])
+        return (self.weights * rows).sum(axis=1)
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
@@ -168,18 +163,20 @@ class NoiseModel:
                 self.reference_band[joint] = band + _REST_NOISE_Z * self.typical[joint]
             self.rest_band[joint] = min(band, MOST_GROWTH * self.reference_band[joint])
 
-    def assumed_friction(self, friction: Array) -> Array:
-        """For the joints that have never slid: as much, beside their sensor's noise, as the others
-        have. 0 for those others."""
-        known = self.slid & (self.sensor > 0.0)
-        if self.slid.all() or not known.any():
-            return np.zeros_like(friction)
-        ratio = quantile(np.abs(friction[known] / self.sensor[known]), 0.75)
-        return _ASSUMED_MARGIN * ratio * self.sensor * ~self.slid
-
     def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:
         reference, scaled = self.reference[:, :, joint], weights * [[self.tail], [1.0]]
         growth = (scaled * typical).sum(axis=1) / ((reference * typical).sum(axis=1) + 1e-300)
         renewed = (growth < 1.0) | (not bounded) | ~reference.any(axis=1)
         reference[renewed] = scaled[renewed]
         return weights / np.where(renewed, 1.0, np.maximum(growth / MOST_GROWTH, 1.0))[:, None]
+
+
+@compiled
+def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
+    """For the joints that have never slid: as much, beside their sensor's noise, as the others
+    have. 0 for those others."""
+    known = noise.slid & (noise.sensor > 0.0)
+    if not known.any():
+        return np.zeros_like(friction)
+    ratio = quantile(np.abs(friction[known] / noise.sensor[known]), _ASSUMED_QUANTILE)
+    return _ASSUMED_MARGIN * ratio * noise.sensor * ~noise.slid

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import MotionState
 from ..signals.residual import Residual
@@ -19,6 +20,7 @@ _FOLLOWING_S = 3.0
 _OFFSET_FOLLOWING_S = 10.0
 _EXPLAINED_SHARE = 0.7
 _FEWEST_JOINTS = 3
+_RIDGE = 10.0, 0.02  # A constant, and a share of the frictions' own moments.
 
 
 class SlowDrift:
@@ -42,53 +44,65 @@ class SlowDrift:
         """Take a tick at which nothing touches the arm."""
         elapsed_s = motion.tick_s
         if motion.moving:
-            self._observe(_QUIET, motion, residual, frictions)
-            change = (self._best_friction(_QUIET) - self.friction) * (elapsed_s / _FOLLOWING_S)
-            self.friction += _within(change, FRICTION_RATE_PER_S * elapsed_s)
-        change = residual.z * residual.scale * (elapsed_s / _OFFSET_FOLLOWING_S)
-        change = _within(change, OFFSET_RATE_PER_S * elapsed_s * arm_size)
-        self.offset = _within(self.offset + change, MOST_OFFSET * arm_size)
+            observe(self.moments[_QUIET], self.friction, residual, frictions, elapsed_s)
+        follow_quietly(self, residual, arm_size, elapsed_s, motion.moving)
 
     def examine(self, motion: MotionState, residual: Residual, frictions: Array) -> None:
         """Take a tick of motion with a lasting residual."""
-        self._observe(_LASTING, motion, residual, frictions)
+        observe(self.moments[_LASTING], self.friction, residual, frictions, motion.tick_s)
 
     def friction_explains(self) -> bool:
         """Whether the recent residual is a change of friction that is alike on most joints.
 
         A drag opposes the motion too, but not in proportion to each joint's own friction.
         """
-        before, after = map(self._energy, (self.friction, self._best_friction(_LASTING)))
+        best = best_friction(self.moments[_LASTING], self.friction)
+        before, after = self._energy(*self.friction), self._energy(*best)
         mended = np.count_nonzero(after < (1.0 - _EXPLAINED_SHARE) * before)
         enough = mended >= max(_FEWEST_JOINTS, np.count_nonzero(before > 0.1 * before.max()) / 2)
         return bool(enough and after.sum() < (1.0 - _EXPLAINED_SHARE) * before.sum())
 
     def adopt_friction(self) -> None:
         """Take that change at once."""
-        self.friction[:] = self._best_friction(_LASTING)
+        self.friction[:] = best_friction(self.moments[_LASTING], self.friction)
         self.moments[:] = 0.0
 
-    def _observe(
-        self, kind: int, motion: MotionState, residual: Residual, frictions: Array
-    ) -> None:
-        uncorrected = residual.z * residual.scale + self.friction.dot(frictions)
-        rows = (np.array([*frictions, uncorrected]) / (residual.scale + residual.dead_band)).T
-        moments, gain = self.moments[kind], motion.tick_s / (_WINDOW_S + motion.tick_s)
-        moments += gain * (rows[:, :, None] * rows[:, None] - moments)
-
-    def _best_friction(self, kind: int) -> Array:
-        (a, b, p), (_, c, q), _ = self.moments[kind].sum(axis=0).tolist()
-        # The ridge holds what the motion does not tell apart at its present value.
-        ridge = 10.0 + 0.02 * (a + c)
-        dry, viscous = self.friction.tolist()
-        a, c, p, q = a + ridge, c + ridge, p + ridge * dry, q + ridge * viscous
-        best = ((c * p - b * q) / (a * c - b * b), (a * q - b * p) / (a * c - b * b))
-        return np.array([min(max(share, LEAST_FRICTION), MOST_FRICTION) for share in best])
-
-    def _energy(self, friction: Array) -> Array:
-        weights = np.array([*-friction, 1.0])
+    def _energy(self, dry: float, viscous: float) -> Array:
+        weights = np.array([-dry, -viscous, 1.0])
         return self.moments[_LASTING].dot(weights).dot(weights)
 
 
-def _within(values: Array, limit: Array | float) -> Array:
-    return np.minimum(np.maximum(values, -limit), limit)
+@compiled
+def observe(
+    moments: Array, friction: Array, residual: Residual, frictions: Array, elapsed_s: float
+) -> None:
+    """Add a tick to one kind of `SlowDrift.moments`."""
+    uncorrected = residual.z * residual.scale + friction @ frictions
+    rows = (np.array([*frictions, uncorrected]) / (residual.scale + residual.dead_band)).T
+    moments += (rows[:, :, None] * rows[:, None] - moments) * elapsed_s / (_WINDOW_S + elapsed_s)
+
+
+@compiled
+def best_friction(moments: Array, friction: Array) -> tuple[float, float]:
+    """The shares of dry and viscous friction that explain these moments best."""
+    products = moments.sum(axis=0)
+    # The ridge holds what the motion does not tell apart at its present value.
+    ridge = _RIDGE[0] + _RIDGE[1] * np.trace(products[:2, :2])
+    best = np.linalg.solve(products[:2, :2] + ridge * np.eye(2), products[:2, 2] + ridge * friction)
+    dry, viscous = np.clip(best, LEAST_FRICTION, MOST_FRICTION).tolist()
+    return dry, viscous
+
+
+@compiled
+def follow_quietly(
+    drift: SlowDrift, residual: Residual, arm_size: Array, elapsed_s: float, moving: bool
+) -> None:
+    """Move the offsets, and while `moving` the friction, at no more than their rates."""
+    if moving:
+        rate = (
+            best_friction(drift.moments[_QUIET], drift.friction) - drift.friction
+        ) / _FOLLOWING_S
+        drift.friction += elapsed_s * np.clip(rate, -FRICTION_RATE_PER_S, FRICTION_RATE_PER_S)
+    fastest, most = OFFSET_RATE_PER_S * arm_size, MOST_OFFSET * arm_size
+    rate = np.clip(residual.z * residual.scale / _OFFSET_FOLLOWING_S, -fastest, fastest)
+    drift.offset[:] = np.clip(drift.offset + elapsed_s * rate, -most, most)

@@ -1,11 +1,10 @@
 """The signals that free-motion effort and its noise depend on, filtered from the readings."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ...learners.state import Stateful
+from ...compiled import compiled
 from ..sample import Array
 
 # Rows of a signal table, which has one column per joint. Regressors are made of the rows up to
@@ -20,15 +19,14 @@ SETTLING_S = 0.06
 """After a start or a gap, until the acceleration is known and the low-pass has filled."""
 
 # Timing.
-_LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitted signals share.
+LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitted signals share.
 _SHORTEST_STEP_S = 0.0045
 _TICK_S = 0.095, 0.045  # Between the slower checks: usually, and while an alarm is near or on.
-_AVERAGES_S = np.array([[0.2], [0.15], [0.1], [0.1]])  # Of the rows SETTLED to ABS_JERK.
-_JERK_ATTACK = np.array(0.6)  # The share of a sudden jerk that its average shows at once.
+_AVERAGES_S = 0.2, 0.15, 0.1, 0.1  # Of the rows SETTLED to ABS_JERK.
+_JERK_ATTACK = 0.6  # The share of a sudden jerk that its average shows at once.
 
 # Friction.
 _SLIDING_RAD_S = 0.01
-_PER_SLIDING_SPEED = np.array(1.0 / _SLIDING_RAD_S)
 _STILL_RAD_S = 0.03
 _PRESLIDING_RAD = 0.0005
 
@@ -39,7 +37,7 @@ _STANDSTILL_S = 0.4
 
 @dataclass(slots=True)
 class MotionState:
-    """The motion at one sample. Its arrays are read-only, and valid until the next sample."""
+    """The motion at one sample. Its arrays are the filter's, and valid until the next sample."""
 
     raw: Array
     """The signal table, shape (MOTION_ROWS, joints)."""
@@ -64,7 +62,7 @@ class MotionState:
     """The arm is travelling, rather than standing or giving way a little."""
 
 
-class MotionFilter(Stateful):
+class MotionFilter:
     """Turns positions, velocities and efforts into a `MotionState`."""
 
     def __init__(self, joints: int) -> None:
@@ -79,9 +77,7 @@ class MotionFilter(Stateful):
         self.anchor = np.full(joints, 1e9)
         self.gathered = np.zeros(joints)
         self.gathered_s = 0.0
-        self.tuned_s = self.period_s
-        self._averaged = np.zeros((4, joints))
-        self._mean = np.full((joints, 1), 1.0 / max(joints, 1))
+        self.step_s = self.period_s
 
     def update(
         self,
@@ -104,9 +100,10 @@ class MotionFilter(Stateful):
         age_s, still_s = self.age_s, self.still_s
         moving = still_s < _STANDSTILL_S and age_s > still_s
         return MotionState(
-            *self._outputs,
+            self.stages[0],
+            self.stages[2],
             dt,
-            self.tuned_s,
+            self.step_s,
             restart,
             fresh,
             tick_s,
@@ -145,17 +142,11 @@ class MotionFilter(Stateful):
                 return False
             effort, dt = self.gathered / self.gathered_s, self.gathered_s
             self.gathered[:] = self.gathered_s = 0.0
-        if abs(dt - self.tuned_s) > 0.01 * dt:
-            self.tuned_s = dt
-            vars(self).pop("_coefficients", None)
+        self.step_s = dt
         self.period_s += 0.05 * (dt - self.period_s)
         self.age_s += dt
         self.still_s += dt
-        self.stages[0, EFFORT] = effort
-        if position is not None and velocity is not None:
-            self._advance_motion(position, velocity, dt)
-        stages = self._flat
-        stages[1:] = self._coefficients[0].dot(stages)
+        advance_tables(self.stages, self.steady_acceleration, effort, position, velocity, dt)
         return True
 
     def _track_travel(self) -> None:
@@ -164,59 +155,41 @@ class MotionFilter(Stateful):
             self.anchor = position.copy()
             self.still_s = 0.0
 
-    def _advance_motion(self, position: Array, velocity: Array, dt: float) -> None:
-        now, averaged, (averages, own, arm, half, smooth) = self._views
-        _, gains, rates = self._coefficients
-        # NumPy takes an array of no dimensions faster than a float.
-        per_second = np.array(1.0 / dt)
-        sliding = np.tanh(velocity * _PER_SLIDING_SPEED)
-        np.multiply(velocity - now[VELOCITY], per_second, now[ACCELERATION])
-        np.multiply(sliding - now[SLIDING], per_second, averaged[1])
-        now[POSITION][...], now[VELOCITY][...], now[SLIDING][...] = position, velocity, sliding
-        decays = np.exp(rates.dot(np.abs(velocity, now[SPEED])[None]))
-        now[STILL][...] = averaged[0][...] = decays[0]
-        # Dahl's friction state: it turns with the distance travelled, and holds at a standstill.
-        heading = np.sign(velocity)
-        np.add(heading, (now[DAHL_STATE] - heading) * decays[1], now[DAHL_STATE])
-        steady = self.steady_acceleration
-        steady += (smooth - steady) * (dt / (_LOW_PASS_S + dt))
-        averaged[2][...] = steady
-        np.subtract(half, smooth, averaged[3])
-        averages += (np.abs(self._averaged) - averages) * gains
-        np.maximum(now[ABS_ACCELERATION], np.abs(steady), out=now[ABS_ACCELERATION])
-        np.maximum(now[ABS_JERK], _JERK_ATTACK * np.abs(averaged[3]), out=now[ABS_JERK])
-        arm[...] = own.dot(self._mean)
 
-    @cached_property
-    def _coefficients(self) -> tuple[Array, Array, Array]:
-        """The low-pass, the gains of the averages, and the two decays per unit of speed."""
-        dt = self.tuned_s
-        rates = np.array([[-1.0 / _STILL_RAD_S], [-dt / _PRESLIDING_RAD]])
-        return np.array(low_pass(dt)), dt / (_AVERAGES_S + dt), rates
-
-    @cached_property
-    def _flat(self) -> Array:
-        return self.stages.reshape(3, -1)
-
-    @cached_property
-    def _outputs(self) -> tuple[Array, Array]:
-        views = self.stages[0], self.stages[2]
-        for view in views:
-            view.flags.writeable = False
-        return views
-
-    @cached_property
-    def _views(self) -> tuple[list[Array], ...]:
-        """The rows and blocks that every sample works on."""
-        now = self.stages[0]
-        blocks = [now[SETTLED:ARM_ACCELERATION], now[ABS_ACCELERATION:ARM_ACCELERATION]]
-        blocks += [now[ARM_ACCELERATION:], *self.stages[1:, ACCELERATION]]
-        return list(now), list(self._averaged), blocks
-
-
-def low_pass(dt: float) -> list[list[float]]:
-    """The two stages' next values, as weights on the input and on their present values."""
+def low_pass(stages: Array, dt: float) -> None:
+    """Move the second and the third of `stages` on, towards the input in the first."""
     # Unlike the exact exponential, this still averages when samples are slower than the filter.
-    keep = _LOW_PASS_S / (_LOW_PASS_S + dt)
-    gain = 1.0 - keep
-    return [[gain, keep, 0.0], [gain * gain, gain * keep, keep]]
+    gain = dt / (LOW_PASS_S + dt)
+    stages[1] += gain * (stages[0] - stages[1])
+    stages[2] += gain * (stages[1] - stages[2])
+
+
+@compiled
+def advance_tables(
+    stages: Array,
+    steady: Array,
+    effort: Array,
+    position: Array | None,
+    velocity: Array | None,
+    dt: float,
+) -> None:
+    """Move the signal table, its two low-pass stages and the steady acceleration on."""
+    now, half, smooth = stages
+    now[EFFORT] = effort
+    if position is not None and velocity is not None:
+        speed, sliding = np.abs(velocity), np.tanh(velocity / _SLIDING_RAD_S)
+        reversal = (sliding - now[SLIDING]) / dt
+        now[ACCELERATION] = (velocity - now[VELOCITY]) / dt
+        now[POSITION], now[VELOCITY], now[SPEED], now[SLIDING] = position, velocity, speed, sliding
+        now[STILL] = np.exp(-speed / _STILL_RAD_S)
+        # Dahl's friction state: it turns with the distance travelled, and holds at a standstill.
+        heading, kept = np.sign(velocity), np.exp(-speed * dt / _PRESLIDING_RAD)
+        now[DAHL_STATE] = heading + (now[DAHL_STATE] - heading) * kept
+        steady += (smooth[ACCELERATION] - steady) * dt / (LOW_PASS_S + dt)
+        sizes = np.abs([now[STILL], reversal, steady, half[ACCELERATION] - smooth[ACCELERATION]])
+        averages = now[SETTLED:ARM_ACCELERATION]
+        averages += (sizes - averages) * dt / (np.array(_AVERAGES_S)[:, None] + dt)
+        now[ABS_ACCELERATION] = np.maximum(now[ABS_ACCELERATION], sizes[2])
+        now[ABS_JERK] = np.maximum(now[ABS_JERK], _JERK_ATTACK * sizes[3])
+        now[ARM_ACCELERATION:] = now[ABS_ACCELERATION:ARM_ACCELERATION].mean(axis=1, keepdims=True)
+    low_pass(stages, dt)

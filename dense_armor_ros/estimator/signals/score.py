@@ -1,11 +1,11 @@
 """From the residual's bands to scores in noise units."""
 
-from math import hypot, sqrt
-from operator import mul
-from typing import NamedTuple
+from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from .residual import FULL, HIGH, LOW
 
@@ -17,10 +17,15 @@ _FAINTEST_IMPACT = 4.0
 # Noise alone adds about this to the squared norm for each joint beyond a six-joint arm's.
 _NOISE_PER_JOINT = 2.0
 # A cause can have come and gone in the high band, which then shows it with either sign.
-_SHARES = np.linspace([[0.0], [0.0], [-1.0]], np.ones((3, 1)), 65)
+_LEAST_SHARES = 0.0, 0.0, -1.0
+_SHARE_STEPS = 64
+# Of a dead band, as a variance; and of what lies within it, to break ties.
+_BAND_VARIANCE = 0.3
+_WITHIN_BAND = 0.01
 
 
-class Score(NamedTuple):
+@dataclass(slots=True)
+class Score:
     z: Array
     """The low band beyond its dead band, in noise units."""
     contact: float
@@ -33,7 +38,8 @@ class Score(NamedTuple):
         return self.contact > ALERT_SCORE or self.impact > 2 * ALERT_SCORE
 
 
-class Bands(NamedTuple):
+@dataclass(slots=True)
+class Bands:
     """Each has the shape (3, joints), in effort units."""
 
     values: Array
@@ -42,14 +48,10 @@ class Bands(NamedTuple):
     scale: Array
 
     def score(self) -> Score:
-        values, dead_band, scale = self
-        z = (values - np.minimum(np.maximum(values, -dead_band), dead_band)) / scale
-        low, full, high = map(_norm, z.tolist())
-        impact = _impact(values, z[HIGH], scale[HIGH]) if high > _FAINTEST_IMPACT else 0.0
-        return Score(z[LOW], max(low, full), impact, high)
+        return Score(*scores_of(self.values, self.dead_band, self.scale))
 
     def widened(self, by: Array) -> "Bands":
-        return self._replace(dead_band=self.dead_band + by)
+        return Bands(self.values, self.dead_band + by, self.scale)
 
     def without(self, causes: Array, spread: float = 0.0) -> tuple["Bands", float]:
         """Less the part of one cause that explains each band best. `causes` has the shape
@@ -57,35 +59,47 @@ class Bands(NamedTuple):
 
         That part may be off by the share `spread`. Also returns how much of it the low band held.
         """
-        values, dead_band, scale = self
-        cause = causes[0]
-        if len(causes) > 1:
-            weighted = causes / (scale * scale + 0.3 * dead_band * dead_band)
-            sizes, overlaps = (weighted * causes).sum(axis=2), (weighted * values).sum(axis=2)
-            shares = np.clip(overlaps / (sizes + 1e-300), _SHARES[0, :, 0], 1.0)
-            best = (shares * (2.0 * overlaps - shares * sizes)).argmax(axis=0)
-            cause = np.broadcast_to(causes, weighted.shape)[best, np.arange(3)]
+        left, share = unexplained(self.values, self.dead_band, self.scale, causes)
+        bands = Bands(left, self.dead_band, self.scale)
+        return bands.widened(spread * np.abs(self.values - left)) if spread else bands, share
+
+
+@compiled
+def scores_of(values: Array, dead_band: Array, scale: Array) -> tuple[Array, float, float, float]:
+    """The fields of a `Score`."""
+    z = (values - np.clip(values, -dead_band, dead_band)) / scale
+    rise, impact = _norm(z[HIGH]), 0.0
+    if rise > _FAINTEST_IMPACT:
+        # Of a push, the last few milliseconds are a small part. Of an impact, they are all.
+        full, high = values[FULL:] / scale[HIGH]
+        sudden = float(high @ full / (full @ full + 0.1 * high @ high))
+        # A residual that suddenly goes away is no impact.
+        grown = np.minimum(np.abs(z[HIGH]), np.abs(full)) * (z[HIGH] * full > 0.0)
+        impact = _norm(grown) * min(max(sudden / _SUDDEN_SHARE, 0.0), 1.0) ** 2
+    return z[LOW], max(_norm(z[LOW]), _norm(z[FULL])), impact, rise
+
+
+@compiled
+def unexplained(
+    values: Array, dead_band: Array, scale: Array, causes: Array
+) -> tuple[Array, float]:
+    """What the best share of the best cause leaves of each band, and the low band's share."""
+    left, taken = values.copy(), []
+    for band, least in enumerate(_LEAST_SHARES):
+        efforts = causes[:, band % causes.shape[1]]
+        weighted = efforts / (scale[band] ** 2 + _BAND_VARIANCE * dead_band[band] ** 2)
+        sizes, overlaps = (weighted * efforts).sum(axis=1), weighted @ values[band]
+        shares = np.clip(overlaps / (sizes + 1e-300), least, 1.0)
+        cause = efforts[(shares * (2.0 * overlaps - shares * sizes)).argmax()]
         # Least squares would spend the share on what the dead band already accounts for.
-        left = values - _SHARES * cause
-        z = (np.maximum(np.abs(left) - dead_band, 0.0) + 0.01 * np.abs(left)) / scale
-        best = (z * z).sum(axis=2).argmin(axis=0)
-        left = left[best, np.arange(3)]
-        return Bands(left, dead_band + spread * np.abs(values - left), scale), _SHARES.item(
-            best[LOW], LOW, 0
-        )
+        shares = least + (1.0 - least) / _SHARE_STEPS * np.arange(_SHARE_STEPS + 1)
+        gaps = np.abs(values[band] - shares[:, None] * cause)
+        z = (np.maximum(gaps - dead_band[band], 0.0) + _WITHIN_BAND * gaps) / scale[band]
+        taken.append(float(shares[(z * z).sum(axis=1).argmin()]))
+        left[band] -= taken[-1] * cause
+    return left, taken[LOW]
 
 
-def _norm(z: list[float]) -> float:
-    norm = hypot(*z)
-    if len(z) <= 6:
-        return norm
-    return max(sqrt(max(norm * norm - _NOISE_PER_JOINT * (len(z) - 6), 0.0)), max(z), -min(z))
-
-
-def _impact(values: Array, z: Array, scale: Array) -> float:
-    """Of a push, the last few milliseconds are a small part. Of an impact, they are all."""
-    full, high = (values[FULL:] / scale).tolist()
-    sudden = sum(map(mul, high, full)) / (hypot(*full) ** 2 + 0.1 * hypot(*high) ** 2)
-    # A residual that suddenly goes away is no impact.
-    grown = [min(abs(a), abs(b)) * (a * b > 0.0) for a, b in zip(z.tolist(), full, strict=True)]
-    return _norm(grown) * min(max(sudden / _SUDDEN_SHARE, 0.0), 1.0) ** 2
+def _norm(z: Array) -> float:
+    squared = z @ z - _NOISE_PER_JOINT * max(len(z) - 6, 0)
+    return sqrt(max(squared, (z * z).max()))

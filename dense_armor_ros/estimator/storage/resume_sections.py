@@ -49,7 +49,7 @@ MOTION = Section(
         Field("still", F8, (), "s", "still_s", low=0),
         Field("since_tick", F8, (), "s", "since_tick_s", low=0),
         Field("period", F8, (), "s", "period_s", low=1e-9),
-        Field("tuned_period", F8, (), "s", "tuned_s", low=1e-9),
+        Field("tuned_period", F8, (), "s", "step_s", low=1e-9),
         Field("steady_acceleration", F8, J, "rad/s²"),
         Field("anchor", F8, J, "rad"),
         Field("gathered", F8, J, "effort · s"),
@@ -63,7 +63,6 @@ RESIDUAL = Section(
     "The residual filter and its scores.",
     (
         Field("filter", F8, (5, "joints"), "effort", "filter.state"),
-        Field("tuned_period", F8, (), "s", "filter.tuned_s", low=1e-9),
         Field("z", F8, J),
         Field("contact_score", F8, low=0),
         Field("collision_score", F8, low=0),

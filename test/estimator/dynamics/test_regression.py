@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dense_armor_ros.estimator.dynamics.buffer import ROWS, CleanSample, ReplayBuffer
 from dense_armor_ros.estimator.dynamics.learned.regression import Design, design_of, solve
-from dense_armor_ros.estimator.dynamics.learned.regressor import FIXED, SLOTS, Regressor
+from dense_armor_ros.estimator.dynamics.learned.regressor import FIXED, SLOTS, Regressor, predict
 from dense_armor_ros.estimator.signals.motion import EFFORT, ONE, POSITION
 
 seeds = st.integers(0, 10**6)
@@ -32,16 +32,16 @@ def test_the_live_prediction_is_the_one_that_is_fitted(seed):
         terms.place(1, FIXED + slot, pair, multiple)
     weights = random.normal(size=(2, SLOTS)) * terms.used[1]
     weights[1, :FIXED] = 0.0
-    terms.assign(1, weights)
+    terms.weights[1] = weights
     fitted = design_of(terms, 1, table[:, :, None].astype(np.float32))[0].residual[0]
-    assert abs(table[EFFORT, 1] - terms.predict(table)[0][1] - fitted) < 1e-3
+    assert abs(table[EFFORT, 1] - predict(terms, table)[0, 1] - fitted) < 1e-3
 
 
 def test_a_long_standstill_does_not_flush_the_buffer():
     random, buffer = np.random.default_rng(0), ReplayBuffer(3, 250)
     for _ in range(250):
-        buffer.add(CleanSample(random.normal(size=(ROWS, 3)), 1.0, False, 0.0))
+        buffer.add(CleanSample(random.standard_normal((ROWS, 3), np.float32), 1.0, False, 0.0))
     for _ in range(20_000):
-        buffer.add(CleanSample(np.zeros((ROWS, 3)), 1.0, False, 0.0))
+        buffer.add(CleanSample(np.zeros((ROWS, 3), np.float32), 1.0, False, 0.0))
     assert buffer.size == 250
     assert np.count_nonzero(buffer.tables[POSITION, 0]) > 200

@@ -19,7 +19,16 @@ from .regression import (
     optimism,
     solve,
 )
-from .regressor import FIXED, SLOTS, Indices, Regressor, complexity_penalty, evaluate
+from .regressor import (
+    FIXED,
+    SLOTS,
+    Indices,
+    Regressor,
+    complexity_penalty,
+    evaluate,
+    predict,
+    variance,
+)
 
 STEPS_PER_JOINT = 5
 FOLDS = 4
@@ -74,12 +83,10 @@ class LearnedDynamics:
         return False
 
     def predict(self, table: Array) -> Prediction:
-        return self.regressor.predict(table)
+        return Prediction(predict(self.regressor, np.ascontiguousarray(table, float)))
 
     def variance(self, table: Array, load: Array) -> Array:
-        values = self.regressor.values(table, load)
-        variance = np.abs((values[:, None] @ (self.covariance @ values[:, :, None])).ravel())
-        return variance * self.regressor.truncation[self.prior_mean is not None]
+        return variance(self.regressor, self.covariance, table, load, self.prior_mean is not None)
 
     def fork(self) -> "LearnedDynamics":
         child = LearnedDynamics(len(self.covariance))
@@ -125,7 +132,7 @@ class LearnedDynamics:
         state.residual = state.residual - change.astype(np.float32) @ state.values
         fitted = np.zeros(2 * SLOTS)
         fitted[columns] = weights + change
-        regressor.assign(joint, fitted.reshape(2, SLOTS))
+        regressor.weights[joint] = fitted.reshape(2, SLOTS)
         self.covariance[joint] = 0.0
         self.covariance[joint, columns[:, None], columns] = covariance
 
@@ -181,7 +188,7 @@ class LearnedDynamics:
         """Drop the term that explains least, and let the others take over its share."""
         regressor, covariance = self.regressor, self.covariance[joint]
         merit = chi_square_of_slots(regressor.weights[joint], covariance)
-        merit /= regressor.penalties[joint, FIXED:]
+        merit /= complexity_penalty(regressor.factors[:, joint], regressor.harmonics[joint])[FIXED:]
         merit[~regressor.used[joint, FIXED:] | (covariance.diagonal()[FIXED:SLOTS] == 0)] = np.inf
         if self.prior_mean is not None and not regressor.used[joint].all():
             merit[self.prior_mean[joint, 0, FIXED:] != 0] = np.inf
@@ -195,5 +202,4 @@ class LearnedDynamics:
                 weights -= share * weights[column]
                 covariance -= np.outer(share, covariance[column])
             weights[column] = covariance[column] = covariance[:, column] = 0.0
-        regressor.remove(joint, slot)
-        regressor.assign(joint, weights.reshape(2, SLOTS))
+        regressor.used[joint, slot], regressor.weights[joint] = False, weights.reshape(2, SLOTS)

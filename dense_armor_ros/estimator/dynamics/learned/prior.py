@@ -11,7 +11,7 @@ def prior_of(
     regressor: Regressor, prior_mean: Array | None, data: TrainingSet, joint: int
 ) -> tuple[Array, Array]:
     """The mean and the standard deviation of a joint's weights, as flat arrays."""
-    size, gravity = data.effort_size[joint], regressor.is_gravity(joint)
+    size, gravity = data.effort_size[joint], regressor.gravity[joint]
     if prior_mean is None:
         std = np.where(gravity, size, 0.3 * size)
         std[LOADED] = 0.1

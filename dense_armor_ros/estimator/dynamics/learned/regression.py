@@ -32,7 +32,7 @@ def design_of(regressor: Regressor, joint: int, tables: Singles) -> tuple[Design
     )
     columns = np.concatenate([slots, slots[plain:] + SLOTS])
     weights = regressor.weights[joint].take(columns).astype(np.float32)
-    load = np.abs((weights * regressor.is_gravity(joint)[columns % SLOTS]) @ values)
+    load = np.abs((weights * regressor.gravity[joint][columns % SLOTS]) @ values)
     if regressor.used[joint, LOADED.start]:
         values[LOADED] *= load
     return Design(columns, values, tables[EFFORT, joint] - weights @ values), load

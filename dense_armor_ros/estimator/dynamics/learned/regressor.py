@@ -6,17 +6,15 @@ matter depends on the order and twist of the links, which `/joint_states` does n
 are chosen from the data.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....learners.state import Stateful
+from ....compiled import compiled
 from ...sample import Array
 from ...signals.motion import ACCELERATION, DAHL_STATE, ONE, POSITION, SLIDING, SPEED, VELOCITY
 from ..buffer import Singles
-from ..model import Prediction
 
 Indices = NDArray[np.intp]
 
@@ -42,7 +40,7 @@ _TRUNCATION = 8.0
 _INERTIA_HARMONICS = np.array([1, 0, 2], np.int8)
 
 
-class Regressor(Stateful):
+class Regressor:
     """Per joint and slot: two signals, the harmonics `k`, and weights for cosine and sine."""
 
     def __init__(self, joints: int) -> None:
@@ -54,116 +52,15 @@ class Regressor(Stateful):
         self.used[:, 0] = True
         self.weights = np.zeros((joints, 2, SLOTS))
 
-    def predict(self, table: Array) -> Prediction:
-        shifts, first, second, values, by_joint = self._views
-        signals = table.ravel()
-        self._harmonics.dot(table[POSITION], values)
-        values += shifts
-        np.cos(values, values)
-        values *= signals[first]
-        values *= signals[second]
-        sums = np.matmul(self._polar[1], by_joint)[:, :, 0].T
-        unloaded, gravity, per_load, dry, viscous, inertial, friction, friction_per_load = sums
-        load = np.abs(gravity)
-        loaded = load * per_load
-        friction = friction + load * friction_per_load
-        return Prediction(unloaded + loaded, load, dry + loaded, viscous, inertial, friction)
-
-    @cached_property
-    def _harmonics(self) -> Array:
-        return self.harmonics.reshape(-1, len(self.used)).astype(float)
-
-    @cached_property
-    def _polar(self) -> tuple[Array, Array]:
-        """The weights as phase shifts, and as amplitudes for each sum that `predict` takes."""
-        shifts, amplitudes = zip(*map(self._polar_of, range(len(self.used))), strict=True)
-        return np.array(shifts), np.array(amplitudes)
-
-    def _polar_of(self, joint: int) -> tuple[Array, Array]:
-        cos, sin = self.weights[joint]
-        shifts, size = -np.arctan2(sin, cos), np.hypot(cos, sin)
-        # The joint's own terms have no phase, and keep their signs.
-        shifts[:FIXED], size[:FIXED] = 0.0, cos[:FIXED]
-        amplitudes = np.zeros((8, SLOTS))
-        unloaded, gravity, per_load, dry, viscous, inertial, friction, friction_per_load = (
-            amplitudes
-        )
-        unloaded[:], gravity[:] = size, size * self.is_gravity(joint)
-        per_load[LOADED], unloaded[LOADED] = size[LOADED], 0.0
-        dry[DRY], viscous[VISCOUS] = size[DRY], size[VISCOUS]
-        inertial[:] = size * (self.factors[0, joint] // len(self.used) == ACCELERATION)
-        # The first slot's value is always 1.
-        friction[0], friction_per_load[0] = size[DRY].sum(), size[LOADED].sum()
-        return shifts, amplitudes
-
-    @cached_property
-    def _views(self) -> tuple[Any, ...]:
-        """What `predict` reads, and its buffer in both shapes that it needs."""
-        joints = len(self.used)
-        values = np.empty(joints * SLOTS)
-        inputs = self._polar[0].ravel(), *self.factors.reshape(2, -1)
-        return *inputs, values, values.reshape(joints, SLOTS, 1)
-
-    def values(self, table: Array, load: Array) -> Array:
-        """What the weights multiply, shape (joints, 2 * SLOTS)."""
-        phases = self._harmonics.dot(table[POSITION]).reshape(self.used.shape)
-        factors = table.ravel()[self.factors]
-        size = factors[0] * factors[1]
-        size[:, LOADED] *= load[:, None]
-        return np.concatenate([size * np.cos(phases), size * np.sin(phases)], axis=1)
-
-    def is_gravity(self, joint: int) -> NDArray[np.bool_]:
+    @property
+    def gravity(self) -> NDArray[np.bool_]:
         """Which slots depend on the pose alone."""
-        return self._gravity[joint]
-
-    @cached_property
-    def _gravity(self) -> NDArray[np.bool_]:
         return np.asarray(self.factors[0] // len(self.used) == ONE)
-
-    @cached_property
-    def penalties(self) -> Array:
-        """The `complexity_penalty` of the term in each slot."""
-        joints = len(self.used)
-        flat = complexity_penalty(self.factors.reshape(2, -1), self.harmonics.reshape(-1, joints))
-        return flat.reshape(joints, SLOTS)
-
-    @cached_property
-    def truncation(self) -> tuple[Array, Array]:
-        """By what factor each joint's variance exceeds what its weights show, in a model that
-        stands alone and in one that started from another payload's.
-
-        A joint that has filled its slots needs terms that it lacks. A payload changes gravity, so
-        there it counts only if gravity fills them.
-        """
-        used, slots = self.used[:, FIXED:], SLOTS - FIXED
-        filled = np.add.reduce(used, axis=1) / slots
-        gravity = np.add.reduce(used & self._gravity[:, FIXED:], axis=1)
-        forked = np.maximum(4.0 * gravity / slots - 3.0, 0.0)
-        return 1.0 + _TRUNCATION * filled * filled, 1.0 + _TRUNCATION * forked * forked
-
-    def remove(self, joint: int, slot: int) -> None:
-        """Free a slot. Its weight stays until the next `assign`."""
-        self.used[joint, slot] = False
-        vars(self).pop("truncation", None)
-
-    def assign(self, joint: int, weights: Array) -> None:
-        """Set a joint's weights, shape (2, SLOTS)."""
-        self.weights[joint] = weights
-        shifts, amplitudes = self._polar
-        shifts[joint], amplitudes[joint] = self._polar_of(joint)
 
     def place(self, joint: int, slot: int, factors: Indices, harmonics: Any) -> None:
         """Put a new term in a slot, with no weight yet."""
-        self.factors[:, joint, slot] = factors
-        self.harmonics[joint, slot] = self._harmonics[joint * SLOTS + slot] = harmonics
-        self.used[joint, slot] = True
-        vars(self).pop("truncation", None)
-        self._gravity[joint, slot] = factors[0] // len(self.used) == ONE
-        self.penalties[joint, slot] = complexity_penalty(
-            factors[:, None], self.harmonics[joint, slot, None]
-        )[0]
-        self.weights[joint, :, slot] = 0.0
-        self.assign(joint, self.weights[joint])
+        self.factors[:, joint, slot], self.harmonics[joint, slot] = factors, harmonics
+        self.used[joint, slot], self.weights[joint, :, slot] = True, 0.0
 
     def propose(
         self, joint: int, movers: Indices, count: int, gravity_only: bool, seed: int
@@ -172,7 +69,7 @@ class Regressor(Stateful):
         joints = len(self.used)
         random = np.random.default_rng(seed)
         # All joints' gravity comes from one potential, so the others' terms are good guesses.
-        shared = (self.used & self._gravity).ravel().nonzero()[0]
+        shared = (self.used & self.gravity).ravel().nonzero()[0]
         own = self.used[joint, FIXED - 1 :].nonzero()[0] + (FIXED - 1 + joint * SLOTS)
         kind, pick = random.random((2, count))
         parents = np.where(
@@ -204,6 +101,47 @@ class Regressor(Stateful):
         if gravity_only:
             keep &= gravity
         return factors.compress(keep, axis=1), harmonics.compress(keep, axis=0)
+
+
+@compiled
+def predict(regressor: Regressor, table: Array) -> Array:
+    """The rows of a `Prediction`."""
+    joints, weights = len(regressor.used), regressor.weights
+    terms = (weights * _values(regressor, table)).sum(axis=1)
+    load = np.abs((terms * regressor.gravity).sum(axis=1))
+    terms[:, LOADED] *= load[:, None]
+    dry = terms[:, DRY].sum(axis=1) + terms[:, LOADED].sum(axis=1)
+    inertial = (terms * (regressor.factors[0] // joints == ACCELERATION)).sum(axis=1)
+    friction = weights[:, 0, DRY].sum(axis=1) + load * weights[:, 0, LOADED].sum(axis=1)
+    return np.array(
+        [terms.sum(axis=1), load, dry, terms[:, VISCOUS].sum(axis=1), inertial, friction]
+    )
+
+
+@compiled
+def variance(
+    regressor: Regressor, covariance: Array, table: Array, load: Array, forked: bool
+) -> Array:
+    """Of each joint's effort, given the covariance of its weights.
+
+    A joint that has filled its slots needs terms that it lacks, so its variance exceeds what its
+    weights show. A payload changes gravity, so in a `forked` model only gravity's slots count.
+    """
+    values = _values(regressor, table)
+    values[:, :, LOADED] *= load[:, None, None]
+    flat = values.reshape(len(values), -1)
+    filled = regressor.used[:, FIXED:].mean(axis=1)
+    if forked:
+        filled = np.maximum(4.0 * (regressor.used & regressor.gravity)[:, FIXED:].mean(1) - 3.0, 0)
+    shown = np.abs((flat[:, None] @ covariance @ flat[:, :, None]).ravel())
+    return shown * (1.0 + _TRUNCATION * filled * filled)
+
+
+def _values(regressor: Regressor, table: Array) -> Array:
+    """What the weights multiply, but for the load."""
+    size = table.ravel()[regressor.factors].prod(axis=0) * regressor.used
+    phases = regressor.harmonics @ table[POSITION]
+    return np.stack([size * np.cos(phases), size * np.sin(phases)], axis=1)
 
 
 def evaluate(tables: Singles, factors: Indices, harmonics: Any, plain: int = 0) -> Singles:

@@ -67,8 +67,8 @@ class RigidBodyDynamics:
         held = self.fit.reference.held
         rows = self.predict_rigid(np.ascontiguousarray(table, float), held, held.item(0))[0]
         if count < len(self.rigid):
-            rows = np.where(self.rigid, rows, self.learned.predict(table))
-        return Prediction(*rows)
+            rows = np.where(self.rigid, rows, self.learned.predict(table).rows)
+        return Prediction(rows)
 
     def predict_rigid(self, table: Array, held: Array, kg: float) -> tuple[Array, Array]:
         """The rows of a `Prediction` with this part in the tool and `kg` on the gears, and each
