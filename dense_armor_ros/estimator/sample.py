@@ -13,7 +13,7 @@ EXPECTATION_LAPSES_S = 0.5
 """`expect_contact` holds for the samples within this time of a message that says so."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # Frozen, it would take five times as long to make.
 class JointSample:
     """One `JointState` message or CSV row, as the driver gave it.
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from math import isnan, nan
-from operator import itemgetter
 from pathlib import Path
 
 from ..estimator.errors import InputError
@@ -14,6 +14,7 @@ from ..estimator.sample import JointSample
 from ..estimator.text import from_cell
 from .columns import Columns, find_header, read_columns
 from .labelling import LabelReader
+from .plain_lines import DECIMAL_COMMA, PlainLines
 from .recording import Labelled, Recording
 from .rostopic import RostopicRows, is_rostopic_header
 from .table import NOT_AVAILABLE, MalformedRows, Table, decimal_mark, is_remark, parse_number
@@ -22,8 +23,6 @@ _UNLIKELY_STEP_S = 1.0
 _TRUTHS = dict.fromkeys(("1", "true", "yes"), 1) | dict.fromkeys(
     ("0", "false", "no", *NOT_AVAILABLE), 0
 )
-# A stray point must take the slow way: among decimal commas it may be a thousands separator.
-_DECIMAL_COMMA = str.maketrans(",.", ".?")
 
 
 def open_csv(path: Path, topic: str | None, own_labels: bool) -> Recording:
@@ -52,7 +51,6 @@ class _Rows:
         wanted += columns.stamp
         # An absent column is read from one extra cell, past the end of the row.
         self._numeric = [len(table.header) if i is None else i for i in wanted]
-        self._pick = itemgetter(*self._numeric)
         self._mark = "."
 
     def probe(self) -> None:
@@ -76,30 +74,29 @@ class _Rows:
             )
 
     def read(self) -> Iterator[Labelled]:
-        columns, pick, width = self._columns, self._pick, len(self._table.header)
-        joints, commas = columns.joints, self._mark == ","
+        table, columns, joints = self._table, self._columns, self._columns.joints
+        width = len(table.header)
+        plain = PlainLines(table.separator, self._mark, width, self._numeric)
         position_at = 1 + len(joints)
         velocity_at = position_at + len(columns.position)
         stamp_at = velocity_at + len(columns.velocity)
         labels, malformed = LabelReader(), MalformedRows(self._table.path, self._warnings)
         last_text, label = "", None
-        for line, row in self._table.rows(self._warnings):
-            try:
-                if len(row) != width:
-                    raise ValueError
-                cells = pick([*row, "nan"])
-                if commas:
-                    cells = "\n".join(cells).translate(_DECIMAL_COMMA).split("\n")
-                values = list(map(float, cells))
-            except ValueError:
+        lines = table.lines(self._warnings)
+        for line, text in lines:
+            if parsed := plain.read(text):
+                values, row = parsed
+            else:
+                row = table.cells(line, text, lines)
                 try:
-                    values = self._parse(row)
+                    floats = self._as_floats(row)
+                    values = floats or self._parse(row)
                 except ValueError as error:
                     if self._has_numbers(row):
                         malformed.add(line, error)
                         yield JointSample(self._time(row), joints, [nan] * len(joints)), None
                     continue
-                if all(map(isnan, values)):
+                if not floats and all(map(isnan, values)):
                     continue
                 row += [""] * (width - len(row))
 
@@ -124,8 +121,18 @@ class _Rows:
                 yield message, label
         malformed.sum_up()
 
+    def _as_floats(self, row: list[str]) -> list[float] | None:
+        """The numbers of a whole row, if they are as Python writes them but for the mark."""
+        if len(row) != len(self._table.header):
+            return None
+        cells = (row[i] if i < len(row) else "nan" for i in self._numeric)
+        try:
+            return [float(c.translate(DECIMAL_COMMA) if self._mark == "," else c) for c in cells]
+        except ValueError:
+            return None
+
     def _parse(self, row: list[str]) -> list[float]:
-        """The slow and forgiving way. Raises `ValueError` saying what is wrong."""
+        """The forgiving way. Raises `ValueError` saying what is wrong."""
         header = self._table.header
         needed = 1 + max(i for i in self._numeric if i < len(header))
         if len(row) < needed or any(map(str.strip, row[len(header) :])):
@@ -160,6 +167,7 @@ class _Rows:
             return nan
 
 
+@lru_cache(maxsize=256)
 def _payload(cell: str) -> str:
     return canonical(from_cell(cell.strip()))
 

@@ -7,8 +7,9 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from math import nan
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -41,22 +42,32 @@ class Table:
     header: list[str]
     header_line: int
 
-    def rows(self, warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header, with its line number."""
+    def lines(self, warnings: list[str]) -> Iterator[tuple[int, str]]:
+        """Each line below the header, with its number."""
         line = self.header_line
         with _text(self.path) as file:
-            below = islice(file, self.header_line, None)
-            reader = csv.reader(below, delimiter=self.separator, skipinitialspace=True)
             try:
-                for row in reader:
-                    line += 1
-                    if self.header_line + reader.line_num != line:
-                        raise csv.Error("a quotation mark is not closed on its line")
-                    yield line, row
-            except csv.Error as error:
-                raise InputError(f"{self.path}: line {line}: {error}") from error
+                for line, text in islice(enumerate(file, 1), self.header_line, None):
+                    yield line, text
             except EOFError:
                 warn_once(warnings, f"{self.path}: cut off after line {line}; using what is there")
+
+    def cells(self, line: int, text: str, later: Iterator[tuple[int, str]]) -> list[str]:
+        """Those of one of the `lines`. An open quotation mark is an error if any come `later`."""
+        source = chain([text], map(itemgetter(1), later))
+        reader = csv.reader(source, delimiter=self.separator, skipinitialspace=True)
+        try:
+            row = next(reader)
+            if reader.line_num > 1:
+                raise csv.Error("a quotation mark is not closed on its line")
+        except csv.Error as error:
+            raise InputError(f"{self.path}: line {line}: {error}") from error
+        return row
+
+    def rows(self, warnings: list[str]) -> Iterator[tuple[int, list[str]]]:
+        """Each row below the header, with its line number."""
+        lines = self.lines(warnings)
+        return ((line, self.cells(line, text, lines)) for line, text in lines)
 
     def head(self, warnings: list[str]) -> _Rows:
         """The first rows that are no remarks. Raises `InputError` if there are none."""

@@ -14,7 +14,7 @@ cdef double MAX_MOTION = _reference.MAX_MOTION
 def listed(values):
     if values is None:
         return []
-    if type(values) is list or not hasattr(values, "tolist"):
+    if type(values) is list or type(values) is tuple or not hasattr(values, "tolist"):
         return list(values)
     return values.tolist()
 

@@ -3,13 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from math import nan
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
-
-from rosbags.typesys import Stores, get_typestore
 
 from ...estimator.errors import InputError
 from ...estimator.labels import canonical
@@ -17,16 +15,13 @@ from ...estimator.sample import EXPECTATION_LAPSES_S, JointSample
 from ..labelling import LabelReader
 from ..recording import Labelled, Recording, Topic, warn_once
 from ..topics import joint_topic, named_topic
+from .decoding import JOINT_STATE, Decoder
 from .storage import Storage
 
-_JOINT_STATE = "sensor_msgs/msg/JointState"
 _STRING = "std_msgs/msg/String"
 _BOOL = "std_msgs/msg/Bool"
 
-_Decoder = Callable[[bytes, str], Any]
-
-# Building a store costs more than opening a small bag.
-_typestore = cache(get_typestore)
+_Decode = Callable[[bytes, str], Any]
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     storage = Storage(path, warnings)
     counts = storage.counts
     topics = tuple(Topic(name, _ros2_name(kind), n) for (name, kind), n in sorted(counts.items()))
-    choices = [t.name for t in topics if t.type == _JOINT_STATE]
+    choices = [t.name for t in topics if t.type == JOINT_STATE]
     if not choices:
         found = ", ".join(f"{t.name} ({t.type})" for t in topics[:20]) or "no messages"
         damage = ", and is cut off or damaged" if warnings else ""
@@ -59,7 +54,8 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     payload_topic = _side_topic(path, "payload", joints, strings, warnings)
     bools = [t.name for t in topics if t.type == _BOOL]
     expect_topic = _side_topic(path, "expect_contact", joints, bools, warnings)
-    decode = _decoder(storage)
+    decoder = Decoder(storage.is_ros1)
+    decode = lru_cache(maxsize=64)(decoder.message)  # A label may be repeated with every sample.
     changes = _changes(path, storage, decode, frozenset(filter(None, (label_topic, payload_topic))))
     reader = LabelReader()
     labels = _timeline(
@@ -71,18 +67,18 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     def read() -> Iterator[Labelled]:
         for _, _, receipt_ns, data in storage.messages(frozenset([joints])):
             receipt = receipt_ns / 10**9
-            state = decode(data, _JOINT_STATE)
+            state = decoder.joint_state(data)
             if state is None:
                 warn_once(warnings, f"{path}: {joints} has messages that cannot be decoded")
                 yield JointSample(nan, (), (), receipt_time=receipt), None
                 continue
-            stamp = state.header.stamp
+            stamp, names, effort, position, velocity = state
             sample = JointSample(
-                (stamp.sec * 10**9 + stamp.nanosec) / 10**9,
-                state.name,
-                state.effort,
-                state.position if len(state.position) else None,
-                state.velocity if len(state.velocity) else None,
+                stamp,
+                names,
+                effort,
+                position or None,
+                velocity or None,
                 receipt,
                 payloads.at(receipt_ns),
                 expectations.at(receipt_ns),
@@ -95,20 +91,6 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
 
 def _ros2_name(kind: str) -> str:
     return kind.replace("/", "/msg/") if kind.count("/") == 1 else kind
-
-
-def _decoder(storage: Storage) -> _Decoder:
-    """These types are the same in every distribution, so the bag's definitions are not needed."""
-    store = _typestore(Stores.ROS1_NOETIC if storage.is_ros1 else Stores.ROS2_HUMBLE)
-    deserialize = store.deserialize_ros1 if storage.is_ros1 else store.deserialize_cdr
-
-    def decode(data: bytes, kind: str) -> Any:
-        try:
-            return deserialize(storage.inflate(data), kind)
-        except Exception:  # The generated decoders fail in whatever way the bytes lead to.
-            return None
-
-    return decode
 
 
 def _label_topic(
@@ -138,7 +120,7 @@ def _side_topic(
 
 
 def _changes(
-    path: Path, storage: Storage, decode: _Decoder, topics: frozenset[str]
+    path: Path, storage: Storage, decode: _Decode, topics: frozenset[str]
 ) -> dict[str | None, list[tuple[int, str]]]:
     """Only changes are kept, since a label may be repeated with every sample."""
     changes: dict[str | None, list[tuple[int, str]]] = {name: [] for name in topics}
@@ -151,7 +133,7 @@ def _changes(
     return changes
 
 
-def _expectations(storage: Storage, decode: _Decoder, topic: str | None) -> _Timeline:
+def _expectations(storage: Storage, decode: _Decode, topic: str | None) -> _Timeline:
     """Each true holds until the next message, or until it lapses as in the node."""
     spans: list[list[int]] = []
     for _, _, receipt_ns, data in storage.messages(frozenset([topic])) if topic else ():

@@ -3,19 +3,26 @@
 import io
 import struct
 import zlib
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import inf
 from pathlib import Path
-from typing import IO
 
-from .stream import BLOCK_BYTES, DAMAGE, Message, decompressed, read_exactly, skip
+from .mcap_messages import MESSAGE, MESSAGE_HEAD, RECORD_HEAD, leading_messages
+from .stream import (
+    BLOCK_BYTES,
+    DAMAGE,
+    Message,
+    Wanted,
+    decompressed,
+    message_in,
+    read_exactly,
+    skip,
+)
 
 MAGIC = b"\x89MCAP0\r\n"
 
-_FOOTER, _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 0x02, 0x03, 0x04, 0x05, 0x06, 0x0F
-_RECORD_HEAD = struct.Struct("<BQ")
-_MESSAGE_HEAD = struct.Struct("<H4xQ8x")
+_FOOTER, _SCHEMA, _CHANNEL, _CHUNK, _DATA_END = 0x02, 0x03, 0x04, 0x06, 0x0F
 _CHUNK_HEAD = struct.Struct("<16xQII")
 _FILE_END = struct.Struct("<Q12x8s")
 
@@ -32,30 +39,32 @@ class McapFile:
         """By the chunk's offset, so that only the first pass pays for the check."""
         self._lost_a_chunk = False
 
-    def walk(self, wanted: Container[str]) -> Iterator[Message]:
-        """Every message in the order of the file, until its end or damage between chunks."""
+    def walk(self, wanted: Wanted) -> Iterator[Message]:
+        """The messages in the order of the file, until its end or damage between chunks."""
         with open(self._path, "rb") as file:
             skip(file, len(MAGIC))
             yield from self._records(file, inf, wanted)
 
     def _records(
-        self, stream: IO[bytes], remaining: float, wanted: Container[str]
+        self, stream: io.BufferedReader, remaining: float, wanted: Wanted
     ) -> Iterator[Message]:
         while remaining > 0:
-            opcode, size = _RECORD_HEAD.unpack(read_exactly(stream, _RECORD_HEAD.size))
-            remaining -= _RECORD_HEAD.size + size
-            if opcode == _MESSAGE:
-                channel, time = _MESSAGE_HEAD.unpack(read_exactly(stream, _MESSAGE_HEAD.size))
-                size -= _MESSAGE_HEAD.size
+            messages, size = leading_messages(stream.peek(), remaining, self._channels, wanted)
+            if size:
+                stream.read(size)
+                remaining -= size
+                yield from messages
+                continue
+            opcode, size = RECORD_HEAD.unpack(read_exactly(stream, RECORD_HEAD.size))
+            remaining -= RECORD_HEAD.size + size
+            if opcode == MESSAGE:
+                channel, time = MESSAGE_HEAD.unpack(read_exactly(stream, MESSAGE_HEAD.size))
+                size -= MESSAGE_HEAD.size
                 if self._lost_a_chunk and channel not in self._channels:
                     skip(stream, size)
                     continue
                 topic, kind = self._channels[channel]
-                if topic in wanted:
-                    yield Message(topic, kind, time, read_exactly(stream, size))
-                else:
-                    skip(stream, size)
-                    yield Message(topic, kind, time, b"")
+                yield from message_in(stream, size, topic, kind, time, wanted)
             elif opcode == _SCHEMA:
                 body = read_exactly(stream, size)
                 self._types[struct.unpack_from("<H", body)[0]] = _text(body, 2)
@@ -72,7 +81,7 @@ class McapFile:
             else:
                 skip(stream, size)
 
-    def _chunk(self, file: IO[bytes], size: int, wanted: Container[str]) -> Iterator[Message]:
+    def _chunk(self, file: io.BufferedReader, size: int, wanted: Wanted) -> Iterator[Message]:
         start = file.tell()
         # The CRC covers all of a chunk, so what is left of a cut-off one cannot be checked.
         whole = start + size <= self._size
@@ -88,7 +97,7 @@ class McapFile:
             self._lose_chunk("cannot be read to its end")
         file.seek(start + size)
 
-    def _passes_crc(self, file: IO[bytes], start: int) -> bool:
+    def _passes_crc(self, file: io.BufferedReader, start: int) -> bool:
         if start not in self._crc_matches:
             content, remaining, stated = _open_chunk(file, start)
             crc = 0
@@ -114,7 +123,7 @@ class McapFile:
                     pass
 
 
-def _open_chunk(file: IO[bytes], start: int) -> tuple[IO[bytes], int, int]:
+def _open_chunk(file: io.BufferedReader, start: int) -> tuple[io.BufferedReader, int, int]:
     """The stream of a chunk's records, their size, and their CRC."""
     file.seek(start)
     size, crc, name_size = _CHUNK_HEAD.unpack(read_exactly(file, _CHUNK_HEAD.size))

@@ -100,7 +100,7 @@ def read_sorted(path: Path) -> Iterator[Message]:
         for _, seconds, nanoseconds, topic, kind, data in database.execute(
             "SELECT * FROM messages ORDER BY stretch, seconds, nanoseconds, rowid"
         ):
-            yield Message(topic, kind, seconds * 10**9 + nanoseconds, data)
+            yield topic, kind, seconds * 10**9 + nanoseconds, data
 
 
 def _near(a_ns: int, b_ns: int) -> bool:

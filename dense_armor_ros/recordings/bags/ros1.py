@@ -1,19 +1,19 @@
 """Walks a ROS 1 bag. The format is specified at https://wiki.ros.org/Bags/Format/2.0."""
 
 import struct
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from .stream import Message, decompressed, read_exactly, skip
+from .stream import Message, Wanted, decompressed, message_in, read_exactly, skip
 
 MAGIC = b"#ROSBAG V2.0\n"
 
 _MESSAGE, _BAG_HEADER, _CHUNK, _CONNECTION = b"\x02", b"\x03", b"\x05", b"\x07"
 
 
-def walk(path: Path, wanted: Container[str]) -> Iterator[Message]:
-    """Every message in the order of the file, until its index or the first damage."""
+def walk(path: Path, wanted: Wanted) -> Iterator[Message]:
+    """The messages in the order of the file, until its index or the first damage."""
     connections: dict[bytes, tuple[str, str]] = {}
 
     def records(stream: IO[bytes], end: float) -> Iterator[Message]:
@@ -24,11 +24,7 @@ def walk(path: Path, wanted: Container[str]) -> Iterator[Message]:
                 topic, kind = connections[header[b"conn"]]
                 seconds, nanoseconds = struct.unpack("<II", header[b"time"])
                 time = seconds * 10**9 + nanoseconds
-                if topic in wanted:
-                    yield Message(topic, kind, time, read_exactly(stream, size))
-                else:
-                    skip(stream, size)
-                    yield Message(topic, kind, time, b"")
+                yield from message_in(stream, size, topic, kind, time, wanted)
             elif header[b"op"] == _CONNECTION:
                 kind = _fields(read_exactly(stream, size))[b"type"].decode()
                 connections[header[b"conn"]] = header[b"topic"].decode(), kind

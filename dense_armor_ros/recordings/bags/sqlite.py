@@ -3,11 +3,11 @@
 import shutil
 import sqlite3
 import struct
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from .stream import Message
+from .stream import Message, Wanted
 
 MAGIC = b"SQLite format 3\x00"
 
@@ -31,20 +31,26 @@ def with_log_applied(path: Path, scratch: Path) -> Path:
     return copy
 
 
-def walk(path: Path, wanted: Container[str]) -> Iterator[Message]:
-    """Every message in the order of the file, until its end or the first damage."""
+def walk(path: Path, wanted: Wanted) -> Iterator[Message]:
+    """The messages in the order of the file, until its end or the first damage."""
     address = f"{path.resolve().as_uri()}?immutable=1"
     with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
         # Without this, SQLite refuses all of a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
         rows = database.execute("SELECT id, name, type FROM topics")
         topics = {key: (str(name), str(kind)) for key, name, kind in rows}
-        keys = ",".join(str(int(key)) for key, (name, _) in topics.items() if name in wanted)
+        others = {key for key in topics if wanted is not None and topics[key][0] not in wanted}
+        content = "NULL" if wanted is None else "CAST(data AS BLOB)"
+        # A damaged row is never passed over, so that every walk ends at the same place.
         for key, time, data in database.execute(
-            f"SELECT topic_id, timestamp, CASE WHEN topic_id IN ({keys}) THEN data ELSE x'' END "
-            "FROM messages ORDER BY id"
+            f"SELECT topic_id, timestamp, {content} FROM messages "
+            f"WHERE (topic_id IN ({','.join(str(int(key)) for key in others)}) "
+            "AND typeof(timestamp) IN ('integer', 'real')) IS NOT 1 ORDER BY id"
         ):
-            yield Message(*topics[key], int(time), data)
+            topic, kind = topics[key]
+            receipt_ns = int(time)
+            if key not in others:
+                yield topic, kind, receipt_ns, data or b""
     if _is_cut_off(path):
         raise EOFError("it is shorter than its header says")
 

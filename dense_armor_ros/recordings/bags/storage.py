@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from ..recording import warn_once
 from . import mcap, ros1, sqlite
 from .files import storage_files
 from .ordering import LEAP_NS, StoredOrder, read_sorted, write_sorted
-from .stream import DAMAGE, ZSTD_MAGIC, Message, Walker, starts_with, zstd
+from .stream import DAMAGE, Message, Walker, Wanted, starts_with, zstd
 from .unpacking import Unpacker
 
 
@@ -42,22 +42,18 @@ class Storage:
         """Messages by topic and type."""
         self._orders: defaultdict[str, StoredOrder] = defaultdict(StoredOrder)
         self._sorted: dict[frozenset[str], Path] = {}
-        for topic, kind, receipt_ns, _ in self._stored(()):
+        for topic, kind, receipt_ns, _ in self._stored(None):
             self.counts[topic, kind] += 1
             self._orders[topic].add(receipt_ns)
 
     def messages(self, topics: frozenset[str]) -> Iterator[Message]:
         """The messages on these topics, each topic's in the order of receipt, as rosbag2 has it."""
-        stored = (message for message in self._stored(topics) if message.topic in topics)
+        stored = self._stored(topics)
         if not any(self._orders[topic].late_ns for topic in topics):
             return stored
         if topics not in self._sorted:
             self._sorted[topics] = self._sort(stored, topics)
         return read_sorted(self._sorted[topics])
-
-    def inflate(self, data: bytes) -> bytes:
-        """Undo compression per message. No CDR message starts as a zstd frame does."""
-        return zstd.decompress(data) if data[:4] == ZSTD_MAGIC and not self.is_ros1 else data
 
     def _walker(self, file: Path, readable: Path) -> Walker | None:
         if starts_with(readable, mcap.MAGIC):
@@ -70,8 +66,8 @@ class Storage:
             return partial(ros1.walk, readable)
         return None
 
-    def _stored(self, wanted: Container[str]) -> Iterator[Message]:
-        """All messages in the order of the files, with the data of those on the `wanted` topics."""
+    def _stored(self, wanted: Wanted) -> Iterator[Message]:
+        """The messages in the order of the files."""
         for file, walk in self._parts:
             try:
                 yield from walk(wanted)

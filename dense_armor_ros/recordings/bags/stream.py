@@ -7,7 +7,7 @@ import struct
 import sys
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import lz4.frame  # type: ignore[import-untyped]
 
@@ -22,7 +22,9 @@ __all__ = [
     "ZSTD_MAGIC",
     "Message",
     "Walker",
+    "Wanted",
     "decompressed",
+    "message_in",
     "read_exactly",
     "skip",
     "starts_with",
@@ -49,16 +51,11 @@ DAMAGE = (
 _MAX_RECORD_BYTES = 1 << 30
 
 
-class Message(NamedTuple):
-    """One message of any topic. `data` is empty unless its topic was asked for."""
-
-    topic: str
-    type: str
-    receipt_ns: int
-    data: bytes
-
-
-Walker = Callable[[Container[str]], Iterator[Message]]
+Message = tuple[str, str, int, bytes]
+"""Topic, type, time of receipt in nanoseconds, and data."""
+Wanted = Container[str] | None
+"""The topics whose messages a walk gives. `None` gives those of all, without their data."""
+Walker = Callable[[Wanted], Iterator[Message]]
 
 
 def starts_with(path: Path, magic: bytes) -> bool:
@@ -86,7 +83,19 @@ def skip(stream: IO[bytes], size: int) -> None:
         read_exactly(stream, 1)
 
 
-def decompressed(file: IO[bytes], size: int, compression: str) -> IO[bytes]:
+def message_in(
+    stream: IO[bytes], size: int, topic: str, kind: str, receipt_ns: int, wanted: Wanted
+) -> Iterator[Message]:
+    """The message whose data comes next, as it is `wanted`."""
+    if wanted is not None and topic in wanted:
+        yield topic, kind, receipt_ns, read_exactly(stream, size)
+        return
+    skip(stream, size)
+    if wanted is None:
+        yield topic, kind, receipt_ns, b""
+
+
+def decompressed(file: IO[bytes], size: int, compression: str) -> io.BufferedReader:
     """The content of a compressed chunk, of which the end may be missing."""
     if compression not in _OPENERS:
         raise ValueError(f"unknown compression {compression!r}")

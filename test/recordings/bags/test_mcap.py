@@ -5,7 +5,12 @@ import zlib
 
 import lz4.frame
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from dense_armor_ros.compiled import reference
+from dense_armor_ros.recordings.bags import mcap
+from dense_armor_ros.recordings.bags.mcap_messages import leading_messages
 from dense_armor_ros.recordings.bags.storage import Storage
 from dense_armor_ros.recordings.bags.stream import zstd
 
@@ -45,7 +50,7 @@ def write(path, compression="", damaged=None, crc=True, summary=True):
 def read(path):
     warnings = []
     messages = Storage(path, warnings).messages(frozenset(["/t"]))
-    return {message.receipt_ns: message.data for message in messages}, warnings
+    return {receipt_ns: data for _, _, receipt_ns, data in messages}, warnings
 
 
 @pytest.mark.parametrize("compression", COMPRESS)
@@ -70,3 +75,42 @@ def test_the_chunks_after_one_that_cannot_be_unpacked_are_read(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"oops", 1))
     found, warnings = read(path)
     assert list(found) == [1, 2] and "damaged" in warnings[0]
+
+
+def message(channel, time, data):
+    return record(5, struct.pack("<HIQQ", channel, 0, time, 0) + data)
+
+
+CHANNELS = {1: ("/t", "a"), 300: ("/u", "b")}
+times = st.integers(0, 2**64 - 1)
+sound = st.builds(message, st.sampled_from([1, 300]), times, st.binary(max_size=9))
+heads = st.builds(struct.Struct("<BQH20x").pack, st.just(5), st.integers(0, 30) | times, st.just(1))
+records = st.one_of(sound, sound, sound, heads, st.just(message(2, 0, b"")), st.binary(max_size=40))
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(records, max_size=6),
+    st.integers(0, 300),
+    st.integers(-1, 300) | st.just(float("inf")),
+    st.sampled_from([None, {"/t"}, ()]),
+)
+def test_the_kernel_stops_where_its_reference_does_whatever_the_bytes(parts, cut, most, wanted):
+    arguments = b"".join(parts)[:cut], most, CHANNELS, wanted
+    assert leading_messages(*arguments) == reference(leading_messages)(*arguments)
+
+
+@pytest.mark.parametrize("block", [0, 31, 100, 1000])
+@pytest.mark.parametrize("cut", [None, -1, -500])
+def test_the_size_of_the_blocks_changes_nothing(tmp_path, monkeypatch, block, cut):
+    contents = {i: bytes([i]) * (i % 40) for i in range(200)}
+    body = b"".join(message(1, *item) for item in contents.items())
+    path = tmp_path / "a.mcap"
+    path.write_bytes(MAGIC + DEFINITIONS + (body[:cut] if cut else body + record(0x0F, b"")))
+    whole = read(path)
+    monkeypatch.setattr(
+        mcap, "leading_messages", lambda data, *rest: leading_messages(data[:block], *rest)
+    )
+    assert read(path) == whole
+    assert whole[0].items() <= contents.items() and len(whole[0]) > 185
+    assert bool(whole[1]) == bool(cut)

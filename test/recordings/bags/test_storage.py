@@ -203,4 +203,4 @@ def test_real_bags_give_what_the_rosbags_reader_gives(real_data, name):
                 reader.topics[recording.topic].connections
             )
         ]
-    assert [(s.receipt_time, s.effort.tolist()) for s, _ in recording] == expected
+    assert [(s.receipt_time, s.effort) for s, _ in recording] == expected

@@ -1,0 +1,37 @@
+"""The quick way through a CSV file, for the lines that need no CSV parser."""
+
+import csv
+from math import nan
+
+from ..compiled import compiled
+
+# A stray point must take the slow way: among decimal commas it may be a thousands separator.
+DECIMAL_COMMA = str.maketrans(",.", ".?")
+_LONGEST_LINE = csv.field_size_limit()
+
+
+@compiled
+class PlainLines:
+    """For a table of `width` columns. A `numeric` column past its end is absent, and gives NaN."""
+
+    def __init__(self, separator: str, mark: str, width: int, numeric: list[int]) -> None:
+        self._separator, self._width, self._numeric = separator, width, numeric
+        self._marks = DECIMAL_COMMA if mark == "," else {}
+
+    def read(self, line: str) -> tuple[list[float], list[str]] | None:
+        """The numbers, and the row with "" in their place. `None` unless the line is plain."""
+        row = line.rstrip("\r\n").split(self._separator)
+        if len(row) != self._width or len(line) > _LONGEST_LINE or '"' in line or "\0" in line:
+            return None
+        if self._separator == " " and "" in row:  # Several spaces are one separator.
+            return None
+        try:
+            numbers = [
+                float(row[i].translate(self._marks)) if i < len(row) else nan for i in self._numeric
+            ]
+        except ValueError:
+            return None
+        for i in self._numeric:
+            if i < len(row):
+                row[i] = ""
+        return numbers, [cell.lstrip(" ") for cell in row]

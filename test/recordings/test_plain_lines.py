@@ -1,0 +1,57 @@
+import csv
+from math import nan
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dense_armor_ros.compiled import reference
+from dense_armor_ros.recordings.plain_lines import PlainLines
+
+ODD = [
+    "",
+    " ",
+    " 1.5",
+    "2 ",
+    "nan",
+    "-inf",
+    "1e999",
+    "1_0",
+    "0x10",
+    "1e",
+    "-",
+    "٣",
+    "9" * 60,
+    '"1"',
+]
+numbers = st.floats().map(repr) | st.floats(-9, 9).map("{:.3f}".format)
+cells = (
+    numbers | numbers.map(lambda n: n.replace(".", ",")) | st.sampled_from(ODD) | st.text("é\0 a")
+)
+
+
+@settings(max_examples=400)
+@given(
+    st.tuples(numbers, cells, cells).map(list) | st.lists(cells, max_size=4),
+    st.sampled_from(",;\t| "),
+    st.sampled_from(".,"),
+    st.sampled_from([[0], [1, 0], [0, 3, 2]]),
+    st.sampled_from(["", "\n", "\r\n"]),
+)
+def test_the_kernel_reads_as_its_reference_and_both_as_the_csv_module(
+    row, separator, mark, numeric, end
+):
+    line = separator.join(row) + end
+    ours, theirs = (
+        kind(separator, mark, 3, numeric).read(line) for kind in (PlainLines, reference(PlainLines))
+    )
+    assert repr(ours) == repr(theirs)
+    if ours:
+        parsed = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        floats = [float(parsed[i].replace(mark, ".")) if i < 3 else nan for i in numeric]
+        assert repr(ours) == repr((floats, ["" if i in numeric else parsed[i] for i in range(3)]))
+
+
+@pytest.mark.parametrize(("mark", "line"), [(".", "1.5;é;-2e3\n"), (",", "1,5; é;-2E+3\r\n")])
+def test_a_plain_line_is_read(mark, line):
+    assert PlainLines(";", mark, 3, [2, 0]).read(line) == ([-2000.0, 1.5], ["", "é", ""])
