@@ -15,12 +15,22 @@ cdef inline bytearray scratch(Py_ssize_t count):
     return PyByteArray_FromStringAndSize(NULL, (count + 1) * sizeof(double))
 
 
-cdef inline double* doubles(bytearray room):
+cdef inline double* as_doubles(bytearray room):
     return <double*><char*>room
 
 
-cdef inline Py_ssize_t* indices(bytearray room):
+cdef inline Py_ssize_t* as_indices(bytearray room):
     return <Py_ssize_t*><char*>room
+
+
+cdef inline double dot(const double* a, const double* b, Py_ssize_t size):
+    # Two sums, so that an addition need not wait for the one before it.
+    cdef Py_ssize_t i
+    cdef double even = 0.0, odd = 0.0
+    for i in range(size // 2):
+        even += a[2 * i] * b[2 * i]
+        odd += a[2 * i + 1] * b[2 * i + 1]
+    return even + odd + (a[size - 1] * b[size - 1] if size & 1 else 0.0)
 
 
 cdef inline int softmax(double* scores, Py_ssize_t count):

@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
 """The kernel of markov_filter.py."""
 
-from dense_armor_ros.learners._loops cimport check, doubles, scratch
+from dense_armor_ros.learners._loops cimport as_doubles, check, scratch
 
 
 def forward(
@@ -18,7 +18,7 @@ def forward(
     cdef tuple likelihoods = tuple(evidence)
     check(size == len(likelihoods) == counts.shape[0] == counts.shape[1])
     room = scratch(size * size)
-    cdef double* moves = doubles(room)
+    cdef double* moves = as_doubles(room)
     for i in range(size):
         row = 0.0
         for j in range(size):

@@ -3,7 +3,7 @@
 
 from libc.math cimport log
 
-from dense_armor_ros.learners._loops cimport check, doubles, labelled, scratch, softmax
+from dense_armor_ros.learners._loops cimport as_doubles, check, labelled, scratch, softmax
 
 
 def posterior(
@@ -21,7 +21,7 @@ def posterior(
     check(0 < classes == len(seen) == means.shape[0] == spreads.shape[0])
     check(x.shape[0] == means.shape[1] == spreads.shape[1])
     room = scratch(classes)
-    cdef double* scores = doubles(room)
+    cdef double* scores = as_doubles(room)
     for row in range(classes):
         cost = 0.0
         for i in range(x.shape[0]):

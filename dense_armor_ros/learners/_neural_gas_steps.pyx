@@ -4,9 +4,12 @@
 from libc.math cimport INFINITY, exp, sqrt
 from libc.stdint cimport int32_t
 
-from dense_armor_ros.learners._loops cimport check, doubles, indices, scratch, sort_rows
+from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros.learners._loops cimport as_doubles, as_indices, check, scratch, sort_rows
 
 cdef int32_t NO_EDGE = -1
+# Up to here, comparing all pairs beats a sort, whose branches are mispredicted.
+cdef Py_ssize_t FEW = 64
 
 
 cdef inline double squared_distance(const double* a, const double* b, Py_ssize_t size):
@@ -21,33 +24,49 @@ cdef inline double squared_distance(const double* a, const double* b, Py_ssize_t
     return even + odd
 
 
-def nearest_prototype(const double[:, ::1] prototypes not None, const double[::1] x not None):
-    cdef Py_ssize_t row, best = 0
+cdef inline int rank_rows(Py_ssize_t* ranked, Py_ssize_t count, const double* keys):
+    """Fill `ranked` with the rows in the order of their keys, and equal keys by row."""
+    cdef Py_ssize_t row, other, rank
+    for row in range(count):
+        ranked[row] = row
+    if count > FEW:
+        return sort_rows(ranked, count, keys)
+    for row in range(count):
+        rank = 0
+        for other in range(row):
+            rank += keys[other] <= keys[row]
+        for other in range(row + 1, count):
+            rank += keys[other] < keys[row]
+        ranked[rank] = row
+    return 0
+
+
+def nearest_prototype(prototypes, x):
+    cdef Py_ssize_t row, best = 0, count = len(prototypes), size = len(x)
     cdef double squared, least = INFINITY
-    check(prototypes.shape[0] > 0 and prototypes.shape[1] == x.shape[0])
-    for row in range(prototypes.shape[0]):
-        squared = squared_distance(&prototypes[row, 0], &x[0], x.shape[0])
+    check(count > 0)
+    cdef const double* points = const_doubles(prototypes, count * size)
+    cdef const double* sample = const_doubles(x, size)
+    for row in range(count):
+        squared = squared_distance(points + row * size, sample, size)
         if squared < least:
             best, least = row, squared
     return best, sqrt(least)
 
 
 def adapt(
-    double[:, ::1] prototypes not None,
-    int32_t[:, ::1] edge_ages not None,
-    const double[::1] x not None,
-    double rate,
-    double reach,
-    double max_age,
+    prototypes, int32_t[:, ::1] edge_ages not None, x, double rate, double reach, double max_age
 ):
-    cdef Py_ssize_t rank, row, i, count = prototypes.shape[0], size = x.shape[0]
-    check(0 < count <= edge_ages.shape[0] == edge_ages.shape[1] and prototypes.shape[1] == size)
+    cdef Py_ssize_t rank, row, i, count = len(prototypes), size = len(x)
+    check(0 < count <= edge_ages.shape[0] == edge_ages.shape[1])
+    cdef double* points = doubles(prototypes, count * size)
+    cdef const double* sample = const_doubles(x, size)
     distance_room, rank_room = scratch(count), scratch(count)
-    cdef double* squared = doubles(distance_room)
-    cdef Py_ssize_t* ranked = indices(rank_room)
+    cdef double* squared = as_doubles(distance_room)
+    cdef Py_ssize_t* ranked = as_indices(rank_room)
     for row in range(count):
-        squared[row], ranked[row] = squared_distance(&prototypes[row, 0], &x[0], size), row
-    sort_rows(ranked, count, squared)
+        squared[row] = squared_distance(points + row * size, sample, size)
+    rank_rows(ranked, count, squared)
 
     cdef double fall = exp(-1.0 / reach)
     for rank in range(count):
@@ -55,7 +74,7 @@ def adapt(
             break
         row = ranked[rank]
         for i in range(size):
-            prototypes[row, i] += rate * (x[i] - prototypes[row, i])
+            points[row * size + i] += rate * (sample[i] - points[row * size + i])
         rate *= fall
 
     cdef Py_ssize_t winner = ranked[0]

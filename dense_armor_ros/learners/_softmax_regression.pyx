@@ -1,55 +1,55 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, initializedcheck=False
-"""The kernels of softmax_regression.py."""
+"""The kernels of softmax_regression.py. Taking memoryviews would cost more than the sums."""
 
 from libc.math cimport sqrt
 
-from dense_armor_ros.learners._loops cimport check, doubles, labelled, scratch, softmax
+from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros.learners._loops cimport as_doubles, check, labelled, scratch, softmax
 
 
-cdef bytearray probabilities(const double[:, ::1] weights, const double[::1] x):
-    cdef Py_ssize_t row, i, bias = x.shape[0]
+cdef bytearray probabilities(
+    const double* weights, const double* x, Py_ssize_t classes, Py_ssize_t size
+):
+    cdef Py_ssize_t row, i
     cdef double score
-    check(weights.shape[0] > 0 and weights.shape[1] == bias + 1)
-    room = scratch(weights.shape[0])
-    cdef double* scores = doubles(room)
-    for row in range(weights.shape[0]):
+    room = scratch(classes)
+    cdef double* scores = as_doubles(room)
+    for row in range(classes):
         score = 0.0
-        for i in range(bias):
-            score += weights[row, i] * x[i]
-        scores[row] = score + weights[row, bias]
-    softmax(scores, weights.shape[0])
+        for i in range(size):
+            score += weights[i] * x[i]
+        scores[row] = score + weights[size]
+        weights += size + 1
+    softmax(scores, classes)
     return room
 
 
-def predict(
-    dict labels not None, const double[:, ::1] weights not None, const double[::1] x not None
-):
-    check(len(labels) == weights.shape[0])
-    room = probabilities(weights, x)
-    return labelled(labels, doubles(room))
+def predict(dict labels not None, weights, x):
+    cdef Py_ssize_t classes = len(labels), size = len(x)
+    check(classes > 0)
+    room = probabilities(
+        const_doubles(weights, classes * (size + 1)), const_doubles(x, size), classes, size
+    )
+    return labelled(labels, as_doubles(room))
 
 
-def descend(
-    double[:, ::1] weights not None,
-    double[:, ::1] squares,
-    const double[::1] x not None,
-    Py_ssize_t target,
-    double eta,
-    double l2,
-    double eps,
-):
-    cdef Py_ssize_t row, i, bias = x.shape[0]
+def descend(weights, squares, x, Py_ssize_t target, double eta, double l2, double eps):
+    cdef Py_ssize_t row, i, at, classes = len(weights), size = len(x)
     cdef double gradient
-    cdef bint adaptive = squares is not None
-    check(0 <= target < weights.shape[0])
-    check(not adaptive or (squares.shape[0] == weights.shape[0] and squares.shape[1] == bias + 1))
-    room = probabilities(weights, x)
-    cdef double* errors = doubles(room)
+    check(0 <= target < classes)
+    cdef const double* features = const_doubles(x, size)
+    cdef double* weight = doubles(weights, classes * (size + 1))
+    cdef double* square = NULL
+    if squares is not None:
+        square = doubles(squares, classes * (size + 1))
+    room = probabilities(weight, features, classes, size)
+    cdef double* errors = as_doubles(room)
     errors[target] -= 1.0
-    for row in range(weights.shape[0]):
-        for i in range(bias + 1):
-            gradient = errors[row] * (x[i] if i < bias else 1.0) + l2 * weights[row, i]
-            if adaptive:
-                squares[row, i] += gradient * gradient
-                gradient /= sqrt(squares[row, i]) + eps
-            weights[row, i] -= eta * gradient
+    for row in range(classes):
+        for i in range(size + 1):
+            at = row * (size + 1) + i
+            gradient = errors[row] * (features[i] if i < size else 1.0) + l2 * weight[at]
+            if square != NULL:
+                square[at] += gradient * gradient
+                gradient /= sqrt(square[at]) + eps
+            weight[at] -= eta * gradient

@@ -1,15 +1,17 @@
 """Nearest neighbours in a sliding window, under a metric that is learned on the way."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compiled import compiled
 from .base import Array, Classifier, Label, Probabilities, Sample, require
 from .lego import LEGO
 from .metric import MetricLearner
 
-Slots = NDArray[np.intp]
+Codes = NDArray[np.int32]
 
 # All pairs of a full window would take far longer than a control period.
 _MOST_TARGET_SAMPLES = 32
@@ -74,7 +76,7 @@ class MetricKNNClassifier(Classifier):
         self.targets: tuple[float, float] | None = None
         self._random = np.random.default_rng(seed)
         self._seen = 0
-        # One sample a column: NumPy is quickest along the long axis.
+        # One sample a column: a search runs fastest along the long axis.
         self._window = np.zeros((0, 0))
         self._codes = np.zeros(0, dtype=np.int32)
 
@@ -96,8 +98,7 @@ class MetricKNNClassifier(Classifier):
         vector = self._read(x)
         if not self._seen:
             return {}
-        slots, _ = self._nearest(vector, self.n_neighbors)
-        votes = self._codes[slots].tolist()
+        votes = self._codes.take(self._nearest(vector, self.n_neighbors)[0]).tolist()
         return {y: votes.count(code) / len(votes) for y, code in self._class_index.items()}
 
     def neighbors(self, x: Sample, k: int | None = None) -> list[Neighbor]:
@@ -106,42 +107,28 @@ class MetricKNNClassifier(Classifier):
         vector = self._read(x)
         if not self._seen:
             return []
-        slots, squared = self._nearest(vector, k or self.n_neighbors)
         labels, names = self.classes, self.feature_names
         found = []
-        for slot in sorted(slots, key=lambda slot: (squared[slot], self._codes[slot])):
+        for slot, squared in zip(*self._nearest(vector, k or self.n_neighbors), strict=True):
             values = self._window[:, slot].copy()
             features = dict(zip(names, values.tolist(), strict=True)) if names else values
-            distance = max(0.0, squared.item(slot)) ** 0.5
-            found.append(Neighbor(features, labels[self._codes[slot]], distance))
+            found.append(Neighbor(features, labels[self._codes[slot]], max(0.0, squared) ** 0.5))
         return found
 
-    def _nearest(self, vector: Array, k: int) -> tuple[Slots, Array]:
-        """The `k` nearest slots in any order, and the squared distance of every slot."""
-        differences = self._window[:, : self._seen] - vector[:, None]
-        if self.metric_learner is None:
-            squared = np.einsum("ij,ij->j", differences, differences)
-        else:
-            squared = self.metric_learner.squared_lengths(differences)
-        k = min(k, len(squared))
-        ranked = squared.copy()
-        ranked.partition(k - 1)
-        (slots,) = (squared <= ranked[k - 1]).nonzero()
-        if len(slots) > k:
-            slots = slots[np.lexsort((self._codes[slots], squared[slots]))[:k]]
-        return slots, squared
+    @property
+    def _count(self) -> int:
+        return min(self._seen, len(self._codes))
 
-    def _split(self, code: int) -> tuple[Slots, Slots]:
-        """The slots of one class, and those of all others."""
-        matches = self._codes[: self._seen] == code
-        return matches.nonzero()[0], (~matches).nonzero()[0]
+    def _nearest(self, vector: Array, k: int) -> tuple[list[int], list[float]]:
+        learner, count = self.metric_learner, self._count
+        metric = np.ascontiguousarray(learner.M, float) if learner and learner.n_features else None
+        return nearest_slots(self._window, self._codes, metric, vector, count, min(k, count))
 
     def _teach(self, metric: MetricLearner, vector: Array, code: int) -> None:
-        same, other = self._split(code)
-        if not (len(same) and len(other)):
+        slots = draw_partners(self._codes, self._count, code, self._random.random)
+        if slots is None:
             return
-        similar = self._window[:, same.item(int(self._random.random() * len(same)))]
-        different = self._window[:, other.item(int(self._random.random() * len(other)))]
+        similar, different = (self._window[:, slot].copy() for slot in slots)
         if not isinstance(metric, LEGO):
             metric.learn_triplet(vector, similar, different)
         elif self.targets:
@@ -150,7 +137,7 @@ class MetricKNNClassifier(Classifier):
 
     def _measure_targets(self, code: int) -> tuple[float, float] | None:
         """LEGO's targets from evenly spread samples, or `None` until both kinds of pair exist."""
-        same, other = self._split(code)
+        same, other = _split(self._codes[: self._count], code)
         # A small window could never hold as many as were asked for.
         if min(len(same), len(other)) < min(self.target_samples, 1 + len(self._codes) // 4):
             return None
@@ -165,3 +152,34 @@ class MetricKNNClassifier(Classifier):
     def _allocate(self) -> None:
         self._window = np.zeros((self.n_features, self.window_size))
         self._codes = np.zeros(self.window_size, dtype=np.int32)
+
+
+@compiled
+def nearest_slots(
+    window: Array, codes: Codes, metric: Array | None, x: Array, count: int, k: int
+) -> tuple[list[int], list[float]]:
+    """The `k` nearest of the first `count` columns, in order, and their squared distances.
+
+    `metric` is symmetric, or `None` for the Euclidean distance. A tie goes to the lower code.
+    """
+    gaps = window[:, :count] - x[:, None]
+    squared = np.einsum("ij,ij->j", gaps if metric is None else metric.dot(gaps), gaps)
+    (slots,) = (squared <= np.partition(squared, k - 1)[k - 1]).nonzero()
+    slots = slots[np.lexsort((codes[slots], squared[slots]))[:k]]
+    return slots.tolist(), squared[slots].tolist()
+
+
+@compiled
+def draw_partners(
+    codes: Codes, count: int, code: int, random: Callable[[], float]
+) -> tuple[int, int] | None:
+    """Among the first `count` slots, one of this class and one of another, if both exist."""
+    same, other = _split(codes[:count], code)
+    if not (len(same) and len(other)):
+        return None
+    return same.item(int(random() * len(same))), other.item(int(random() * len(other)))
+
+
+def _split(codes: Codes, code: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The slots of one class, and those of all others."""
+    return np.flatnonzero(codes == code), np.flatnonzero(codes != code)

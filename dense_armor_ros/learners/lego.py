@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .base import Array, Label, Sample, read_rows, require
 from .metric import MetricLearner
+from .metric_steps import lego_step
 from .quantile import quantile
 
 # Rounding can make A indefinite if one step shrinks a direction by more than this.
@@ -41,20 +42,7 @@ class LEGO(MetricLearner):
     def learn_pair(self, x: Sample, x2: Sample, y: float) -> None:
         require(0 <= y < math.inf, "a target squared distance must be finite and not negative")
         first, second = self._read_together(x, x2, learn=True)
-        z = first - second
-        mapped = self.A.dot(z)
-        current = float(z.dot(mapped))
-        if current <= 0.0:
-            return
-        a = self.eta * float(y) * current - 1.0
-        root = math.hypot(a, 2.0 * math.sqrt(self.eta) * current)
-        ratio = 2.0 / (root - a) if a < 0.0 else (a + root) / (2.0 * self.eta * current) / current
-        if not math.isfinite(ratio):
-            return
-        # `ratio` is the paper's new distance over the current one. Its step then equals
-        # (ratio - 1) / current, which does not divide by a difference of large numbers.
-        unit = mapped / math.sqrt(current)
-        self.A += (max(ratio, _MIN_RATIO) - 1.0) * unit[:, None].dot(unit[None])
+        lego_step(self.A, first - second, y, self.eta, _MIN_RATIO)
 
     @staticmethod
     def percentile_targets(

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from .base import Array, Classifier, Label, Probabilities, Sample, require
+from .lvq_steps import class_shares, move_prototypes
 
 _METRICS = ("euclidean", "global", "local")
-_TINY = 1e-300
 
 
 class LVQClassifier(Classifier):
@@ -80,12 +80,10 @@ class LVQClassifier(Classifier):
         vector = self._read(x)
         if not self._members:
             return {}
-        squared = self._measure(vector - self.prototypes)[1]
-        by_class = [min([squared[row] for row in rows]) + _TINY for rows in self._members]
-        nearest = min(by_class)
-        weights = [(nearest / distance) ** self.sharpness for distance in by_class]
-        total = sum(weights)
-        return {y: weights[code] / total for y, code in self._class_index.items()}
+        omegas = None if self.metric == "euclidean" else self._omegas
+        return class_shares(
+            self._class_index, self._members, self.prototypes, omegas, vector, self.sharpness
+        )
 
     def learn_one(self, x: Sample, y: Label) -> None:
         code = self._class_index.get(y, len(self._members))
@@ -97,58 +95,9 @@ class LVQClassifier(Classifier):
         if len(own) < self.prototypes_per_class:
             self._add_prototype(vector, own)
             return
-        gaps = vector - self.prototypes
-        mapped, squared = self._measure(gaps)
-        ranked = sorted(own, key=squared.__getitem__)
-        rivals = [row for rows in self._members if rows is not own for row in rows]
-        right, wrong = ranked[0], min(rivals, key=squared.__getitem__, default=None)
-        if wrong is not None and self.metric != "euclidean":
-            self._descend(ranked, wrong, gaps, mapped, squared)
-        elif wrong is not None and squared[wrong] < squared[right]:
-            self.prototypes[wrong] -= self.learning_rate * gaps[wrong]
-            if self.cooperation:
-                self._attract(ranked, gaps, self.learning_rate)
-        else:
-            self._attract(ranked, gaps, self.learning_rate)
-
-    def _measure(self, gaps: Array) -> tuple[Array, list[float]]:
-        """Each prototype's gap to a sample, mapped by its Omega, and its squared length."""
-        if self.metric == "local":
-            gaps = np.matmul(self._omegas, gaps[:, :, None])[:, :, 0]
-        elif self.metric == "global":
-            gaps = gaps.dot(self._omegas[0].T)
-        return gaps, np.einsum("ij,ij->i", gaps, gaps).tolist()
-
-    def _attract(self, ranked: list[int], pulls: Array, rate: float) -> None:
-        if self.cooperation:
-            rates = rate * np.exp(np.arange(len(ranked)) / -self.cooperation)
-            self.prototypes[ranked] += rates[:, None] * pulls[ranked]
-        else:
-            self.prototypes[ranked[0]] += rate * pulls[ranked[0]]
-
-    def _descend(
-        self, ranked: list[int], wrong: int, gaps: Array, mapped: Array, squared: list[float]
-    ) -> None:
-        right = ranked[0]
-        total = squared[right] + squared[wrong]
-        if total < 1e-100:
-            return
-        pull, push = 2.0 * squared[wrong] / total, 2.0 * squared[right] / total
-        # The prototypes' gradient is multiplied by `total`, which frees the rate from the units.
-        local = self.metric == "local"
-        omegas = self._omegas
-        directions = np.matmul(mapped[:, None], omegas)[:, 0] if local else mapped.dot(omegas[0])
-        self._attract(ranked, directions, self.learning_rate * pull)
-        self.prototypes[wrong] -= self.learning_rate * push * directions[wrong]
-
-        shrink = (mapped[right] * (-2.0 * pull / total))[:, None] * gaps[right]
-        stretch = (mapped[wrong] * (2.0 * push / total))[:, None] * gaps[wrong]
-        steps = ((right, shrink), (wrong, stretch)) if local else ((0, shrink + stretch),)
-        for row, step in steps:
-            omega = omegas[row]
-            # A gap along a direction that the metric ignores has an unbounded gradient.
-            omega += step * (self.metric_rate / max(1.0, math.sqrt(np.vdot(step, step))))
-            omega /= math.sqrt(np.vdot(omega, omega))
+        omegas = None if self.metric == "euclidean" else self._omegas
+        rates = self.learning_rate, self.metric_rate, self.cooperation
+        move_prototypes(self._members, self.prototypes, omegas, vector, code, *rates)
 
     def _add_prototype(self, vector: Array, own: list[int]) -> None:
         own.append(len(self.prototypes))

@@ -29,8 +29,7 @@ class MetricLearner(Learner):
     def distance(self, x: Sample, x2: Sample) -> float:
         """The distance between two samples under the current metric."""
         first, second = self._read_together(x, x2)
-        z = first - second
-        return math.sqrt(max(0.0, z.dot(self.M.dot(z) if self.n_features else z)))
+        return math.sqrt(max(0.0, self.squared_lengths((first - second)[:, None]).item()))
 
     def squared_lengths(self, differences: Array) -> Array:
         """`z @ M @ z` for each column `z`."""

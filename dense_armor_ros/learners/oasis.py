@@ -4,6 +4,7 @@ import numpy as np
 
 from .base import Array, Sample, require
 from .metric import MetricLearner
+from .metric_steps import oasis_step
 
 
 class OASIS(MetricLearner):
@@ -36,14 +37,7 @@ class OASIS(MetricLearner):
 
     def learn_triplet(self, x: Sample, x_pos: Sample, x_neg: Sample) -> None:
         anchor, positive, negative = self._read_together(x, x_pos, x_neg, learn=True)
-        gap = positive - negative
-        loss = 1.0 - float(anchor.dot(self.W.dot(gap)))
-        if loss <= 0.0:
-            return
-        # V is an outer product, so its squared norm is the product of its factors'.
-        squared_norm = float(anchor.dot(anchor)) * float(gap.dot(gap))
-        if squared_norm > 0.0:
-            self.W += (min(self.C, loss / squared_norm) * anchor)[:, None].dot(gap[None])
+        oasis_step(self.W, anchor, positive, negative, self.C)
 
     def _allocate(self) -> None:
         self.W = np.eye(self.n_features)

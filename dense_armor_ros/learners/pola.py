@@ -4,6 +4,7 @@ import numpy as np
 
 from .base import Array, Sample, require
 from .metric import MetricLearner
+from .metric_steps import pola_step
 
 
 class POLA(MetricLearner):
@@ -41,27 +42,13 @@ class POLA(MetricLearner):
 
     def learn_triplet(self, x: Sample, x_pos: Sample, x_neg: Sample) -> None:
         anchor, positive, negative = self._read_together(x, x_pos, x_neg, learn=True)
-        self._step(anchor - positive, 1.0)
-        self._step(anchor - negative, -1.0)
+        self.b = pola_step(self.A, self.b, anchor - positive, 1.0)
+        self.b = pola_step(self.A, self.b, anchor - negative, -1.0)
 
     def learn_pair(self, x: Sample, x2: Sample, y: float) -> None:
         require(y in (1, -1), "y must be +1 (similar) or -1 (dissimilar)")
         first, second = self._read_together(x, x2, learn=True)
-        self._step(first - second, float(y))
-
-    def _step(self, z: Array, y: float) -> None:
-        loss = y * (float(z.dot(self.A.dot(z))) - self.b) + 1.0
-        if loss <= 0.0:
-            return
-        squared_norm = float(z.dot(z))
-        step = y * loss / (1.0 + squared_norm * squared_norm)
-        self.A -= step * z[:, None].dot(z[None])
-        self.b = max(1.0, self.b + step)
-        if y > 0.0:
-            values, vectors = np.linalg.eigh(self.A)
-            if (lowest := values.item(0)) < 0.0:
-                direction = vectors[:, :1]
-                self.A -= lowest * direction.dot(direction.T)
+        self.b = pola_step(self.A, self.b, first - second, float(y))
 
     def _allocate(self) -> None:
         self.A = np.eye(self.n_features)

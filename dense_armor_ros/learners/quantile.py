@@ -5,7 +5,10 @@
 
 import numpy as np
 
+from ..compiled import compiled
 
+
+@compiled
 def quantile(values: np.ndarray, share: float) -> float:
     """The value below which `share` of `values` lie, interpolated as `np.quantile` does."""
     ordered = np.sort(values)

@@ -13,9 +13,13 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.learners import (
     base,
+    knn,
+    lvq_steps,
     markov_filter,
+    metric_steps,
     naive_bayes,
     neural_gas_steps,
+    quantile,
     softmax_regression,
 )
 
@@ -47,6 +51,18 @@ class Draws:
 
     def shares(self):
         return self.random.dirichlet(np.ones(self.rows))
+
+    def metric(self):
+        """Semi-definite, and often singular."""
+        root = self.numbers(self.rows, self.size)
+        return root.T @ root
+
+    def members(self):
+        owners = self.random.integers(0, self.pick(1, 2, 4), self.rows)
+        return [np.flatnonzero(owners == code).tolist() for code in np.unique(owners)]
+
+    def omegas(self):
+        return self.pick(None, *(self.numbers(n, self.size, self.size) for n in (1, self.rows)))
 
     def edge_ages(self):
         ages = np.triu(self.random.integers(0, 6, (self.rows + self.pick(0, 2),) * 2), 1)
@@ -83,7 +99,48 @@ def adapt(d):
     return d.table(), d.edge_ages(), d.x(), 0.3, d.pick(0.01, 0.11, 2.0, 50.0), 4
 
 
+def class_shares(d):
+    members = d.members()
+    return dict.fromkeys("abcd"[: len(members)], 0), members, d.table(), d.omegas(), d.x(), 2.5
+
+
+def move_prototypes(d):
+    members = d.members()
+    code = d.row() % len(members)
+    return members, d.table(), d.omegas(), d.x(), code, 0.05, 0.01, d.pick(0.0, 1.5)
+
+
+def nearest_slots(d):
+    count, metric = d.row() + 1, d.pick(None, d.metric())
+    codes = d.random.integers(0, 3, d.rows, np.int32)
+    return d.table().T.copy(), codes, metric, d.x(), count, min(d.pick(1, 5, 40), count)
+
+
+def draw_partners(d):
+    share = d.pick(0.0, d.random.random(), 1 - 2**-53)
+    return d.random.integers(0, 3, d.rows, np.int32), d.rows - d.pick(0, 0, 1), 1, lambda: share
+
+
+def oasis_step(d):
+    return d.numbers(d.size, d.size), d.x(), d.x(), d.x(), d.pick(0.01, 100.0)
+
+
+def lego_step(d):
+    return d.metric() + np.eye(d.size), d.x(), d.pick(0.0, 0.5, 900.0), 0.1, 0.01
+
+
+def pola_step(d):
+    return d.metric(), d.pick(1.0, 20.0), d.x(), d.pick(1.0, 1.0, -1.0)
+
+
 KERNELS = {
+    draw_partners: knn.draw_partners,
+    oasis_step: metric_steps.oasis_step,
+    lego_step: metric_steps.lego_step,
+    pola_step: metric_steps.pola_step,
+    class_shares: lvq_steps.class_shares,
+    move_prototypes: lvq_steps.move_prototypes,
+    nearest_slots: knn.nearest_slots,
     posterior: naive_bayes.posterior,
     update_moments: naive_bayes.update_moments,
     predict: softmax_regression.predict,
@@ -94,7 +151,11 @@ KERNELS = {
 }
 each_kernel = pytest.mark.parametrize("arguments_of", KERNELS, ids=lambda one: one.__name__)
 draws = st.builds(
-    Draws, st.integers(0, 2**32), st.integers(1, 40), st.integers(1, 9), st.booleans()
+    Draws,
+    st.integers(0, 2**32),
+    st.integers(1, 9) | st.integers(30, 90),
+    st.integers(1, 9),
+    st.booleans(),
 )
 
 
@@ -122,6 +183,8 @@ def shortened(argument):
     """The argument with its last entry missing, once for each axis."""
     if isinstance(argument, np.ndarray):
         return [np.delete(argument, -1, axis) for axis in range(argument.ndim)]
+    if isinstance(argument, list):
+        return [argument[:-1]]
     return [dict(list(argument.items())[:-1])] if isinstance(argument, dict) else []
 
 
@@ -132,20 +195,33 @@ def test_a_kernel_agrees_with_its_reference(arguments_of, draw):
 
 
 @each_kernel
-@pytest.mark.parametrize("seed", range(4))
-def test_a_kernel_refuses_a_short_array_unless_its_reference_takes_it_too(arguments_of, seed):
-    kernel, arguments = KERNELS[arguments_of], arguments_of(Draws(seed, 4, 3, False))
-    refused = 0
-    for place, argument in enumerate(arguments):
-        for short in shortened(argument):
-            changed = (*arguments[:place], short, *arguments[place + 1 :])
-            try:
-                outcome(kernel, changed)
-            except ValueError:
-                refused += 1
-            else:
-                assert_agrees(kernel, changed)
+def test_a_kernel_refuses_a_short_array_unless_its_reference_takes_it_too(arguments_of):
+    kernel, refused = KERNELS[arguments_of], 0
+    for seed in range(4):
+        arguments = arguments_of(Draws(seed, 4, 3, False))
+        for place, argument in enumerate(arguments):
+            for short in shortened(argument):
+                changed = (*arguments[:place], short, *arguments[place + 1 :])
+                try:
+                    outcome(kernel, changed)
+                except ValueError:
+                    refused += 1
+                else:
+                    assert_agrees(kernel, changed)
     assert refused
+
+
+@pytest.mark.parametrize("size", [2, 7, 30])
+@pytest.mark.parametrize("scale", [0.1, 1.0, 1e3])
+def test_polas_kernel_follows_its_reference_over_many_steps_on_correlated_gaps(size, scale):
+    random, A, b = np.random.default_rng(0), np.eye(size), 1.0
+    mixing = scale * random.normal(size=(size, size)) * np.logspace(0, -4, size)
+    for y in random.choice([1.0, 1.0, -1.0], 300):
+        z, expected = mixing @ random.normal(size=size), A.copy()
+        tolerance = 1e-9 * A.trace() + 1e-300
+        reference(metric_steps.pola_step)(expected, b, z, y)
+        b = metric_steps.pola_step(A, b, z, y)
+        np.testing.assert_allclose(A, expected, rtol=1e-9, atol=tolerance)
 
 
 @pytest.mark.parametrize("row", [-1, 4])
@@ -155,6 +231,8 @@ def test_a_row_outside_the_table_is_refused(row):
         naive_bayes.update_moments(d.table(), d.table(), d.table(), d.x(), row, 1.0, 1.0)
     with pytest.raises(ValueError, match="do not fit"):
         softmax_regression.descend(d.table(1), None, d.x(), row, 0.1, 0.0, 0.0)
+    with pytest.raises(ValueError, match="do not fit"):
+        lvq_steps.class_shares({"a": 0}, [[0, row]], d.table(), None, d.x(), 1.0)
 
 
 @given(
@@ -174,3 +252,13 @@ def test_the_check_of_a_vector_agrees_with_its_reference(x, step, size):
 def test_gathering_features_agrees_with_its_reference(features, kind):
     assert_same = np.testing.assert_array_equal
     assert_same(base.gather(kind(features), [*"cab"]), reference(base.gather)(features, [*"cab"]))
+
+
+@given(
+    arrays(st.sampled_from(["f8", "f4", "i4"]), st.integers(1, 60)) | draws.map(Draws.x),
+    st.sampled_from([0.0, 0.5, 1.0]) | st.floats(0, 1),
+)
+def test_the_quantile_agrees_with_its_reference(values, share):
+    before, expected = values.copy(), reference(quantile.quantile)(values, share)
+    np.testing.assert_equal(quantile.quantile(values, share) + 0.0, expected + 0.0)
+    np.testing.assert_array_equal(values, before)
