@@ -1,9 +1,9 @@
 """From publishing the sample that alarms to the arrival of the guard's cancel request.
 
-    python -m tools.bench.guard [--stops N]
+    python -m tools.bench.guard [--strikes N]
 
 The estimator and the guard are processes of their own, over real DDS. The input is the simulated
-cell at 100 Hz, struck every second. Run it on an idle Linux machine.
+cell at 100 Hz, struck twice a second, and incidents are kept. Run it on an idle Linux machine.
 """
 
 import os
@@ -26,35 +26,46 @@ from tools.simulation.cell import Cell, Touch, simulate
 from ._targets import judge
 
 LEAD_IN_S = 5
+STRIKE_EVERY_S = 0.53
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stops", type=int, default=300, help="strikes (default: %(default)s)")
+    parser.add_argument("--strikes", type=int, default=200, help="(default: %(default)s)")
     args = parser.parse_args()
     if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
         print("Skipping the guard's benchmark: ROS 2 is not installed.")
         return 0
     isolate_ros()
-    strikes = [Touch("impact", 200.0, float(LEAD_IN_S + second)) for second in range(args.stops)]
-    minutes = (LEAD_IN_S + args.stops + 2) / 60
-    run = simulate(Cell(seed=2, minutes=minutes, masses="0", touches=strikes))
+    times = LEAD_IN_S + STRIKE_EVERY_S * np.arange(args.strikes)
+    strikes = [Touch("impact", 200.0, at) for at in times.tolist()]
+    run = simulate(Cell(seed=2, minutes=(times[-1] + 1) / 60, masses="0", touches=strikes))
     with ros_session([]) as session, tempfile.TemporaryDirectory() as folder:
         from ._stopwatch import Stopwatch
 
+        os.environ["ROS_LOG_DIR"] = folder
         train([simulate(Cell(seed=1, minutes=3, masses="0"))]).save(model := f"{folder}/model.npz")
-        with Stopwatch(session, model) as stopwatch:
-            latencies_ms = stopwatch.play([sample for sample, _ in run], 100)
-    if not latencies_ms:
+        with Stopwatch(session, f"model_path:={model}", f"incidents.folder:={folder}") as stopwatch:
+            stops = stopwatch.play([sample for sample, _ in run], 100)
+    if not stops:
         return judge({"no strike stopped the robot": False})
-    figures = np.percentile(latencies_ms, [50, 99, 100])
-    row = (str(len(latencies_ms)), *(f"{ms:.2f}" for ms in figures))
-    print(f"{__doc__.splitlines()[0]}\n{Table(('Stops', 'Median ms', 'p99', 'Longest'), [row])}\n")
+    sample, word, cancel = 1000 * np.array(stops).T
+    parts = {
+        "to the estimator's word": word - sample,
+        "from there to the cancel": cancel - word,
+        "in all": cancel - sample,
+    }
+    rows = [
+        (name, *(f"{ms:.2f}" for ms in np.percentile(part, [50, 99, 100])))
+        for name, part in parts.items()
+    ]
+    print(f"{__doc__.splitlines()[0]}\n{Table(('', 'Median ms', 'p99', 'Longest'), rows)}\n")
+    p99 = np.percentile(parts["in all"], 99)
     return judge(
         {
-            f"p99 {figures[1]:.2f} ms; target at most 10": figures[1] <= 10,
-            f"{len(latencies_ms)} stops timed; at least half of the {args.stops} strikes": (
-                len(latencies_ms) >= args.stops / 2
+            f"p99 {p99:.2f} ms; target at most 10": p99 <= 10,
+            f"{len(stops)} stops timed; at least half of the {args.strikes} strikes": (
+                len(stops) >= args.strikes / 2
             ),
         }
     )

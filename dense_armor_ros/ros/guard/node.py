@@ -62,8 +62,10 @@ class GuardNode(SchemaNode):
                 self._guard.tick(now)
                 self._obey(beat)
                 self._outputs.poll(now)
+                self._report.update(now)
         self._guard.end(time.monotonic())
         self._obey(beat=True)
+        self._report.update(time.monotonic(), last=True)
         # What DDS has not yet delivered ends with the process.
         deadline = time.monotonic() + _LAST_ANSWERS_S
         session.spin(_TICK_S)
@@ -82,7 +84,7 @@ class GuardNode(SchemaNode):
     def _obey(self, beat: bool = False) -> None:
         now = time.monotonic()
         self._outputs.obey(self._guard.order, now, beat)
-        self._report.update(now)
+        self._report.note(now)
 
     def _on_conditions(self, message: String) -> None:
         self._guard.hear(parse(message.data), time.monotonic())

@@ -1,16 +1,19 @@
 """What the guard does and why, in the log and on `/diagnostics`."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from ...estimator.labels import NO_DATA
 from ..conditions import SLOW
-from .machine import ENDED, OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard
+from .machine import ENDED, OVERRIDDEN, RUNNING, SILENT, SLOWED, STOPPED, Guard, Order
 from .outputs import Finding, Outputs
 
 _PERIOD_S = 1.0
+_STOP_FIRST_S = 0.01
+"""Reporting takes four times the CPU that stopping does, and would take it from the stop's way."""
 _DISCOVERY_S = 5.0
 """A target is not logged as missing until DDS has had this long to find it."""
 
@@ -19,31 +22,47 @@ class Report:
     def __init__(self, node: Node, guard: Guard, outputs: Outputs, topic: str, now: float) -> None:
         self._node, self._guard, self._outputs, self._topic = node, guard, outputs, topic
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._told = guard.order
+        self._orders = [guard.order]
+        """The last that was told of, and each that has differed since."""
+        self._quiet_until = now
         self._prefix = "shadow: would have " if guard.settings["shadow"] else ""
         self._stops = 0
         self._logged_faults: set[str] = set()
         self._next_report, self._log_faults_from = now, now + _DISCOVERY_S
 
-    def update(self, now: float) -> None:
-        """Log each stop, each further cause that it gets, and its end."""
-        before, order, log = self._told, self._guard.order, self._node.get_logger()
-        self._told = order
+    def note(self, now: float) -> None:
+        """Call after each step of the guard."""
+        before, order = self._orders[-1], self._guard.order
+        if (order.state, order.causes) != (before.state, before.causes):
+            self._orders.append(order)
+            if order.state == STOPPED != before.state:
+                self._quiet_until = now + _STOP_FIRST_S
+
+    def update(self, now: float, last: bool = False) -> None:
+        """Tell of what was noted, and repeat the diagnostics when they are due."""
+        if now < self._quiet_until and not last:
+            return
+        orders, self._orders = self._orders, self._orders[-1:]
+        for before, order in pairwise(orders):
+            self._log(before, order)
+        if now >= self._next_report or len(orders) > 1:
+            self._next_report = now + _PERIOD_S
+            self._publish(now)
+
+    def _log(self, before: Order, order: Order) -> None:
+        """Each stop, each further cause that it gets, and its end."""
+        log = self._node.get_logger()
         self._stops += bool(order.causes and not before.causes)
         # What is missing while the cell starts up is in the diagnostics, and is no event.
         unremarkable = set() if order.triggers else {SILENT, NO_DATA}
         if set(order.causes).difference(before.causes, unremarkable):
-            log.warning(self._prefix + self._stop())
+            log.warning(self._prefix + self._stop(order))
         elif before.causes and not order.causes:
             log.info(f"{self._prefix}resumed")
         elif order.causes and order.state != before.state:
             log.info("override began" if order.state == OVERRIDDEN else "override ended")
-        if now >= self._next_report or order.causes != before.causes:
-            self._next_report = now + _PERIOD_S
-            self._publish(now)
 
-    def _stop(self) -> str:
-        order = self._guard.order
+    def _stop(self, order: Order) -> str:
         text = f"{STOPPED}: {', '.join(order.causes)}"
         if order.manual and ENDED not in order.causes:
             return f"{text}; call {self._node.resolve_service_name('~/resume')}"
@@ -80,7 +99,7 @@ class Report:
     def _state(self) -> Iterator[Finding]:
         guard = self._guard
         if guard.order.causes:
-            yield DiagnosticStatus.WARN, self._prefix + self._stop()
+            yield DiagnosticStatus.WARN, self._prefix + self._stop(guard.order)
         if guard.order.state == OVERRIDDEN:
             yield DiagnosticStatus.WARN, "moving slowly under ~/override"
         if guard.order.state == SLOWED:
