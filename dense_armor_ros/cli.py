@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from .commands import SUMMARIES, USE_ROS
+from .compiled import slowness_notice
 
 PROGRAM = "dense-armor-ros"
 BAD_INPUT = 2
@@ -54,6 +55,9 @@ def _run(argv: list[str]) -> int:
         parsers[name].formatter_class = argparse.RawDescriptionHelpFormatter
         command.add_arguments(parsers[name])
         args = parsers[name].parse_args(argv[1:own], argparse.Namespace(ros_args=argv[own:]))
+        # The other ROS commands run beside the node, and compute little.
+        if (name == "node" or name not in USE_ROS) and (notice := slowness_notice()):
+            print(f"warning: {notice}", file=sys.stderr)
         if name in USE_ROS:
             return command.run(args)
         with _unwinding_on_sigterm():

@@ -24,8 +24,9 @@ def compiled(definition: T) -> T:
     name = f"{package}._{module}"
     try:
         kernels = importlib.import_module(name)
-    except ImportError as error:
-        _unused[name] = "not built" if error.name == name else f"broken ({error})"
+    except Exception as error:  # A stale module can fail in any way, on names that have changed.
+        absent = isinstance(error, ModuleNotFoundError) and error.name == name
+        _unused[name] = "not built" if absent else f"broken ({error!r})"
         return definition
     # setup.py stamps each module with the checksums of the files that it was made from.
     if any(_checksum(source) != stamp for source, stamp in kernels.BUILT_FROM.items()):
@@ -47,6 +48,17 @@ def unused_kernels() -> dict[str, str]:
         package = ".".join(source.parent.relative_to(_ROOT).parts)
         importlib.import_module(f"{package}.{source.stem[1:]}")
     return dict(_unused)
+
+
+def slowness_notice() -> str:
+    """What to tell the user if a reference runs in a module that is loaded; otherwise empty."""
+    if not _unused:
+        return ""
+    name, reason = next(iter(_unused.items()))
+    return (
+        f"slower NumPy code runs in place of compiled kernels: {name} is {reason}. "
+        "Install or build again with a C compiler, Python's headers and Cython."
+    )
 
 
 def _checksum(source: str) -> int | None:
