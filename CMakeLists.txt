@@ -23,8 +23,21 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/
   DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN "*.pyc" EXCLUDE
+  PATTERN "*.so" EXCLUDE
   PATTERN "__pycache__" EXCLUDE
 )
+
+# setup.py builds the kernels that have changed, or warns that Cython is missing and builds none.
+set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
+file(MAKE_DIRECTORY ${kernels}/lib/${PROJECT_NAME})
+add_custom_target(kernels ALL
+  COMMAND ${Python3_EXECUTABLE} setup.py -q build_ext
+    --build-lib ${kernels}/lib --build-temp ${kernels}/temp
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM
+)
+install(DIRECTORY ${kernels}/lib/${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME})
+
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME}
   PATTERN "*.pyc" EXCLUDE
   PATTERN "__pycache__" EXCLUDE

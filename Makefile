@@ -13,6 +13,7 @@ export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
 unexport PYTHONDONTWRITEBYTECODE
 # ARGS="-n 0" runs the tests in one process.
 PYTEST := -m pytest -p xdist -n auto --dist loadgroup
+KERNELS := setup.py -q build_ext --inplace
 
 .PHONY: demo test test-kilted test-oldest lint docs bench soak setup
 
@@ -24,10 +25,11 @@ test: setup
 
 # The ROS tests, on Kilted's wheels.
 test-kilted: $(KILTED)
-	. $(KILTED) && python $(PYTEST) test/ros $(ARGS)
+	. $(KILTED) && python $(KERNELS) && python $(PYTEST) test/ros $(ARGS)
 
-# The tests that need no ROS, on the Python, NumPy and SciPy that Humble ships.
+# The tests that need no ROS, on the Python, NumPy, SciPy and Cython that Humble ships.
 test-oldest: $(OLDEST)/ready
+	env -u PYTHONPATH $(OLDEST)/bin/python $(KERNELS)
 	env -u PYTHONPATH $(OLDEST)/bin/python $(PYTEST) $(ARGS)
 
 lint: $(ENV)
@@ -44,14 +46,15 @@ bench: setup
 soak: setup
 	$(RUN) python -m tools.bench.soak $(ARGS)
 
+# Builds the kernels beside their sources; only those that have changed.
 setup: $(ENV)
-	$(RUN) python setup.py -q build_ext --inplace
+	$(RUN) python $(KERNELS)
 
 $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
 		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/action/*) \
 		$(wildcard launch/*.py config/presets/*)
 	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
 
-$(OLDEST)/ready: setup.cfg | $(ENV)
+$(OLDEST)/ready: setup.cfg tools/set_up.py | $(ENV)
 	$(PYTHON) tools/set_up.py --oldest $(OLDEST)
 	touch $@

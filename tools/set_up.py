@@ -29,6 +29,7 @@ BUILT_FROM = (
     "launch",
     "msg",
     "resource",
+    "setup.py",
 )
 
 
@@ -173,7 +174,7 @@ def set_up_oldest(folder):
         made = succeeds(*create, "python=3.10")
     else:
         made = succeeds(uv, "venv", "--python", "3.10", folder)  # Fetches it if need be.
-    oldest = ("numpy==1.21.*", "scipy==1.8.*")
+    oldest = ("numpy==1.21.*", "scipy==1.8.*", "Cython==0.29.28", "setuptools==59.6.*")
     if not (made and install(folder, "-e", ".[test]", *oldest, uv=uv)):
         sys.exit("Could not set up Python 3.10; the cause is above.")
 
@@ -183,6 +184,8 @@ if __name__ == "__main__":
     parser.add_argument("--oldest", type=Path, metavar="FOLDER", help=set_up_oldest.__doc__)
     parser.add_argument("--kilted", action="store_true", help="set up on Kilted's wheels")
     arguments = parser.parse_args()
+    # The Makefile builds them in the checkout, so pip and colcon need not do so as well.
+    os.environ["DENSE_ARMOR_ROS_KERNELS"] = "off"
     if arguments.oldest:
         set_up_oldest(arguments.oldest.resolve())
     elif arguments.kilted:
