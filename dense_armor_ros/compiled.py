@@ -6,6 +6,7 @@ the kernel is not built.
 """
 
 import importlib
+import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +23,9 @@ def compiled(definition: T) -> T:
     """The kernel of the same name if it is built from today's source, or else `definition`."""
     package, _, module = definition.__module__.rpartition(".")
     name = f"{package}._{module}"
+    # A kernel may read constants with `from . import name`, while that module is still loading.
+    # Cython 0.29 finds it only as an attribute of the package, which Python sets afterwards.
+    setattr(sys.modules[package], module, sys.modules[definition.__module__])
     try:
         kernels = importlib.import_module(name)
     except Exception as error:  # A stale module can fail in any way, on names that have changed.
