@@ -11,6 +11,9 @@ from .replay import Replay
 from .scoring import REACH_S, Scorer
 from .trace import FREE_CODE, NO_DATA_CODE, Trace
 
+_LABELS = np.array([FREE, CONTACT, UNKNOWN], object)
+_STATUSES = np.array([OK, NO_DATA], object)
+
 
 @dataclass(frozen=True)
 class EffortLimits:
@@ -54,13 +57,10 @@ def _fit_limits(replays: Sequence[Replay]) -> EffortLimits | None:
 def _score_limits(limits: EffortLimits, trace: Trace) -> Scorer:
     """Score the limits on the samples that the estimator was scored on."""
     scorer = Scorer()
-    names = trace.names
     for rows in trace.blocks() if trace.joints == limits.joints else ():
         outside = ((rows["effort"] < limits.low) | (rows["effort"] > limits.high)).any(axis=1)
-        columns = (rows["time"], rows["truth"], rows["status"], outside)
-        for time, truth, status, alarm in zip(*(c.tolist() for c in columns), strict=True):
-            if status == NO_DATA_CODE:
-                scorer.add(time, names[truth], UNKNOWN, NO_DATA)
-            else:
-                scorer.add(time, names[truth], CONTACT if alarm else FREE, OK)
+        blind = rows["status"] == NO_DATA_CODE
+        labels = _LABELS[np.where(blind, 2, outside)].tolist()
+        statuses = _STATUSES[blind.astype(int)].tolist()
+        scorer.add_many(rows["time"].tolist(), trace.decoded(rows["truth"]), labels, statuses)
     return scorer

@@ -1,23 +1,28 @@
 """Every classifier on the same recordings, none tested on what it was trained on."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
 from ..estimator.parameters import SCHEMA, Parameters
+from ..estimator.storage.snapshot import Snapshot
 from ..recordings import Recording
 from .baselines import fixed_threshold
 from .holdout import Fold, split
+from .parallel import in_parallel
 from .progress import progress
 from .replay import LabelFeeder, Replay, replay
-from .scoring import summarise
+from .scoring import Scorer, summarise
 from .tables import Table
 from .training import teach_again
 from .wording import BASELINES, BRIEF_HEADER, Scores, brief, figure
 
 RULE = "label-free rule"
+
+_Results = tuple[dict[str, list[Scorer]], list[Replay]]
+"""Each classifier's scorers, and the replays of the first, from which the baselines are made."""
 
 
 @dataclass(frozen=True)
@@ -65,25 +70,20 @@ def compare(
             f"{recordings[0].path}: every label is {min(parts.labels)!r}; "
             "comparing classifiers takes at least two classes"
         )
-    replays: defaultdict[str, list[Replay]] = defaultdict(list)
     if feeder:
         method = "each starts cold, and predicts every sample before it is taught the label"
-        for name, one in _learning(recordings, parameters, feeder):
-            replays[name].append(one)
+        scorers, first = _learning(recordings, parameters, feeder)
     else:
         method = parts.method
-        for fold in progress(parts.folds, "comparing", "folds"):
-            for name, estimator in _trained(fold, parameters):
-                replays[name] += [replay(estimator, progress(s, name), s.path) for s in fold.test]
+        scorers, first = _held_out(parts.folds, parameters)
 
-    scores = {name: summarise(one.scorer for one in runs) for name, runs in replays.items()}
+    scores = {name: summarise(own) for name, own in scorers.items()}
     order = sorted(scores, key=lambda name: _merit(scores[name]), reverse=True)
-    taught = replays[next(iter(classifiers()))]
     baselines = {}
-    if fixed := fixed_threshold(taught):
+    if fixed := fixed_threshold(first):
         baselines["fixed_threshold"] = summarise(fixed[1])
     if feeder:
-        baselines["repeat_last_label"] = summarise(one.repeated for one in taught if one.repeated)
+        baselines["repeat_last_label"] = summarise(one.repeated for one in first if one.repeated)
     method = f"Classifiers ranked by balanced accuracy. All are trained afresh: {method}."
     return Comparison(method, {name: scores[name] for name in order}, baselines)
 
@@ -92,28 +92,54 @@ def _merit(scores: Scores) -> tuple[float, float]:
     return scores["balanced_accuracy"] or 0.0, scores["accuracy"] or 0.0
 
 
-def _trained(fold: Fold, parameters: Parameters) -> Iterator[tuple[str, StateEstimator]]:
+def _held_out(folds: Sequence[Fold], parameters: Parameters) -> _Results:
+    """The free motion is fitted once a fold, with the first classifier. The others share it."""
     raw = parameters["features.type"] == "raw"
-    first = None
-    for name, choice in classifiers().items():
-        if first is None or raw:
-            estimator = fold.train({**parameters, **choice})
-            first = StateEstimator.from_snapshot(estimator.snapshot())
+    choices = classifiers()
+    leader, *others = [*choices] if raw else [*choices, RULE]
+
+    def tested(estimator: StateEstimator, name: str, fold: Fold) -> list[Replay]:
+        return [replay(estimator, progress(one, name), one.path) for one in fold.test]
+
+    def lead(fold: Fold) -> tuple[Snapshot, list[Replay]]:
+        estimator = fold.train({**parameters, **choices[leader]})
+        return estimator.snapshot(), tested(estimator, leader, fold)
+
+    def follow(name: str, fold: Fold, model: Snapshot) -> list[Scorer]:
+        if raw or name == RULE:
+            estimator = fold.train({**parameters, **choices.get(name, {})}, name != RULE)
         else:
-            estimator = teach_again(first, fold.training, choice, progress)
-        yield name, estimator
-    if not raw:
-        yield RULE, fold.train(parameters, use_labels=False)
+            trained = StateEstimator.from_snapshot(model)
+            estimator = teach_again(trained, fold.training, choices[name], progress)
+        return [one.scorer for one in tested(estimator, name, fold)]
+
+    led = in_parallel([partial(lead, fold) for fold in folds], "training")
+    first = [one for _, replays in led for one in replays]
+    scorers = {leader: [one.scorer for one in first]}
+    jobs = [
+        (name, partial(follow, name, fold, model))
+        for fold, (model, _) in zip(folds, led, strict=True)
+        for name in others
+    ]
+    for (name, _), own in zip(
+        jobs, in_parallel([job for _, job in jobs], "comparing"), strict=True
+    ):
+        scorers.setdefault(name, []).extend(own)
+    return scorers, first
 
 
 def _learning(
     recordings: Sequence[Recording], parameters: Parameters, feeder: LabelFeeder
-) -> Iterator[tuple[str, Replay]]:
+) -> _Results:
     choices = classifiers()
     if parameters["features.type"] != "raw":
         choices[RULE] = {}
-    for name, choice in progress(choices.items(), "comparing", "classifiers"):
-        estimator = StateEstimator({**parameters, **choice})
+
+    def learn(name: str) -> list[Replay]:
+        estimator = StateEstimator({**parameters, **choices[name]})
         own = None if name == RULE else LabelFeeder(feeder.delay_s, feeder.share)
-        for recording in recordings:
-            yield name, replay(estimator, progress(recording, name), str(recording.path), own)
+        return [replay(estimator, progress(one, name), str(one.path), own) for one in recordings]
+
+    learned = in_parallel([partial(learn, name) for name in choices], "comparing")
+    scorers = [[one.scorer for one in replays] for replays in learned]
+    return dict(zip(choices, scorers, strict=True)), learned[0]

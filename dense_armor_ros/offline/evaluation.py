@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from typing import Any
 
 from ..estimator import Estimate, InputError, StateEstimator
@@ -10,10 +9,8 @@ from ..recordings import Recording
 from .baselines import EffortLimits, fixed_threshold
 from .inspection import skip_warnings
 from .progress import progress
-from .replay import LabelFeeder, Replay, Samples, replay
+from .replay import LabelFeeder, Replay, replay
 from .scoring import Scorer, summarise
-
-_READ_AHEAD = 256
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def evaluate(
     replays, warnings = [], []
     for recording in recordings:
         name = str(recording.path)
-        samples = _read_ahead(progress(recording, f"replaying {recording.path.name}"))
+        samples = progress(recording, f"replaying {recording.path.name}")
         skipped_before = estimator.intake.skipped.copy()
         replays.append(replay(estimator, samples, name, feeder, detailed, on_estimate))
         # Joints that fall silent before the end only cost those samples.
@@ -83,10 +80,3 @@ def evaluate(
     return Evaluation(
         replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings
     )
-
-
-def _read_ahead(samples: Samples) -> Samples:
-    """Taking turns on every sample, the reader and the estimator would evict each other's code
-    from the processor's caches."""
-    remaining = iter(samples)
-    return chain.from_iterable(iter(lambda: list(islice(remaining, _READ_AHEAD)), []))

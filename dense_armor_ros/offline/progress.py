@@ -1,5 +1,6 @@
-"""Progress bars, shown on a terminal only."""
+"""Progress bars, shown on a terminal only, and by no worker process."""
 
+import multiprocessing
 import sys
 from collections.abc import Iterable
 from typing import TypeVar
@@ -9,7 +10,7 @@ T = TypeVar("T")
 
 def progress(items: Iterable[T], description: str, unit: str = "samples") -> Iterable[T]:
     """`items`, drawing a bar on standard error as they are used. A recording knows its `count`."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or multiprocessing.parent_process():
         return items
     from tqdm import tqdm
 

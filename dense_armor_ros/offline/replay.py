@@ -2,8 +2,9 @@
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from ..estimator import Estimate, InputError, JointSample, StateEstimator
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN
@@ -11,6 +12,9 @@ from .scoring import ROUNDING_S, Scorer
 from .trace import Trace
 
 Samples = Iterable[tuple[JointSample, str | None]]
+
+BLOCK = 256
+"""The estimator takes each sample alone. This many are read, and scored, at a time."""
 
 
 class LabelFeeder:
@@ -67,10 +71,9 @@ def replay(
 ) -> Replay:
     """Replay a new stretch of time. Without a `feeder` the estimator never sees a label."""
     estimator.new_stretch()
-    scorer, trace = Scorer(), Trace(detailed)
-    repeated = Scorer() if feeder else None
+    tally = _Tally(Trace(detailed), repeats=feeder is not None)
     ignored = 0
-    for number, (sample, truth) in enumerate(samples, 1):
+    for number, (sample, truth) in enumerate(_read_ahead(samples), 1):
         last_label = feeder.last_label if feeder else UNKNOWN
         taught = detailed and estimator.taught
         try:
@@ -87,10 +90,51 @@ def replay(
             continue
         if estimate.excused and truth == FREE:  # It stops nothing, so it is no false stop.
             truth = None
-        scorer.add(estimate.time, truth, estimate.label, estimate.status, estimate.probabilities)
-        trace.add(scorer.elapsed, truth, estimate, estimator.joints, taught)
-        if repeated:
-            repeated.add(estimate.time, truth, last_label, estimate.status)
+        tally.add(truth, estimate, last_label, estimator.joints, taught)
+    tally.flush()
     if feeder:
         feeder.teach_until(estimator, float("inf"))
-    return Replay(name, scorer, trace, repeated, ignored)
+    return Replay(name, tally.scorer, tally.trace, tally.repeated, ignored)
+
+
+def _read_ahead(samples: Samples) -> Iterator[tuple[JointSample, str | None]]:
+    """Taking turns on every sample, the reader and the estimator would evict each other's code
+    from the processor's caches."""
+    remaining = iter(samples)
+    return chain.from_iterable(iter(lambda: list(islice(remaining, BLOCK)), []))
+
+
+class _Tally:
+    """Scores and traces the answers in blocks, within which the joints and the decider stay."""
+
+    def __init__(self, trace: Trace, repeats: bool) -> None:
+        self.scorer, self.trace = Scorer(), trace
+        self.repeated = Scorer() if repeats else None
+        self._block: list[tuple[str | None, Estimate, str]] = []
+        self._joints: tuple[str, ...] = ()
+        self._taught = False
+
+    def add(
+        self,
+        truth: str | None,
+        estimate: Estimate,
+        last_label: str,
+        joints: tuple[str, ...],
+        taught: bool,
+    ) -> None:
+        if len(self._block) == BLOCK or joints != self._joints or taught != self._taught:
+            self.flush()
+            self._joints, self._taught = joints, taught
+        self._block.append((truth, estimate, last_label))
+
+    def flush(self) -> None:
+        if not self._block:
+            return
+        truths, estimates, last_labels = zip(*self._block, strict=True)
+        times, statuses = [e.time for e in estimates], [e.status for e in estimates]
+        labels, probabilities = [e.label for e in estimates], [e.probabilities for e in estimates]
+        moments = self.scorer.add_many(times, truths, labels, statuses, probabilities)
+        self.trace.extend(moments, truths, estimates, self._joints, self._taught)
+        if self.repeated:
+            self.repeated.add_many(times, truths, last_labels, statuses)
+        self._block.clear()

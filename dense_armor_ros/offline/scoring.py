@@ -1,23 +1,23 @@
-"""Scores of estimated labels against true ones, gathered one sample at a time."""
+"""Scores of estimated labels against true ones, gathered as the samples come."""
 
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from operator import add
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaincinv
 
 from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, canonical, is_alarm
+from .observed_time import ObservedTime
 
 MARGIN_S = 0.3
 """How far from an event an alarm may be and still belong to it."""
-GAP_S = 1.0
-"""A longer step between samples is time that was not observed."""
-CLOCK_CHANGE_S = 3600.0
-"""A longer step is a wrong stamp or another clock, and no time passed."""
 SMALLEST_PROBABILITY = 1e-15
 ROUNDING_S = 1e-6
 """Seconds since 1970 round to 0.2 microseconds, which must not decide a case on the margin."""
@@ -48,12 +48,9 @@ class Scorer:
         """By true label, estimated label and status."""
         self.loss = 0.0
         self.loss_samples = 0
-        self.elapsed = 0.0
-        """Time of the last sample, in seconds from the first. It never runs backwards."""
+        self._time = ObservedTime()
         self._seconds: defaultdict[tuple[str | None, str, str], float] = defaultdict(float)
         self._last: tuple[str | None, str, str] | None = None
-        self._origin = 0.0
-        self._period = 0.0
         self._in_event = False
         self._in_alarm = False
         self._false_since = math.inf
@@ -68,59 +65,73 @@ class Scorer:
         probabilities: Mapping[str, float] | None = None,
     ) -> None:
         """Count the next sample. `truth` is `None` where it is unlabelled."""
-        truth, label = truth and canonical(truth), canonical(label)
-        self._advance(time)
-        self._last = (truth, label, status)
-        self.samples[self._last] += 1
-        alarm = is_alarm(label)
+        given = None if probabilities is None else [probabilities]
+        self.add_many([time], [truth], [label], [status], given)
+
+    def add_many(
+        self,
+        times: Sequence[float],
+        truths: Sequence[str | None],
+        labels: Sequence[str],
+        statuses: Sequence[str],
+        probabilities: Sequence[Mapping[str, float]] | None = None,
+    ) -> list[float]:
+        """`add` for each of the next samples. Returns their times in seconds from the first."""
+        moments, lasted = self._time.advance(times)
+        end = 0
+        for (truth, label, status), alike in groupby(zip(truths, labels, statuses, strict=True)):
+            start, end = end, end + len(list(alike))
+            truth, label = truth and canonical(truth), canonical(label)
+            self._count((truth, label, status), lasted[start:end])
+            self._follow(truth, label, moments[start:end])
+            if truth is not None and probabilities is not None and status != NO_DATA:
+                self._add_loss(truth, probabilities[start:end])
+        return moments
+
+    def _count(self, key: tuple[str | None, str, str], lasted: list[float]) -> None:
+        if self._last is not None:
+            self._seconds[self._last] += lasted[0]
+        # One by one, so that the rounding does not depend on how the samples were grouped.
+        self._seconds[key] = reduce(add, lasted[1:], self._seconds[key])
+        self.samples[key] += len(lasted)
+        self._last = key
+
+    def _follow(self, truth: str | None, label: str, moments: list[float]) -> None:
+        """Carry events and alarms through samples that have the same two labels."""
+        alarm, touch = is_alarm(label), truth is not None and truth != FREE
         if not alarm:
             self._false_since = math.inf
-        elif truth == FREE and (not self.events or self.elapsed - self.events[-1].end > REACH_S):
-            self._false_since = min(self._false_since, self.elapsed)
-        if truth is not None and truth != FREE:
-            event = self._extend(self.events, self._in_event, truth)
+        elif truth == FREE:
+            end = self.events[-1].end if self.events else -math.inf
+            unexplained = next((moment for moment in moments if moment - end > REACH_S), math.inf)
+            self._false_since = min(self._false_since, unexplained)
+        if truth is not None and touch:
+            event = _extend(self.events, self._in_event, truth, moments)
             if not self._in_event:
                 # Labels often start a little after the force, so an alarm may lead by the margin.
-                event.masked = self.elapsed - self._false_since > REACH_S
+                event.masked = event.start - self._false_since > REACH_S
                 if not event.masked:
                     self._false_since = math.inf
-        self._in_event = truth is not None and truth != FREE
         if alarm:
-            self._extend(self.alarms, self._in_alarm, label).during_free |= truth == FREE
-        self._in_alarm = alarm
-        if truth is not None and probabilities is not None and status != NO_DATA:
-            given = sum(p for name, p in probabilities.items() if canonical(name) == truth)
-            self.loss -= math.log(max(given, SMALLEST_PROBABILITY))
-            self.loss_samples += 1
+            _extend(self.alarms, self._in_alarm, label, moments).during_free |= truth == FREE
+        self._in_event, self._in_alarm = touch, alarm
 
-    def _advance(self, time: float) -> None:
-        if self._last is None:
-            self._origin = time
-            return
-        step = time - self._origin - self.elapsed
-        if not -GAP_S <= step <= CLOCK_CHANGE_S:
-            step = self._period
-            self._origin = time - self.elapsed - step
-        if step > 0.0:
-            if step <= GAP_S:
-                self._period = step
-            self._seconds[self._last] += self._period
-            self.elapsed = time - self._origin
+    def _add_loss(self, truth: str, probabilities: Sequence[Mapping[str, float]]) -> None:
+        for one in probabilities:
+            given = one.get(truth) or sum(p for name, p in one.items() if canonical(name) == truth)
+            self.loss -= math.log(given if given > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY)
+        self.loss_samples += len(probabilities)
 
-    def _extend(self, runs: list[Run], running: bool, label: str) -> Run:
-        if not running:
-            runs.append(Run(self.elapsed, self.elapsed, []))
-        run = runs[-1]
-        run.end = self.elapsed
-        if label not in run.labels:
-            run.labels.append(label)
-        return run
+    @property
+    def elapsed(self) -> float:
+        """Time of the last sample, in seconds from the first. It never runs backwards."""
+        return self._time.elapsed
 
     def seconds(self) -> dict[tuple[str | None, str, str], float]:
         """Observed time, keyed like `samples`. A sample lasts until the next, or one period."""
         seconds = dict(self._seconds)
         if self._last is not None:
-            seconds[self._last] = seconds.get(self._last, 0.0) + self._period
+            seconds[self._last] = seconds.get(self._last, 0.0) + self._time.period
         return seconds
 
     def delays(self) -> list[float | None]:
@@ -148,6 +159,16 @@ class Scorer:
             if alarm.during_free and not touches:
                 false.append(alarm)
         return false
+
+
+def _extend(runs: list[Run], running: bool, label: str, moments: list[float]) -> Run:
+    if not running:
+        runs.append(Run(moments[0], moments[0], []))
+    run = runs[-1]
+    run.end = moments[-1]
+    if label not in run.labels:
+        run.labels.append(label)
+    return run
 
 
 def summarise(scorers: Iterable[Scorer]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What other settings would have decided, worked out from a trace without another replay."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,17 +25,14 @@ class Sensitivity:
     """By the parameter's value, in rising order."""
 
 
-def decide_again(trace: Trace, touch: Array, parameters: Mapping[str, Any]) -> Scorer:
-    """Score the estimator's decision filter on these probabilities of a touch, one a row."""
-    detector, scorer, names = DetectorReplay(parameters), Scorer(), trace.names
-    done = 0
-    for rows in trace.blocks():
-        columns = [rows[field] for field in ("time", "truth", "label", "status")]
-        columns.append(touch[done : done + len(rows)])
-        done += len(rows)
-        for time, truth, was, status, p in zip(*(c.tolist() for c in columns), strict=True):
-            label = UNKNOWN if was == UNKNOWN_CODE else detector.label(p)
-            scorer.add(time, names[truth], label, names[status])
+def decide_again(trace: Trace, touch: Iterable[Array], parameters: Mapping[str, Any]) -> Scorer:
+    """Score the estimator's decision filter on these probabilities of a touch, block by block."""
+    detector, scorer = DetectorReplay(parameters), Scorer()
+    for rows, probabilities in zip(trace.blocks(), touch, strict=True):
+        pairs = zip(rows["label"].tolist(), probabilities.tolist(), strict=True)
+        labels = [UNKNOWN if was == UNKNOWN_CODE else detector.label(p) for was, p in pairs]
+        truths, statuses = trace.decoded(rows["truth"]), trace.decoded(rows["status"])
+        scorer.add_many(rows["time"].tolist(), truths, labels, statuses)
     return scorer
 
 
@@ -44,10 +42,13 @@ def sensitivity(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensi
     A classifier may have changed along the way, so only the probabilities that it gave at the
     time can be judged anew. The rule's can be worked out for any threshold.
     """
-    taught = np.concatenate([(r := t.rows())["taught"][r["label"] != UNKNOWN_CODE] for t in traces])
-    if not len(taught):
+    taught = answered = 0
+    for rows in chain.from_iterable(trace.blocks() for trace in traces):
+        known = rows["label"] != UNKNOWN_CODE
+        answered, taught = answered + known.sum(), taught + rows["taught"][known].sum()
+    if not answered:
         return None
-    if taught.mean() < 0.5:
+    if taught < answered / 2:
         return _over_thresholds(traces, parameters)
     on, off = parameters["decision.on_probability"], parameters["decision.off_probability"]
     scores = {}
@@ -58,7 +59,7 @@ def sensitivity(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensi
             "decision.on_probability": value,
             "decision.off_probability": min(off, value),
         }
-        scores[value] = summarise(decide_again(t, t.rows()["touch"], changed) for t in traces)
+        scores[value] = summarise(decide_again(t, _as_given(t), changed) for t in traces)
     in_use = on if parameters["decision.filter"] == "hysteresis" else None
     return Sensitivity("decision.on_probability", in_use, scores)
 
@@ -73,11 +74,12 @@ def _over_thresholds(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> 
     return Sensitivity("contact.threshold", current, scores)
 
 
-def _by_rule(trace: Trace, parameters: Mapping[str, Any]) -> Array:
+def _as_given(trace: Trace) -> Iterator[Array]:
+    return (rows["touch"] for rows in trace.blocks())
+
+
+def _by_rule(trace: Trace, parameters: Mapping[str, Any]) -> Iterator[Array]:
     detector = DetectorReplay({**parameters, "features.type": "residual"})
-    scores = (
-        pair
-        for rows in trace.blocks()
-        for pair in rows[["contact_score", "collision_score"]].tolist()
-    )
-    return np.fromiter((detector.touch_probability_of_scores(*pair) for pair in scores), float)
+    for rows in trace.blocks():
+        scores = rows[["contact_score", "collision_score"]].tolist()
+        yield np.array([detector.touch_probability_of_scores(*pair) for pair in scores])

@@ -1,29 +1,26 @@
 """What the estimator saw and said over one recording, kept on disk so that memory stays flat."""
 
-import tempfile
-import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..estimator import Contact, DriftEvent, Estimate
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN
-
-Rows = NDArray[Any]
-"""Structured: `time`, `truth`, `label`, `status`, `effort` and, in a detailed trace, the rest."""
+from .spool import Rows, Spool
 
 KEPT_CLASSES = 8
 """A detailed trace holds the probabilities of this many classes, which is all a plot can show."""
-_BLOCK = 2048
 
 # Codes of the names that every trace has.
 UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE = range(4)
 
 
 class Trace:
-    """Rows are added in order of time. Labels and statuses are stored as indices into `names`."""
+    """Rows of `time`, `truth`, `label`, `status`, `effort` and, if it is detailed, the rest.
+
+    They are added in order of time. Labels and statuses are stored as indices into `names`.
+    """
 
     def __init__(self, detailed: bool = False) -> None:
         self.detailed = detailed
@@ -35,61 +32,53 @@ class Trace:
         self._codes: dict[str | None, int] = {
             name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA))
         }
-        self._waiting: list[tuple[float, str | None, Estimate, bool]] = []
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the trace)
-        weakref.finalize(self, self._file.close)
-        self._dtype = self._layout()
+        self._spool = Spool(self._layout())
 
     @property
     def names(self) -> list[Any]:
-        self._flush()
         return list(self._codes)
 
-    def add(
+    def extend(
         self,
-        time: float,
-        truth: str | None,
-        estimate: Estimate,
+        times: Sequence[float],
+        truths: Sequence[str | None],
+        estimates: Sequence[Estimate],
         joints: tuple[str, ...],
         taught: bool = False,
     ) -> None:
         """`taught` says that a classifier gave the probabilities, not the label-free rule."""
         if joints != self.joints:
             self._change_joints(joints)
-        self._waiting.append((time, truth, estimate, taught))
-        if self.detailed and estimate.contact:
-            self._note_contact(time, estimate.contact)
-        self._in_contact = estimate.contact is not None
-        if estimate.events:
-            self.drift.extend((time, event) for event in estimate.events)
-        if len(self._waiting) == _BLOCK:
-            self._flush()
+        self._spool.extend(self._pack(times, truths, estimates, taught))
+        for time, estimate in zip(times, estimates, strict=True):
+            if estimate.events:
+                self.drift.extend((time, event) for event in estimate.events)
+            if self.detailed:
+                self._note_contact(time, estimate.contact)
 
     def strongest_contact(self, start: float, end: float) -> Contact | None:
         """Of the alarms that peaked between these times, in a detailed trace with a URDF."""
         within = (contact for time, contact in self._contacts if start <= time <= end)
         return max(within, key=lambda contact: contact.newtons, default=None)
 
-    def _note_contact(self, time: float, contact: Contact) -> None:
-        if not self._in_contact:
+    def _note_contact(self, time: float, contact: Contact | None) -> None:
+        if contact and not self._in_contact:
             self._contacts.append((time, contact))
-        elif contact.newtons > self._contacts[-1][1].newtons:
+        elif contact and contact.newtons > self._contacts[-1][1].newtons:
             self._contacts[-1] = time, contact
+        self._in_contact = contact is not None
 
     def blocks(self) -> Iterator[Rows]:
         """All rows, a few at a time."""
-        self._flush()
-        size = _BLOCK * self._dtype.itemsize
-        for offset in range(0, self._file.seek(0, 2), size):
-            self._file.seek(offset)
-            yield np.frombuffer(self._file.read(size), self._dtype)
+        return self._spool.blocks()
 
     def rows(self) -> Rows:
         """All rows, mapped from the disk."""
-        self._flush()
-        if not self._file.seek(0, 2):
-            return np.zeros(0, self._dtype)
-        return np.asarray(np.memmap(self._file, self._dtype, mode="r"))
+        return self._spool.mapped()
+
+    def decoded(self, codes: Rows) -> list[Any]:
+        """The names in a column of labels or statuses."""
+        return np.array(self.names, object)[codes].tolist()
 
     def _layout(self) -> "np.dtype[Any]":
         per_joint = (len(self.joints),)
@@ -104,32 +93,32 @@ class Trace:
 
     def _change_joints(self, joints: tuple[str, ...]) -> None:
         """The choice of joints can be revised at the start. Values of the old ones are dropped."""
-        old = np.array(self.rows())
         self.joints = joints
-        self._dtype = self._layout()
-        new = np.zeros(len(old), self._dtype)
-        for name in self._dtype.names or ():
-            new[name] = np.nan if name in ("effort", "residual", "alarm_level") else old[name]
-        self._file.seek(0)
-        self._file.truncate()
-        self._file.write(new.tobytes())
+        earlier, self._spool = self._spool, Spool(self._layout())
+        for old in earlier.blocks():
+            new = np.zeros(len(old), self._spool.dtype)
+            for name in new.dtype.names or ():
+                new[name] = np.nan if name in ("effort", "residual", "alarm_level") else old[name]
+            self._spool.extend(new)
 
-    def _flush(self) -> None:
-        if self._waiting:
-            self._file.seek(0, 2)
-            self._file.write(self._pack().tobytes())
-            self._waiting.clear()
-        self._file.flush()
+    def _encoded(self, names: Sequence[str | None]) -> list[int]:
+        for name in dict.fromkeys(names):
+            self._codes.setdefault(name, len(self._codes))
+        return list(map(self._codes.__getitem__, names))
 
-    def _pack(self) -> Rows:
-        times, truths, estimates, taught = zip(*self._waiting, strict=True)
-        codes = self._codes
+    def _pack(
+        self,
+        times: Sequence[float],
+        truths: Sequence[str | None],
+        estimates: Sequence[Estimate],
+        taught: bool,
+    ) -> Rows:
         absent = np.full(len(self.joints), np.nan)
-        rows = np.zeros(len(times), self._dtype)
+        rows = np.zeros(len(times), self._spool.dtype)
         rows["time"] = times
-        rows["truth"] = [codes.setdefault(truth, len(codes)) for truth in truths]
-        rows["label"] = [codes.setdefault(e.label, len(codes)) for e in estimates]
-        rows["status"] = [codes.setdefault(e.status, len(codes)) for e in estimates]
+        rows["truth"] = self._encoded(truths)
+        rows["label"] = self._encoded([e.label for e in estimates])
+        rows["status"] = self._encoded([e.status for e in estimates])
         rows["effort"] = [absent if e.effort is None else e.effort for e in estimates]
         if self.detailed:
             rows["residual"] = [absent if e.residual is None else e.residual for e in estimates]

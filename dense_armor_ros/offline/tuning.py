@@ -1,32 +1,25 @@
 """Finds the thresholds and smoothing that detect soonest within a rate of false alarms.
 
-One replay of the held-out data records what the classifier was shown. Settings are tried on that,
-with the estimator's own probabilities and decision. A setting also changes what the estimator
-learns as it runs, which only a real replay shows, so one has the last word.
+Settings are tried on a recorded replay of held-out data, and a real one has the last word.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..estimator import Estimate, InputError, StateEstimator
-from ..estimator.detector_replay import DetectorReplay
+from ..estimator import InputError
 from ..estimator.labels import FREE
 from ..estimator.parameters import SCHEMA, Parameters
-from ..estimator.sample import Array
 from ..recordings import Recording
 from .baselines import fixed_threshold
 from .choosing import Trial, best_efforts, better_than, trade_off
-from .holdout import Stretch, split
-from .progress import progress
-from .replay import Replay, replay
-from .scoring import Scorer, summarise
-from .sensitivity import decide_again
+from .holdout import split
+from .scoring import summarise
+from .trials import THRESHOLDS, Trials
 
-THRESHOLDS = ("contact.threshold", "collision.threshold")
 SMOOTHING = ("decision.filter", "decision.on_probability", "decision.off_probability")
 _KEENER = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4)
 _DULLER = (1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 6.0)
@@ -53,38 +46,6 @@ class Tuning:
         return self.after.worst("false_alarms_per_min") <= self.goal
 
 
-@dataclass
-class _Test:
-    """One held-out stretch, replayed by a model that was trained without it."""
-
-    model: dict[str, Any]
-    stretch: Stretch
-    _evidence: list[Array | None] = field(default_factory=list)
-    _touch: dict[tuple[float, ...], Array] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._estimator = StateEstimator.from_snapshot(self.model)
-        samples = progress(self.stretch, "testing")
-        self.recorded = replay(self._estimator, samples, self.stretch.path, on_estimate=self._keep)
-
-    def _keep(self, estimate: Estimate) -> None:
-        if not estimate.ignored:
-            self._evidence.append(estimate.evidence)
-
-    def predict(self, setting: Parameters) -> Scorer:
-        parameters = {**self._estimator.parameters, **setting}
-        key = tuple(setting[name] for name in THRESHOLDS)
-        if key not in self._touch:
-            detector = DetectorReplay(parameters, self._estimator)
-            touch = (1.0 if e is None else detector.touch_probability(e) for e in self._evidence)
-            self._touch[key] = np.fromiter(touch, float)
-        return decide_again(self.recorded.trace, self._touch[key], parameters)
-
-    def confirm(self, setting: Parameters) -> Replay:
-        estimator = StateEstimator.from_snapshot(self.model, setting)
-        return replay(estimator, progress(self.stretch, "confirming"), self.stretch.path)
-
-
 def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -> Tuning:
     """Search from the complete `parameters`, for models trained with labels and without."""
     # A latch would hold the first collision to the end, and hide every difference.
@@ -94,14 +55,9 @@ def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -
         raise InputError(f"{recordings[0].path}: nothing is labelled free, so no alarm is false")
     raw = parameters["features.type"] == "raw"
     kinds = {"with labels": True} | ({} if raw else {"without labels": False})
-    tests: dict[str, list[_Test]] = {kind: [] for kind in kinds}
-    for fold in progress(parts.folds, "training", "folds"):
-        for kind, use_labels in kinds.items():
-            model = fold.train(parameters, use_labels).snapshot()
-            tests[kind] += [_Test(model, stretch) for stretch in fold.test]
-
+    tests = Trials(parts.folds, kinds, parameters)
     current = {name: parameters[name] for name in (*THRESHOLDS, *SMOOTHING)}
-    before = Trial.of(current, {k: [t.recorded.scorer for t in ts] for k, ts in tests.items()})
+    before = tests.as_recorded(current)
     if not before.worst("free_minutes") or before.worst("unknown_share") > 0.5:
         raise InputError(
             f"{recordings[0].path}: too little to tune on: the estimator answered unknown for most "
@@ -117,14 +73,13 @@ def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -
             distinct.setdefault(trial.setting["contact.threshold"], trial.setting)
         for setting in list(distinct.values())[:_MOST_CONFIRMATIONS]:
             if setting not in [trial.setting for trial in replayed]:
-                scorers = {k: [t.confirm(setting).scorer for t in ts] for k, ts in tests.items()}
-                replayed.append(Trial.of(setting, scorers))
+                replayed.append(tests.replayed(setting))
             if passed := rank(replayed):
                 return passed[0]
         return None
 
     after = confirmed(partial(better_than, before, goal=goal)) or before
-    fixed = fixed_threshold([test.recorded for test in tests["with labels"]])
+    fixed = fixed_threshold(tests.recorded("with labels"))
     tuning = Tuning(goal, parts.method, before, after, summarise(fixed[1]) if fixed else None)
     if tuning.reached:
         return tuning
@@ -132,20 +87,14 @@ def tune(recordings: Sequence[Recording], parameters: Parameters, goal: float) -
     return replace(tuning, best_effort=best, trade_off=trade_off(before, trials))
 
 
-def _search(
-    tests: Mapping[str, Sequence[_Test]], before: Trial, goal: float, raw: bool
-) -> list[Trial]:
+def _search(tests: Trials, before: Trial, goal: float, raw: bool) -> list[Trial]:
     """Thresholds first, then smoothing at the current ones, the best and its neighbours."""
-
-    def attempt(setting: Parameters) -> Trial:
-        return Trial.of(setting, {k: [t.predict(setting) for t in ts] for k, ts in tests.items()})
-
     # Thresholds move away from the current ones only until the rate has crossed the goal.
     too_many = before.worst("false_alarms_per_min") > goal
     factors = () if raw else _DULLER if too_many else _KEENER
     trials = [before]
-    for factor in progress(factors, "trying thresholds", "settings"):
-        trials.append(attempt(_scaled(before.setting, factor)))
+    for factor in factors:
+        trials += tests.predicted([_scaled(before.setting, factor)], "trying a threshold")
         if (trials[-1].worst("false_alarms_per_min") > goal) != too_many:
             break
     scaled = [trial.setting for trial in trials]
@@ -157,7 +106,7 @@ def _search(
     settings = [{**scaled[i], **smoothing} for i in near for smoothing in smoothings]
     settings.append({**scaled[middle], THRESHOLDS[1]: before.setting[THRESHOLDS[1]]})
     settings = [setting for setting in settings if setting not in scaled]
-    return [*trials, *map(attempt, progress(settings, "trying smoothing", "settings"))]
+    return trials + tests.predicted(settings, "trying smoothing")
 
 
 def _scaled(setting: Parameters, factor: float) -> Parameters:

@@ -188,3 +188,24 @@ def test_a_true_label_matches_an_estimate_in_another_normalisation():
     scorer.add(0.0, "pousse\u0301", "pouss\u00e9", probabilities={"pouss\u00e9": 0.5})
     assert list(scorer.samples) == [("pouss\u00e9", "pouss\u00e9", "ok")]
     assert scorer.loss == pytest.approx(math.log(2))
+
+
+steps = st.sampled_from([0.1, 0.1, 0.1, 0.03, 0.0, -0.2, 5.0, -9.0, 1e6])
+runs = st.tuples(st.sampled_from("..cx "), st.sampled_from("..cx?-"), st.lists(steps, max_size=9))
+
+
+@given(st.lists(runs, max_size=12), st.integers(1, 40))
+def test_scoring_in_blocks_equals_sample_by_sample(stream, size):
+    rows, time = [], 1.7e9
+    for true, letter, own_steps in stream:
+        for step in own_steps:
+            time += step
+            status, share = "no_data" if letter == "-" else "ok", time % 1
+            rows.append((time, LABELS[true], LABELS[letter], status, {"free": share}))
+    single, blocked = Scorer(), Scorer()
+    for row in rows:
+        single.add(*row)
+    for start in range(0, len(rows), size):
+        blocked.add_many(*zip(*rows[start : start + size], strict=True))
+    assert (blocked.events, blocked.alarms) == (single.events, single.alarms)
+    assert summarise([blocked]) == summarise([single])

@@ -12,9 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from ...estimator.labels import FREE, is_alarm
 from ...estimator.sample import Array
+from ..observed_time import GAP_S
 from ..replay import Replay
-from ..scoring import GAP_S, Run
-from ..trace import UNKNOWN_CODE, Rows
+from ..scoring import Run
+from ..spool import Rows
+from ..trace import UNKNOWN_CODE
 from .drawing import INK, JOINT_COLOURS, PURPLE, RED, STATUS_COLOURS
 
 COLUMNS = 1200

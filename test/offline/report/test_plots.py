@@ -12,9 +12,8 @@ from dense_armor_ros.offline.trace import Trace
 
 def add(trace, time, truth, label, touch, effort=0.0):
     probabilities = {"free": 1 - touch, "contact": touch}
-    trace.add(
-        time, truth, Estimate(time, label, probabilities, "ok", effort=np.array([effort])), ("j",)
-    )
+    estimate = Estimate(time, label, probabilities, "ok", effort=np.array([effort]))
+    trace.extend([time], [truth], [estimate], ("j",))
 
 
 def test_reliability_counts_only_labelled_samples_that_were_answered():
