@@ -1,104 +1,154 @@
-"""Speed and memory of `dense-armor-ros evaluate` at 100 Hz, and how they grow with length.
+"""CPU time of `dense-armor-ros evaluate` beside river's naive Bayes step, and peak memory.
 
-The command runs as a user would run it, start-up included, and writes predictions. Its input is
-the simulated demo recording as CSV, once and ten times over. Exits 1 if a target is missed.
+    python -m tools.bench.evaluate [--seconds S] [--only speed|memory]
+
+The input is the analytic arm with seven joints at 100 Hz, pushed every 10 s, with every digit of
+its numbers. The time is that of the whole command but for Python's imports. River's steps are
+taken in turns with it, in the same process. Memory is that of the command's largest process, on a
+tenth of the input and on all of it. Exits 1 if a target is missed.
 """
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import csv
+import argparse
+import gzip
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from dense_armor_ros import demo_data
-from dense_armor_ros.estimator import StateEstimator
+import numpy as np
+
 from dense_armor_ros.offline.tables import Table
-from dense_armor_ros.recordings import open_recording
+from tools.analytic_arm import stretch
+from tools.make_demo_bag import write_bag
+from tools.simulation import Run
+from tools.simulation.files import write_columns
 
 from ._targets import judge
 
-FIELDS = ("position", "velocity", "effort")
 RATE_HZ = 100
-PAUSE_S = 2.0
+MOST_OF_RIVER = 0.4
+MOST_GROWTH = 1.2
 
-# A child's ru_maxrss starts at its parent's, so the child reads its own peak.
-MEASURED = """
-import sys, time
+TIMED = """
+import random, signal, sys, time
+from river.naive_bayes import GaussianNB
+import dense_armor_ros.commands.evaluate, dense_armor_ros.recordings.bags.bag
+from dense_armor_ros.cli import main
+
+rival, turns_s = GaussianNB(), []
+rows = [{feature: random.gauss(0, 1) for feature in range(7)} for _ in range(99)]
+
+def rivals_turn(*_):
+    started = time.thread_time()
+    for number, x in enumerate(rows):
+        rival.predict_proba_one(x)
+        rival.learn_one(x, number % 3)
+    turns_s.append(time.thread_time() - started)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+
+signal.signal(signal.SIGVTALRM, rivals_turn)
+started = time.thread_time()
+rivals_turn()
+status = main(sys.argv[1:])
+signal.signal(signal.SIGVTALRM, signal.SIG_IGN)
+print(time.thread_time() - started - sum(turns_s), sum(turns_s) / len(turns_s) / len(rows))
+sys.exit(status)
+"""
+# A child's ru_maxrss starts at its parent's, so the command reads its own peak.
+WEIGHED = """
+import resource, sys
 from dense_armor_ros.cli import main
 status = main(sys.argv[1:])
 peak_kb = open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]
-print(time.process_time(), peak_kb)
+print(peak_kb, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 sys.exit(status)
 """
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """CPU seconds and peak resident MB."""
-    line = [sys.executable, "-c", MEASURED, *map(str, arguments)]
-    output = subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout
-    cpu_s, peak_kb = output.split()[-2:]
-    return float(cpu_s), float(peak_kb) / 1024
+def command(script: str, *arguments: object) -> list[float]:
+    """The figures that the script prints last."""
+    line = [sys.executable, "-c", script, *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return [float(word) for word in done.stdout.splitlines()[-1].split()]
 
 
-def write_repeated(path: Path, times: int) -> int:
-    """Returns the number of samples."""
-    samples = list(open_recording(demo_data.TRAIN))
-    names, period = samples[0][0].names, len(samples) / RATE_HZ + PAUSE_S
-    with open(path, "w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["time", *(f"{n}/{f}" for f in FIELDS for n in names), "label", "payload"])
-        for turn in range(times):
-            payload = ""
-            for sample, label in samples:
-                payload = payload if sample.payload is None else sample.payload
-                values = (value for field in FIELDS for value in getattr(sample, field))
-                writer.writerow([sample.time + turn * period, *values, label, payload])
-    return times * len(samples)
+def record(stem: Path, seconds: float, seed: int) -> dict[str, Path]:
+    """The same samples in each form."""
+    arm = stretch(seconds, seed=seed, rate_hz=RATE_HZ)
+    for start in np.arange(5.0, seconds, 10.0):
+        arm.push(start, start + 1.0)
+    joints = tuple(f"joint{i + 1}" for i in range(7))
+    fields = {"position": arm.position, "velocity": arm.velocity, "effort": arm.effort}
+    columns = {
+        f"{joint}/{field}": column.tolist()
+        for field, values in fields.items()
+        for joint, column in zip(joints, values.T, strict=True)
+    }
+    plain, packed = stem.with_suffix(".csv"), stem.with_suffix(".csv.gz")
+    write_columns({"time": arm.time.tolist(), **columns, "label": arm.labels}, plain)
+    with open(plain, "rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
+        shutil.copyfileobj(source, target)
+    write_bag(Run(joints, arm.time, *fields.values(), arm.labels, arm.payloads, []), stem)
+    return {"CSV": plain, "gzipped CSV": packed, "MCAP bag": stem}
 
 
-def estimator_alone(model: Path, recording: Path) -> float:
-    """CPU seconds for the same samples, already in memory."""
-    estimator = StateEstimator.load(model)
-    samples = [sample for sample, _ in open_recording(recording)]
-    start = time.process_time()
-    for sample in samples:
-        estimator.update(sample)
-    return time.process_time() - start
+def speed(forms: dict[str, Path], model: Path, samples: float) -> dict[str, bool]:
+    cases = {name: [path] for name, path in forms.items()}
+    cases["CSV, with --predictions"] = [forms["CSV"], "--predictions", model.with_suffix(".out")]
+    rows, targets = [], {}
+    for name, arguments in cases.items():
+        cpu_s, river_s = command(TIMED, "evaluate", *arguments, "--model", model)
+        step_s = cpu_s / samples
+        ratio, figures = step_s / river_s, (step_s * 1e6, river_s * 1e6, 1 / RATE_HZ / step_s)
+        rows.append((name, *(f"{figure:.0f}" for figure in figures), f"{ratio:.2f}"))
+        if name in forms:
+            text = f"evaluate, {name}: {ratio:.2f}x river's step; target at most {MOST_OF_RIVER}"
+            targets[text] = ratio <= MOST_OF_RIVER
+    header = ("evaluate", "us / sample", "river, us", "x real time", "Over river")
+    print(Table(header, rows), end="\n\n", flush=True)
+    return targets
+
+
+def memory(short: dict[str, Path], long: dict[str, Path], model: Path) -> dict[str, bool]:
+    cases = [
+        ("evaluate", "CSV", "--model", model, "--predictions", model.with_suffix(".out")),
+        ("evaluate", "MCAP bag", "--model", model),
+        ("train", "CSV", "-o", model.with_name("other.npz")),
+        ("tune", "CSV", "-o", model.with_suffix(".yaml")),
+    ]
+    rows, targets = [], {}
+    for verb, form, *options in cases:
+        small, large = (max(command(WEIGHED, verb, one[form], *options)) for one in (short, long))
+        rows.append((f"{verb}, {form}", f"{small / 1024:.0f}", f"{large / 1024:.0f}"))
+        text = f"{verb}, {form}: 10x the length takes {large / small:.2f}x the memory"
+        targets[f"{text}; target at most {MOST_GROWTH}"] = large / small <= MOST_GROWTH
+    print(Table(("Peak MB", "A tenth", "All"), rows), end="\n\n", flush=True)
+    return targets
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=1200.0, help="of samples at 100 Hz")
+    parser.add_argument("--only", choices=("speed", "memory"))
+    args = parser.parse_args()
+    targets = {}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        model, results = folder / "model.npz", []
-        command("train", demo_data.TRAIN, "-o", model)
-        for times in (1, 10):
-            recording = folder / f"{times}.csv"
-            samples = write_repeated(recording, times)
-            options = ("--model", model, "--predictions", folder / "predictions.csv")
-            results.append((samples, *command("evaluate", recording, *options)))
-        alone_s = estimator_alone(model, folder / "1.csv")
-
-    (short, short_s, short_mb), (long, long_s, long_mb) = results
-    rows = [("estimator alone", short, alone_s, "-")]
-    rows += [("evaluate", samples, cpu_s, f"{mb:.0f}") for samples, cpu_s, mb in results]
-    header = ("", "Recorded, s", "CPU, s", "us / sample", "x real time", "Peak MB")
-    cells = [
-        (what, f"{n / RATE_HZ:.0f}", f"{s:.1f}", f"{s / n * 1e6:.0f}", f"{n / RATE_HZ / s:.1f}", mb)
-        for what, n, s, mb in rows
-    ]
-    print(Table(header, cells), end="\n\n")
-    speed, time_ratio, memory_ratio = long / RATE_HZ / long_s, long_s / short_s, long_mb / short_mb
-    checks = {
-        f"{speed:.1f}x real time; target at least 40": speed >= 40,
-        f"10x the length takes {time_ratio:.1f}x the time; target at most 11": time_ratio <= 11,
-        f"10x the length takes {memory_ratio:.2f}x the memory; target at most 2": memory_ratio <= 2,
-    }
-    return judge(checks)
+        folder, model = Path(name), Path(name, "model.npz")
+        training = record(folder / "training", 180.0, seed=0)["CSV"]
+        command(WEIGHED, "train", training, "-o", model, "--no-forecast")
+        long = record(folder / "long", args.seconds, seed=1)
+        if args.only != "memory":
+            targets |= speed(long, model, args.seconds * RATE_HZ)
+        if args.only != "speed":
+            targets |= memory(record(folder / "short", args.seconds / 10, seed=1), long, model)
+    return judge(targets)
 
 
 if __name__ == "__main__":
