@@ -2,18 +2,18 @@
 
 import csv
 import math
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from ..estimator import Estimate
 from ..estimator.atomic import replacing
 from ..estimator.text import printable, to_cell
 
-# Formatting many rows at once is quicker than one between every two steps.
-_BLOCK = 256
 _URDF_COLUMNS = ("link", "fx", "fy", "fz", "payload_kg", "sensitivity_n")
 
 
@@ -32,33 +32,33 @@ def writing_predictions(
         replacing(path, "w", encoding="utf-8", newline="") as file,
         tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as waiting,
     ):
-        rows = csv.writer(waiting)
-        block: list[list[object]] = []
+        rows = csv.writer(waiting, lineterminator="\n")
+        written = incomplete = 0
 
         def write(estimate: Estimate) -> None:
+            nonlocal written, incomplete
             probabilities = estimate.probabilities
             if not probabilities.keys() <= classes.keys():
                 classes.update(dict.fromkeys(probabilities))
-            block.append(
+                incomplete = written
+            rows.writerow(
                 [float(estimate.time), as_text(estimate.label), estimate.status, estimate.drift]
                 + [float(probabilities.get(name, 0.0)) for name in classes]
                 + (_urdf_cells(estimate) if urdf else [])
             )
-            if len(block) == _BLOCK:
-                rows.writerows(block)
-                block.clear()
+            written += 1
 
         yield write
-        rows.writerows(block)
         header = ["time", "label", "status", "drift", *(f"p_{printable(c)}" for c in classes)]
         waiting.seek(0)
         output = csv.writer(file, lineterminator="\n")
         header += _URDF_COLUMNS if urdf else ()
         output.writerow(header)
-        for row in csv.reader(waiting):
+        for row in islice(csv.reader(waiting), incomplete):
             end = len(row) - urdf * len(_URDF_COLUMNS)
             row[end:end] = ["0.0"] * (len(header) - len(row))
             output.writerow(row)
+        shutil.copyfileobj(waiting, file)
 
 
 def _urdf_cells(estimate: Estimate) -> list[object]:

@@ -13,8 +13,9 @@ from .trace import Trace
 
 Samples = Iterable[tuple[JointSample, str | None]]
 
-BLOCK = 256
-"""The estimator takes each sample alone. This many are read, and scored, at a time."""
+BLOCK = 64
+"""The estimator takes each sample alone. This many are read, and scored, at a time; more would
+keep enough objects alive to wake the garbage collector."""
 
 
 class LabelFeeder:
