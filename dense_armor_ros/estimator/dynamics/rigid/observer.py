@@ -81,8 +81,7 @@ class Observer:
             weigher.hidden = True
         elif elapsed_s:
             if standing:
-                weigher.begin()
-                elapsed_s = 1.0
+                elapsed_s = 0.0
             elif self.alarmed:
                 elapsed_s *= _ALARMED_WEIGHT
             design, residual = self._without_part(motion, dynamics, free, standing and max_kg > 0.0)

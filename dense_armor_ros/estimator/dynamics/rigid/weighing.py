@@ -68,12 +68,15 @@ class Weigher:
     ) -> None:
         """Take the effort per unit of `held`, and the residual without any with its precision.
 
-        Without `limits` on the mass, it only measures, and follows any change. If `frozen`, it
-        measures and leaves `held` alone.
+        Without `elapsed_s` the sample is weighed on its own, and counts for no later one. Without
+        `limits` on the mass, it only measures, and follows any change. If `frozen`, it measures
+        and leaves `held` alone.
         """
+        if not (elapsed_s and self.age_s):
+            self.begin()
         self.age_s += elapsed_s
         keep, weight = 1.0 - min(elapsed_s / _MEMORY_S, 1.0), min(elapsed_s / _CORRELATION_S, 1.0)
-        accumulate(self.information, self.pull, design, residual, precision, keep, weight)
+        accumulate(self.information, self.pull, design, residual, precision, keep, weight or 1.0)
         least_kg, most_kg = limits or (0.0, _PART_KG)
         self.measured_kg, self.std = solve_part(
             self.held,
