@@ -1,12 +1,12 @@
 """The arm's kinematics and regressor, through Pinocchio."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...sample import Array
-from ...signals.motion import ACCELERATION, POSITION, VELOCITY
 from .tree import Tree
 
 GRAVITY = 9.81
@@ -40,56 +40,46 @@ class Arm:
         self.tree = tree
         self._pinocchio = pinocchio = import_pinocchio()
         self._model = pinocchio.Model()
-        self._coupling = np.zeros((len(tree.bodies), len(tree.described)))
-        self._offset = np.zeros(len(tree.bodies))
+        self.coupling = np.zeros((len(tree.bodies), len(tree.described)))
+        self.offset = np.zeros(len(tree.bodies))
+        """The bodies' coordinates are `coupling @ position + offset`."""
         for index, body in enumerate(tree.bodies):
             kind = pinocchio.JointModelRevoluteUnaligned
             if body.joint.kind == "prismatic":
                 kind = pinocchio.JointModelPrismaticUnaligned
             joint, placement = kind(*body.joint.axis.tolist()), pinocchio.SE3(body.placement)
             self._model.addJoint(body.parent + 1, joint, placement, body.joint.name)
-            measured, multiplier, self._offset[index] = body.driver
-            self._coupling[index, measured] = multiplier
+            measured, multiplier, self.offset[index] = body.driver
+            self.coupling[index, measured] = multiplier
         self._data = self._model.createData()
-        self._to_bodies, self._at_rest = self._coupling.T.copy(), np.zeros(len(tree.bodies))
-        self._moved_by = np.zeros((len(tree.bodies), *self._coupling.shape))
+        self.body_regressor = partial(
+            pinocchio.computeJointTorqueRegressor, self._model, self._data
+        )
+        """Of the bodies' own coordinates, velocities and accelerations."""
+        self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
+        """The regressor's columns for the body that holds the tool."""
+        self._moved_by = np.zeros((len(tree.bodies), *self.coupling.shape))
         """For each body, the coupling of only the joints between it and the root."""
         for index, body in enumerate(tree.bodies):
             if body.parent >= 0:
                 self._moved_by[index] = self._moved_by[body.parent]
-            self._moved_by[index, index] = self._coupling[index]
+            self._moved_by[index, index] = self.coupling[index]
 
     def __deepcopy__(self, memo: Any) -> "Arm":
         return self
 
-    def regressor(self, table: Array) -> tuple[Array, Array]:
-        """For the motion in a signal table, and for the same without acceleration.
-
-        Each has the shape (joints, 10 * bodies). Times the inertial parameters, it gives torques.
-        """
-        model, data, to_bodies = self._model, self._data, self._to_bodies
-        compute, state = self._pinocchio.computeJointTorqueRegressor, table.dot(to_bodies)
-        position, velocity = state[POSITION] + self._offset, state[VELOCITY]
-        shape = len(position), -1
-        return (
-            to_bodies.dot(
-                compute(model, data, position, velocity, state[ACCELERATION]).reshape(shape)
-            ),
-            to_bodies.dot(compute(model, data, position, velocity, self._at_rest).reshape(shape)),
-        )
-
     def regressors(self, position: Array, velocity: Array, acceleration: Array) -> Array:
-        """The regressor for each row of the arguments, shape (joints, samples, 10 * bodies)."""
-        coupling, compute = self._coupling, self._pinocchio.computeJointTorqueRegressor
-        states = position @ coupling.T + self._offset, velocity @ coupling.T
+        """Shape (joints, samples, 10 * bodies). Times the inertial parameters, it gives torques."""
+        coupling = self.coupling
+        states = position @ coupling.T + self.offset, velocity @ coupling.T
         by_body = np.empty((len(coupling), len(position), 10 * len(coupling)))
         for index, state in enumerate(zip(*states, acceleration @ coupling.T, strict=True)):
-            by_body[:, index] = compute(self._model, self._data, *state)
+            by_body[:, index] = self.body_regressor(*state)
         return np.tensordot(coupling, by_body, (0, 0))
 
     def tool_position(self, position: Array) -> Array:
         """The tool point in the root link's frame."""
-        configuration = self._coupling.dot(position) + self._offset
+        configuration = self.coupling.dot(position) + self.offset
         self._pinocchio.forwardKinematics(self._model, self._data, configuration)
         return self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
 
@@ -114,6 +104,6 @@ class Arm:
 
     def _axes(self, position: Array) -> Array:
         """Each body's joint's motion in the root link's frame, as a column. Places the bodies."""
-        configuration = self._coupling.dot(position) + self._offset
+        configuration = self.coupling.dot(position) + self.offset
         axes = self._pinocchio.computeJointJacobians(self._model, self._data, configuration)
         return axes.reshape(6, -1)

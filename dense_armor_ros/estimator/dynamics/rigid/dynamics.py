@@ -10,7 +10,6 @@ from ..buffer import LOAD, Singles
 from ..model import DynamicsModel, Prediction
 from ..training_set import TrainingSet
 from .fit import RigidFit
-from .terms import sum_terms, variance_of_terms
 
 # The rigid-body model's mean error over the learned one's, on the samples that both were fitted
 # to. A joint changes to the learned model above the first, and back below the second.
@@ -58,43 +57,33 @@ class RigidBodyDynamics:
     @property
     def extrapolates(self) -> bool:
         """Whether the rigid-body model predicts the arm as a whole."""
-        return bool(np.count_nonzero(self.rigid) >= 0.75 * len(self.rigid))
+        return self.rigid.tolist().count(True) >= 0.75 * len(self.rigid)
 
     def predict(self, table: Array) -> Prediction:
-        count = np.count_nonzero(self.rigid)
-        if not count:
+        joints = self.rigid.tolist()
+        if True not in joints:
             return self.learned.predict(table)
         held = self.fit.reference.held
         rows = self.predict_rigid(np.ascontiguousarray(table, float), held, held.item(0))[0]
-        if count < len(self.rigid):
+        if False in joints:
             rows = np.where(self.rigid, rows, self.learned.predict(table).rows)
         return Prediction(rows)
 
     def predict_rigid(self, table: Array, held: Array, kg: float) -> tuple[Array, Array]:
         """The rows of a `Prediction` with this part in the tool and `kg` on the gears, and each
         joint's effort per unit of `held`."""
-        fit, joints = self.fit, len(self.rigid)
-        regressor, rows, design = (
-            fit.reference.regressor,
-            np.empty((6, joints)),
-            np.empty((joints, 4)),
+        fit, reference = self.fit, self.fit.reference
+        return reference.regressor.terms.predict(
+            table, fit.kg + kg, fit.weights, reference.scale, held
         )
-        rigid, unaccelerated = regressor.arm.regressor(table)
-        terms, load = regressor.terms(table, np.array([fit.kg + kg]), rigid)
-        sum_terms(rows, design, terms, load, unaccelerated, fit.weights, fit.reference.scale, held)
-        return rows, design
 
     def variance(self, table: Array, load: Array) -> Array:
-        fit, reference = self.fit, self.fit.reference
-        regressor, held = reference.regressor, reference.held
-        rigid = regressor.arm.regressor(table)[0]
-        terms = regressor.terms(table, np.array([fit.kg + held.item(0)]), rigid)[0]
-        variance = np.empty(len(self.rigid))
+        fit, reference, held = self.fit, self.fit.reference, self.fit.reference.held
         doubts = _UNMODELLED, _OFF_CENTRE_ERROR, _FRICTION_ERROR * reference.temperature_doubt
-        variance_of_terms(
-            variance, terms, fit.weights, fit.covariance, reference.scale, held, *doubts
+        variance = reference.regressor.terms.variance(
+            table, fit.kg + held.item(0), fit.weights, reference.scale, held, fit.covariance, doubts
         )
-        if np.count_nonzero(self.rigid) == len(self.rigid):
+        if False not in self.rigid.tolist():
             return variance
         return np.where(self.rigid, variance, self.learned.variance(table, load))
 
@@ -115,6 +104,7 @@ class RigidBodyDynamics:
 
     def refit_rigid(self, data: TrainingSet) -> bool:
         """A step of the rigid-body model alone. Returns whether it ended a round."""
+        self.fit.reference.refitted = True
         if self.noise_joint < 0:
             self.noise_joint = 0 if self.fit.refit(data) else -1
             return False

@@ -123,7 +123,7 @@ class RigidFit:
         regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
         held, standing = self.reference.grips.held(data.buffer.clocks[part])
         kg, moments = held[0], slice(regressor.part.start + 1, regressor.part.start + 4)
-        terms = regressor.terms(tables.transpose(2, 0, 1).astype(float, "C"), self.kg + kg)[0]
+        terms = regressor.terms.of(tables.transpose(2, 0, 1).astype(float, "C"), self.kg + kg)
         effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
         effort -= self.reference.scale[:, None] * (terms[:, :, moments] * held[1:].T).sum(axis=2)
         precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])

@@ -7,6 +7,7 @@ from ...sample import Array
 _START, _WEIGHED, _STD, _FITTED = range(4)
 ROWS = 7
 _CAPACITY = 4096
+_LONGEST_HISTORY_S = 300.0
 # Of a part's mass: when it was not weighed, and at best.
 UNWEIGHED_KG = 3.0
 _WEIGHED_KG = 0.1
@@ -38,9 +39,11 @@ class GripLog:
         if self.rows.shape[1] and self.rows[_STD, -1]:
             self.rows[_WEIGHED:, -1] = held[0], max(std, _WEIGHED_KG), *held
 
-    def keep(self, clocks: Array, recent: float) -> None:
-        """Drop the entries that none of these samples lies in and that ended before `recent`."""
-        wanted = np.append(self.rows[_START, 1:], np.inf) > recent
+    def keep(self, clocks: Array) -> None:
+        """Drop the entries that none of these samples lies in and that no late label can reach."""
+        wanted = (
+            np.append(self.rows[_START, 1:], np.inf) > self.rows[_START, -1] - _LONGEST_HISTORY_S
+        )
         entries = self.entries(clocks)
         wanted[entries[entries >= 0]] = True
         self.rows = self.rows[:, wanted]

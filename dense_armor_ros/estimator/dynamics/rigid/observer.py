@@ -133,9 +133,10 @@ class Observer:
         """
         table, stuck = (motion.raw, free.parts[0]) if raw else (motion.filtered, free.filtered)
         kg = self.weigher.held.item(0)
-        (effort, _, dry, viscous, *_), design = dynamics.predict_rigid(table, _NOTHING, kg)
-        drift = free.slow_drift.correction(np.array([dry, viscous]))
-        return design, table[EFFORT] - effort - drift + stuck[STUCK] * dry
+        rows, design = dynamics.predict_rigid(table, _NOTHING, kg)
+        effort, frictions = rows[0], rows[2:4]
+        effort += free.slow_drift.correction(frictions) - stuck[STUCK] * frictions[0]
+        return design, table[EFFORT] - effort
 
     def _payload_kg(self) -> float | None:
         if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():

@@ -47,6 +47,8 @@ class Reference:
         """The description does not fit, so the learned models predict."""
         self.temperature_doubt = 1.0
         """1 after a gap or a long rest, falling to 0 as the slow drift sees the friction again."""
+        self.refitted = False
+        """Whether any fit has gone on since the description was last judged."""
         self.grips = GripLog()
         self.held = np.zeros(4)
         """The mass and first moments of the unnamed part that is being excused now."""

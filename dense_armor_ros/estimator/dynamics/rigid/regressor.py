@@ -1,14 +1,13 @@
-"""Evaluates the terms of an arm, and holds what is believed of their weights before any data."""
+"""The terms of an arm, and what is believed of their weights before any data."""
 
 import itertools
 
 import numpy as np
 
 from ...sample import Array
-from ...signals.motion import ACCELERATION, POSITION, VELOCITY
 from .arm import GRAVITY, Arm
 from .gains import root_of
-from .terms import OWN, fill_terms
+from .terms import OWN, Terms
 from .tree import Tree, point_mass
 
 # Prior deviations. Masses and lengths are shares of the arm's own, so they suit any size of arm.
@@ -28,7 +27,7 @@ class Regressor:
         tree = arm.tree
         self.arm = arm
         self.joints = len(tree.described)
-        self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
+        self.tool = arm.tool
         self.part = slice(10 * len(tree.bodies), 10 * len(tree.bodies) + 10)
         self.inertial = self.part.stop
         self.width = self.inertial + OWN
@@ -43,23 +42,10 @@ class Regressor:
         self.torque_nm = self._typical_torques()
         loads = np.zeros((2, 1, self.part.start))
         loads[0], loads[1, 0, self.tool] = self.mean[: self.part.start], self.mean[self.part]
-        self._loads = loads / self.torque_nm[:, None]
+        self.terms = Terms(arm, loads / self.torque_nm[:, None])
 
     def __deepcopy__(self, memo: object) -> "Regressor":
         return self
-
-    def terms(self, tables: Array, kg: Array, rigid: Array | None = None) -> tuple[Array, Array]:
-        """For a signal table a sample: the terms, shape (joints, samples, width), and the size of
-        each joint's torque by the URDF, as a share of its typical one.
-
-        The part's columns are for 1 kg; `kg` only loads the gears. `rigid` is the arm's regressor,
-        if that is at hand.
-        """
-        if rigid is None:
-            rigid = self.arm.regressors(*(tables[:, r] for r in (POSITION, VELOCITY, ACCELERATION)))
-        terms, load = np.empty((self.joints, len(kg), self.width)), np.empty((self.joints, len(kg)))
-        fill_terms(terms, load, rigid, tables, kg, self._loads, self.tool.start)
-        return terms, load
 
     def _covariances(self, tree: Tree) -> tuple[Array, Array]:
         """Each error is a cloud of point masses, which ties the ten parameters together."""

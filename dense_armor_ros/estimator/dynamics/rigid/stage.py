@@ -23,7 +23,6 @@ from .tree import reduce_to
 
 _CATCH_UP_ROUNDS = 6
 _NEW_PAYLOAD_S = 2.0
-_LONGEST_HISTORY_S = 300.0
 _FALLING_BACK = "going on with the learned model"
 
 
@@ -41,7 +40,6 @@ class UrdfStage:
         self.joints: tuple[str, ...] = ()
         self.bank: PayloadBank | None = None
         self._built_for: Any = None
-        self._clock = 0.0
 
     @property
     def text(self) -> str:
@@ -130,23 +128,22 @@ class UrdfStage:
 
     def follow(self, motion: MotionState, clock: float, parameters: Parameters) -> None:
         """Follow the tool. Training needs this much of the stage on every pass."""
-        if self.observer:
-            self._clock = clock
-            self.observer.follow(motion, clock, parameters["payload.max_kg"])
+        max_kg = parameters["payload.max_kg"]
+        if self.observer and self.bank and (max_kg or motion.tick_s):
+            self.observer.follow(motion, clock, max_kg)
             if motion.tick_s:
                 self.observer.reference.follow_temperature(motion)
-                self.review(parameters)
+                if self.observer.reference.refitted or not self.bank.model.ready:
+                    self.review(parameters)
 
     def weigh(
         self, motion: MotionState, generator: ResidualGenerator, ready: bool, max_kg: float
     ) -> None:
         """Weigh what the tool holds, which the prediction then allows for up to `max_kg`."""
-        if self.observer and self.bank:
-            dynamics = self.adopt(self.bank.model)
+        if self.observer and self.bank and (max_kg or motion.tick_s):
             ready = ready and not self.observer.reference.rejected
-            if max_kg or motion.tick_s or self.observer.reference.held.any():
-                free = generator.free_effort if ready else None
-                self.observer.weigh(motion, dynamics, free, max_kg)
+            free = generator.free_effort if ready else None
+            self.observer.weigh(motion, self.adopt(self.bank.model), free, max_kg)
 
     def report(
         self,
@@ -160,9 +157,9 @@ class UrdfStage:
         if not (self.observer and self.bank):
             return {}
         reference, self.observer.alarmed = self.observer.reference, alarmed
-        if reference.grips.full:
+        if motion.tick_s and reference.grips.full:
             clocks = [model.data.buffer.clocks for model in self.bank.models.values()]
-            reference.grips.keep(np.concatenate(clocks), self._clock - _LONGEST_HISTORY_S)
+            reference.grips.keep(np.concatenate(clocks))
         if reference.rejected or not reference.samples:
             return {}
         return self.observer.report(motion, residual, generator.free_effort, parameters)
@@ -182,6 +179,7 @@ class UrdfStage:
         """Judge the description, and end the warm-up early if it fits."""
         assert self.observer is not None and self.bank is not None
         reference, models = self.observer.reference, list(self.bank.models.values())
+        reference.refitted = False
         leader = next((m for m in models if self.serves(m) and self.adopt(m).fit.leads), None)
         if leader is None:
             reference.abdicate()

@@ -9,6 +9,7 @@ import numpy as np
 from ....compiled import compiled
 from ...sample import Array
 from ...signals.motion import ACCELERATION, DAHL_STATE, POSITION, SLIDING, VELOCITY
+from .arm import Arm
 
 OWN = 10
 STATIC = slice(-10, -7)
@@ -24,79 +25,71 @@ STRIBECK_RAD_S = 0.15
 
 
 @compiled
-def fill_terms(
-    terms: Array, gear_load: Array, rigid: Array, tables: Array, kg: Array, loads: Array, tool: int
-) -> None:
-    """Write `terms`, shape (joints, samples, width), and `gear_load`, shape (joints, samples).
+class Terms:
+    """Evaluates an arm's terms on signal tables. The part's columns are for 1 kg, so `kg` only
+    loads the gears. `held` is the part's mass and first moments.
 
-    `rigid` is the bodies' regressor, in which the tool's columns begin at `tool`. `tables` holds
-    a signal table for each sample. The gears are loaded by the regressor times each joint's
-    `loads[0] + kg * loads[1]`.
+    A gear's load is the joint's row of the arm's regressor times its `loads[0] + kg * loads[1]`.
     """
-    joints, samples, _ = terms.shape
-    rigid, rows = rigid.reshape(joints, samples, -1), tables.reshape(samples, -1, joints).T
-    position, velocity, acceleration, sliding, direction = (
-        rows[:, row] for row in (POSITION, VELOCITY, ACCELERATION, SLIDING, DAHL_STATE)
-    )
-    empty, per_kg = np.einsum("jsc,ljc->ljs", rigid, loads)
-    gear_load[:] = load = np.abs(empty + kg * per_kg)
-    static = np.ones_like(position), np.sin(position), np.cos(position)
-    stribeck = np.tanh(velocity / STRIBECK_RAD_S) - sliding
-    dry = stribeck, sliding, direction, load * sliding, load * direction
-    own = np.stack([*static, acceleration, velocity, *dry], axis=2)
-    terms[:] = np.concatenate((rigid, rigid[:, :, tool : tool + 10], own), axis=2)
 
+    def __init__(self, arm: Arm, loads: Array) -> None:
+        self._arm, self._loads = arm, loads
 
-@compiled
-def sum_terms(
-    prediction: Array,
-    design: Array,
-    terms: Array,
-    gear_load: Array,
-    unaccelerated: Array,
-    weights: Array,
-    scale: Array,
-    held: Array,
-) -> None:
-    """Write the rows of a `Prediction`, and `design`: each joint's effort per unit of `held`.
+    def of(self, tables: Array, kg: Array) -> Array:
+        """For a table a sample: shape (joints, samples, width)."""
+        return self._evaluate(tables, kg)[0]
 
-    `terms` and `gear_load` are of one sample, and `unaccelerated` is the bodies' regressor
-    without its accelerations. `held` is the part's mass and first moments.
-    """
-    terms, bodies = terms.reshape(weights.shape), unaccelerated.shape[1]
-    efforts = terms * weights
-    design[:] = terms[:, bodies : bodies + 4] * scale[:, None]
-    design[:, 0] = efforts[:, bodies:-OWN].sum(axis=1)
-    arm = efforts[:, :bodies].sum(axis=1)
-    rigid = arm + design @ held
-    prediction[:] = (
-        rigid + efforts[:, -OWN:].sum(axis=1),
-        np.abs(rigid),
-        efforts[:, DRY].sum(axis=1),
-        efforts[:, VISCOUS],
-        arm - (unaccelerated * weights[:, :bodies]).sum(axis=1) + efforts[:, ROTOR],
-        weights[:, COULOMB].sum(axis=1) + weights[:, LOADED].sum(axis=1) * gear_load.ravel(),
-    )
+    def predict(
+        self, table: Array, kg: float, weights: Array, scale: Array, held: Array
+    ) -> tuple[Array, Array]:
+        """The rows of a `Prediction`, and each joint's effort per unit of `held`."""
+        tables = np.array([table, table])
+        tables[1, ACCELERATION] = 0.0
+        terms, load = self._evaluate(tables, np.full(2, kg))
+        (efforts, unaccelerated), part = terms.swapaxes(0, 1) * weights, terms.shape[2] - OWN - 10
+        design = terms[:, 0, part : part + 4] * scale[:, None]
+        design[:, 0] = efforts[:, part:-OWN].sum(axis=1)
+        rigid = efforts[:, :part].sum(axis=1) + design @ held
+        rows = (
+            rigid + efforts[:, -OWN:].sum(axis=1),
+            np.abs(rigid),
+            efforts[:, DRY].sum(axis=1),
+            efforts[:, VISCOUS],
+            (efforts - unaccelerated)[:, :part].sum(axis=1) + efforts[:, ROTOR],
+            weights[:, COULOMB].sum(axis=1) + weights[:, LOADED].sum(axis=1) * load[:, 0],
+        )
+        return np.array(rows), design
 
+    def variance(
+        self,
+        table: Array,
+        kg: float,
+        weights: Array,
+        scale: Array,
+        held: Array,
+        covariance: Array,
+        doubts: tuple[float, float, float],
+    ) -> Array:
+        """Of the predicted effort. The `doubts` are a factor on what the weights' covariance gives,
+        and the relative errors of the part's first moments and of the friction."""
+        terms, part = self.of(table[None], np.array([kg]))[:, 0], weights.shape[1] - OWN - 10
+        moments = scale * (terms[:, part + 1 : part + 4] @ held[1:])
+        friction = (terms * weights)[:, FRICTION].sum(axis=1)
+        # A part is weighed with these very weights, so their doubt does not apply to it.
+        terms[:, part:-OWN] = 0.0
+        variance = np.abs(terms[:, None] @ covariance @ terms[:, :, None]).ravel()
+        return doubts[0] * variance + (doubts[1] * moments) ** 2 + (doubts[2] * friction) ** 2
 
-@compiled
-def variance_of_terms(
-    variance: Array,
-    terms: Array,
-    weights: Array,
-    covariance: Array,
-    scale: Array,
-    held: Array,
-    factor: float,
-    moment_share: float,
-    friction_share: float,
-) -> None:
-    """Write `factor` times the variance that the weights' covariance gives one sample's effort,
-    plus that of errors by these shares of the part's first moments and of the friction."""
-    terms, part = terms.reshape(weights.shape).copy(), weights.shape[1] - OWN - 10
-    moments = scale * (terms[:, part + 1 : part + 4] @ held[1:])
-    friction = (terms * weights)[:, FRICTION].sum(axis=1)
-    # A part is weighed with these very weights, so their doubt does not apply to it.
-    terms[:, part:-OWN] = 0.0
-    variance[:] = factor * np.abs(terms[:, None] @ covariance @ terms[:, :, None]).ravel()
-    variance += (moment_share * moments) ** 2 + (friction_share * friction) ** 2
+    def _evaluate(self, tables: Array, kg: Array) -> tuple[Array, Array]:
+        """The terms and the gears' loads."""
+        position, velocity, acceleration, sliding, direction = (
+            tables[:, row].T for row in (POSITION, VELOCITY, ACCELERATION, SLIDING, DAHL_STATE)
+        )
+        rigid, tool = self._arm.regressors(position.T, velocity.T, acceleration.T), self._arm.tool
+        empty, per_kg = np.einsum("jsc,ljc->ljs", rigid, self._loads)
+        load = np.abs(empty + kg * per_kg)
+        static = np.ones_like(position), np.sin(position), np.cos(position)
+        stribeck = np.tanh(velocity / STRIBECK_RAD_S) - sliding
+        dry = stribeck, sliding, direction, load * sliding, load * direction
+        own = np.stack([*static, acceleration, velocity, *dry], axis=2)
+        return np.concatenate((rigid, rigid[:, :, tool], own), axis=2), load

@@ -4,47 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.chains import MOVING, chain
 
 from dense_armor_ros.estimator.dynamics.rigid.arm import Arm
 from dense_armor_ros.estimator.dynamics.rigid.description import parse_description
 from dense_armor_ros.estimator.dynamics.rigid.tree import reduce_to
-from dense_armor_ros.estimator.signals.motion import ACCELERATION, MOTION_ROWS, POSITION, VELOCITY
 
 pinocchio = pytest.importorskip("pinocchio", reason="Pinocchio is not installed")
-
-KINDS = ("fixed", "continuous", "prismatic", "fixed", "revolute", "revolute", "fixed")
-MOVING = ["j1", "j2", "j4", "j5"]
-
-
-def chain(random, mimic=""):
-    """A tilted mount, then every kind of joint, with every origin and inertia turned at random."""
-
-    def numbers():
-        return " ".join(f"{value:.3f}" for value in random.uniform(-1, 1, 3))
-
-    parts = ['<link name="l0"/>']
-    for n, kind in enumerate(KINDS):
-        axis = random.normal(size=3)
-        parts.append(
-            f'<link name="l{n + 1}"><inertial><mass value="{random.uniform(1, 5):.2f}"/>'
-            f'<origin xyz="{numbers()}" rpy="{numbers()}"/><inertia ixx=".3" ixy=".01" ixz=".02" '
-            f'iyy=".2" iyz=".03" izz=".4"/></inertial></link><joint name="j{n}" type="{kind}">'
-            f'<parent link="l{n}"/><child link="l{n + 1}"/><origin xyz="{numbers()}" '
-            f'rpy="{numbers()}"/><axis xyz="{" ".join(map(str, axis / np.linalg.norm(axis)))}"/>'
-            f'<limit lower="-3" upper="3" effort="1" velocity="1"/>{mimic * (n == 5)}</joint>'
-        )
-    return f'<robot name="chain">{"".join(parts)}</robot>'
 
 
 def ours(text, joints):
     arm = Arm(reduce_to(parse_description(text), joints, "", ()))
     return arm, np.concatenate([body.inertia for body in arm.tree.bodies])
-
-
-def table_of(state):
-    table = np.zeros((MOTION_ROWS, len(state[0])))
-    table[[POSITION, VELOCITY, ACCELERATION]] = state
-    return table
 
 
 def theirs(text, position):
@@ -59,9 +30,6 @@ def test_torques_and_the_tools_jacobian_are_those_of_the_urdf(seed):
     (arm, inertias), (model, data, q) = ours(text, MOVING[::-1]), theirs(text, position)
     state = position[::-1], velocity[::-1], acceleration[::-1]
     torque = pinocchio.rnea(model, data, q, velocity, acceleration)[::-1]
-    unaccelerated = pinocchio.nonLinearEffects(model, data, q, velocity)[::-1]
-    torques = arm.regressor(table_of(state)) @ inertias
-    assert torques == pytest.approx(np.array([torque, unaccelerated]))
     assert arm.regressors(*(x[None] for x in state))[:, 0] @ inertias == pytest.approx(torque)
 
     frame, aligned = model.getFrameId("l7"), pinocchio.ReferenceFrame.LOCAL_WORLD_ALIGNED
@@ -83,4 +51,4 @@ def test_a_mimic_joint_loads_the_joint_that_drives_it():
     model, data, q = theirs(chain(np.random.default_rng(0)), full[0])
     torque = pinocchio.rnea(model, data, q, full[1], full[2])
     expected = torque[:3] + (0, 0, -2 * torque[3])
-    assert arm.regressor(table_of(state))[0] @ inertias == pytest.approx(expected)
+    assert arm.regressors(*state[:, None])[:, 0] @ inertias == pytest.approx(expected)

@@ -1,24 +1,44 @@
 """Each kernel of the rigid-body model against its NumPy reference."""
 
 import copy
+from functools import cache
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.chains import MOVING, chain
 
 from dense_armor_ros.compiled import reference
+from dense_armor_ros.estimator.dynamics.rigid.arm import Arm
+from dense_armor_ros.estimator.dynamics.rigid.description import parse_description
 from dense_armor_ros.estimator.dynamics.rigid.sensitivity import smallest_alarming_force
-from dense_armor_ros.estimator.dynamics.rigid.terms import fill_terms, sum_terms, variance_of_terms
+from dense_armor_ros.estimator.dynamics.rigid.terms import Terms
+from dense_armor_ros.estimator.dynamics.rigid.tree import reduce_to
 from dense_armor_ros.estimator.dynamics.rigid.weighing import accumulate, solve_part
 from dense_armor_ros.estimator.dynamics.rigid.wrench import solve_wrenches
 
+pytest.importorskip("pinocchio", reason="Pinocchio is not installed")
+
+
+@cache
+def arm():
+    """Four bodies on three joints in another order, and a joint that it lacks."""
+    text = chain(np.random.default_rng(0), '<mimic joint="j4" multiplier="-2" offset="0.3"/>')
+    return Arm(reduce_to(parse_description(text), ["j4", "other", *MOVING[:2]], "l5", ()))
+
+
+def call(kernel, name, values):
+    """A function, or the method of `Terms` that has this name."""
+    if name == kernel.__name__:
+        return kernel(*values)
+    return getattr(kernel(arm(), values[0]), name)(*values[1:])
+
 
 def arguments(seed):
-    """For each kernel, on an arm of random size. Some joints and terms take no part."""
+    """By kernel and name. Some joints take no part."""
     random = np.random.default_rng(seed)
-    joints, samples, bodies = random.integers(1, 9, 3).tolist()
-    columns, width = 10 * bodies, 10 * bodies + 20
+    joints, samples = random.integers(1, 9, 2).tolist()
 
     def signed(*shape):
         return random.normal(size=shape)
@@ -31,24 +51,9 @@ def arguments(seed):
         return root @ root.swapaxes(-1, -2)
 
     scale = signed(joints) * (random.random(joints) < 0.8)
-    terms = signed(joints, 1, width) * (
-        np.arange(width) >= random.integers(columns, size=(joints, 1, 1))
-    )
-    weights, held = signed(joints, width), signed(4)
-    return {
-        fill_terms: (
-            *(signed(joints, samples, width), signed(joints, samples)),
-            *(signed(joints, samples, columns), signed(samples, 15, joints), signed(samples)),
-            *(signed(2, joints, columns), 10 * int(random.integers(bodies))),
-        ),
-        sum_terms: (
-            *(signed(6, joints), signed(joints, 4), terms, positive(joints, 1)),
-            *(signed(joints, columns), weights, scale, held),
-        ),
-        variance_of_terms: (
-            *(signed(joints), terms, weights, square(joints, width), scale, held),
-            *positive(3).tolist(),
-        ),
+    loads, held = signed(2, 4, 40), signed(4)
+    one = loads, signed(15, 4), random.random(), signed(4, 60), signed(4), held
+    functions = {
         solve_wrenches: (
             *(signed(samples, 6, joints), 30 * positive(samples, 6), signed(joints)),
             *(positive(joints), scale, 0.01 * positive(joints)),
@@ -69,29 +74,36 @@ def arguments(seed):
             *(-random.random(), 3.0, random.random() < 0.2),
         ),
     }
+    return {(kernel, kernel.__name__): values for kernel, values in functions.items()} | {
+        (Terms, "of"): (loads, signed(samples, 17, 4), signed(samples)),
+        (Terms, "predict"): one,
+        (Terms, "variance"): (*one, square(4, 60), tuple(positive(3))),
+    }
 
 
-KERNELS = pytest.mark.parametrize("kernel", arguments(0), ids=lambda kernel: kernel.__name__)
+KERNELS = pytest.mark.parametrize(
+    ("kernel", "name"), arguments(0), ids=[name for _, name in arguments(0)]
+)
 
 
 @KERNELS
 @given(seed=st.integers(0, 10**6))
-def test_a_kernel_returns_and_writes_what_its_reference_does(kernel, seed):
-    ours = arguments(seed)[kernel]
+def test_a_kernel_returns_and_writes_what_its_reference_does(kernel, name, seed):
+    ours = arguments(seed)[kernel, name]
     theirs, results = copy.deepcopy(ours), []
     for function, given_to_it in ((kernel, ours), (reference(kernel), theirs)):
-        result = function(*given_to_it)
-        returned = result if isinstance(result, tuple) else [result or 0.0]
+        result = call(function, name, given_to_it)
+        returned = result if isinstance(result, tuple) else [] if result is None else [result]
         results.append(np.concatenate([np.ravel(one) for one in (*returned, *given_to_it)]))
     np.testing.assert_allclose(*results, rtol=1e-6, atol=1e-8)
 
 
 @KERNELS
-def test_a_kernel_refuses_any_array_that_is_too_short(kernel):
+def test_a_kernel_refuses_any_array_that_is_too_short(kernel, name):
     if kernel is reference(kernel):
         pytest.skip("the kernels are not built")
-    right = arguments(2)[kernel]
+    right = arguments(2)[kernel, name]
     for index, array in enumerate(right):
         if isinstance(array, np.ndarray):
-            with pytest.raises(ValueError, match="expected|missing"):
-                kernel(*right[:index], array[..., :-1].copy(), *right[index + 1 :])
+            with pytest.raises(ValueError, match="expected"):
+                call(kernel, name, (*right[:index], array[..., :-1].copy(), *right[index + 1 :]))
