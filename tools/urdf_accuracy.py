@@ -9,6 +9,7 @@ unless a line says so. Models are trained on ten untouched minutes, and see no l
   forces       the force and link of pushes, with known and with estimated gains
   sensitivity  pushes in a known direction, against the force that was said to alarm
   parts        unnamed parts of 0.3 to 3 kg, with payload.max_kg
+  creep        a load that creeps up by 5 A on the shoulder, and pushes after it
   real         every real set that has a URDF, with and without it (needs --data)
   payload      the real UR10e's payload, with gains calibrated on it (needs --data)
 """
@@ -23,11 +24,12 @@ from typing import Any
 
 import numpy as np
 
-from dense_armor_ros.estimator import Estimate, StateEstimator
-from dense_armor_ros.estimator.labels import UNKNOWN, is_alarm
+from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.estimator.labels import UNKNOWN
 from dense_armor_ros.estimator.urdf import calibrate_gains, joint_fits
 from dense_armor_ros.offline.training import train
 from dense_armor_ros.recordings import open_recording
+from tools import urdf_scores
 from tools.headline import headline
 from tools.real_accuracy import CLAMPED, SPLITS, Result, play
 from tools.simulation.cell import NM_PER_AMPERE, Cell, CellRun, Touch, simulate, urdf_text
@@ -35,11 +37,9 @@ from tools.simulation.cell import NM_PER_AMPERE, Cell, CellRun, Touch, simulate,
 Settings = Mapping[str, Any]
 
 GAINS = {"urdf.effort_gains": tuple(NM_PER_AMPERE)}
+ONE_GAIN = {"urdf.effort_gains": (0.0, NM_PER_AMPERE[1], 0.0, 0.0, 0.0, 0.0)}
 TOOL = {"urdf.tool_link": "flange", "urdf.tool_offset": (0.0, 0.15, 0.0)}
 PARTS = {"masses": "any", "names": False}
-PART_OF_ARM = {"upper_arm": "upper_arm", "forearm": "forearm"} | dict.fromkeys(
-    ("wrist_1", "wrist_2", "wrist_3"), "tool"
-)
 # By set: its URDF, and what it is trained on.
 REAL = {
     "ur10e_programs": ("ur10e", SPLITS["ur10e_programs"]),
@@ -86,26 +86,10 @@ class Measurements:
 
     def forces(self) -> Iterator[str]:
         run = self._run(30, seed=3, touch_every_s=6.0)
-        variants = {"known gains": GAINS, "known gains and tool": GAINS | TOOL, "no gains": {}}
+        variants = {"known gains": GAINS, "known gains and tool": GAINS | TOOL, "estimated": {}}
         for name, parameters in variants.items():
             estimates = self._play(self._urdf() | parameters, run).estimates
-            errors, covered, named = [], [], []
-            for event in (event for event in run.events if event.kind == "push"):
-                rows = np.flatnonzero((run.time > event.held[0]) & (run.time < event.held[1]))
-                contacts = [estimates[row].contact for row in rows if estimates[row].contact]
-                if event.force_n >= 50 and contacts:
-                    parts = [PART_OF_ARM.get(contact.link) for contact in contacts]
-                    named.append(max(parts, key=parts.count) == event.link)
-                if event.force_n >= 30 and contacts and event.link == "tool":
-                    error = np.array([contact.force for contact in contacts]) - run.force[rows[0]]
-                    sizes = np.nan_to_num(np.linalg.norm(error, axis=1), nan=np.inf)
-                    errors.append(np.median(sizes) / event.force_n)
-                    covered.append(np.mean(np.abs(error) < [2 * c.force_std for c in contacts]))
-            yield (
-                f"{name}: {len(errors)} pushes at the tool from 30 N have a median error of "
-                f"{np.median(errors):.1%}, and {np.mean(covered):.0%} of components are within two "
-                f"deviations; link right for {sum(named)} / {len(named)} found pushes from 50 N"
-            )
+            yield f"{name}: {urdf_scores.forces(run, estimates)}"
 
     def sensitivity(self) -> Iterator[str]:
         """Pushes in random directions: one above the sensitivity should always alarm."""
@@ -115,23 +99,15 @@ class Measurements:
             for force_n in (5, 10, 15, 20, 30, 45, 70, 100)
         ] * max(round(15 * self.scale), 1)
         cell = Cell(7 + self.seed_offset, len(touches) / 3, touches=touches)
-        run, free = simulate(cell, True), simulate(replace(cell, touches=()))
-        parameters = self._urdf() | GAINS | TOOL
-        estimates = self._play(parameters, run).estimates
-        said = [
-            e.sensitivity_n for e in self._play(parameters, free.between(0, run.time[-1])).estimates
-        ]
-        outcomes = []
-        for event in (event for event in run.events if event.kind == "push"):
-            rows = np.flatnonzero((run.time > event.held[0]) & (run.time < event.held[1]))
-            if limits := [said[row] for row in rows if said[row]]:
-                alarmed = any(is_alarm(estimates[row].label) for row in rows)
-                outcomes.append((event.force_n / min(limits), alarmed))
-        for low, high in ((0, 0.25), (0.25, 0.5), (0.5, 1), (1, 1.5), (1.5, np.inf)):
-            found = [alarmed for ratio, alarmed in outcomes if low <= ratio < high]
-            yield f"{low} to {high} times the sensitivity: {sum(found)} / {len(found)} alarm"
+        unforced = replace(cell, touches=[replace(touch, force_n=0.0) for touch in touches])
+        runs, parameters = (
+            [simulate(c, True) for c in (cell, unforced)],
+            self._urdf() | GAINS | TOOL,
+        )
+        yield urdf_scores.sensitivity(runs[0], *(self._play(parameters, r).estimates for r in runs))
 
     def parts(self) -> Iterator[str]:
+        """Estimated gains are as wrong as the URDF's masses, so several URDFs are tried."""
         untouched = self._run(60, seed=2, **PARTS)
         turns = np.random.default_rng(0).uniform(0, 2 * np.pi, round(100 * self.scale))
         touches = [
@@ -139,17 +115,32 @@ class Measurements:
             for number, turn in enumerate(turns)
         ]
         cell = Cell(3 + self.seed_offset, len(touches) / 6 + 1, touches=touches, **PARTS)
-        pushed = simulate(cell, end_after_touches=True)
-        for name, gains in (("known gains", GAINS), ("no gains", {})):
-            parameters = self._urdf() | gains | {"payload.max_kg": 3.5}
-            result = self._play(parameters, untouched, PARTS)
-            errors = np.abs(_carry_errors(untouched, result.estimates))
-            yield f"{name}: {headline(result.scores)}"
-            yield (
-                f"{name}: {np.mean(errors < 0.15):.1%} of {len(errors)} parts within 0.15 kg; "
-                f"median error {np.median(errors):.3f} kg, largest {errors.max():.3f} kg"
-            )
-            yield f"{name}, 50 N: {headline(self._play(parameters, pushed, PARTS).scores)}"
+        pushed, limit = simulate(cell, end_after_touches=True), {"payload.max_kg": 3.5}
+        in_full = {"known gains": self._urdf() | GAINS, "estimated, URDF 0": self._urdf()}
+        briefly = {"one known gain": self._urdf() | ONE_GAIN}
+        briefly |= {f"estimated, URDF {seed}": self._urdf(seed) for seed in range(1, 5)}
+        for name, parameters in (in_full | briefly).items():
+            run = untouched if name in in_full else untouched.between(0, untouched.time[-1] / 10)
+            result = self._play(parameters | limit, run, PARTS)
+            yield f"{name}: {headline(result.scores)}; {urdf_scores.masses(run, result.estimates)}"
+            if name in in_full:
+                result = self._play(parameters | limit, pushed, PARTS)
+                yield f"{name}, 50 N: {headline(result.scores)}"
+
+    def creep(self) -> Iterator[str]:
+        """Over two minutes or twenty. The pushes are of 50 N, from two minutes after that."""
+        for rise_s in (120.0, 1200.0 * self.scale):
+            times = 180.0 + rise_s + 6.1 * np.arange(20)
+            touches = [Touch("push", 50.0, time) for time in times.tolist()]
+            run = simulate(Cell(5 + self.seed_offset, times[-1] / 60 + 0.1, touches=touches))
+            load = np.outer(np.clip((run.time - 60.0) / rise_s, 0.0, 1.0), 5.0 * np.eye(6)[1])
+            run = replace(run, effort=run.effort + load)
+            for name, parameters in (("without", {}), ("with", self._urdf())):
+                estimator = self._model(parameters)
+                rising = play(estimator, list(run.between(0, times[0] - 2.0))).estimates
+                after = play(estimator, list(run.between(times[0] - 2.0))).scores
+                told = urdf_scores.creep(rising, 60.0)
+                yield f"{name}, in {rise_s:.0f} s: {told}; then {headline(after)}"
 
     def real(self) -> Iterator[str]:
         for name, (urdf, pattern) in REAL.items():
@@ -213,15 +204,8 @@ def _samples(path: Path) -> list[Any]:
     return list(open_recording(path))
 
 
-def _carry_errors(run: CellRun, estimates: list[Estimate]) -> list[float]:
-    """Of the mass that is told one second after each pick. None told counts as a miss."""
-    rows = np.searchsorted(run.time, [e.end + 1.0 for e in run.events if e.kind == "pick"])
-    told = [(estimates[row].payload_kg, run.mass_kg[row]) for row in rows if row < len(run)]
-    return [np.inf if kg is None else kg - true for kg, true in told]
-
-
 def main() -> None:
-    simulated = ["warm_up", "stops", "program", "forces", "sensitivity", "parts"]
+    simulated = ["warm_up", "stops", "program", "forces", "sensitivity", "parts", "creep"]
     parser = argparse.ArgumentParser(
         prog="python -m tools.urdf_accuracy",
         description=__doc__,
