@@ -8,7 +8,7 @@ import argparse
 from collections.abc import Callable, Mapping
 
 from ..estimator import Estimate, InputError
-from ..estimator.labels import is_alarm
+from ..estimator.labels import NO_DATA, UNKNOWN, is_alarm
 from ..estimator.parameters.files import NODE_NAME
 from ..offline.progress import progress
 from ..offline.scoring import Scorer, summarise
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         player = Player(session, Playback(args.rate, args.clock, args.wait, args.node))
         if args.watch:
             commentary = Commentary()
-            watcher = Watcher(player, args.node, commentary.add)
+            watcher = Watcher(player, args.node, commentary.add, commentary.add_unanswered)
             commentary.take_contact = watcher.take_contact
             if not watcher.wait_for_node(args.wait) and args.wait and not session.stopping:
                 raise InputError(f"found no node {args.node}; start it, or name it with --node")
@@ -93,6 +93,11 @@ class Commentary:
             note = estimate.reason or (f"true label: {truth}" if truth else "")
             line = f"{self._scorer.elapsed:8.2f} s  {label:<10} {status:<11} {note}"
             print(printable(line.rstrip()), flush=True)
+
+    def add_unanswered(self, time: float, truth: str | None) -> None:
+        """The answer before it stands, as it would on the robot, so a touch here is missed."""
+        label, status = self._last
+        self._scorer.add(time, truth, label or UNKNOWN, status or NO_DATA)
 
     def conclude(self, played: int, answered: int, report: Mapping[str, str]) -> None:
         print(f"\nPlayed {counted(played, 'sample')}; {played - answered:,} got no answer.")

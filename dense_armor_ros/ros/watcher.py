@@ -21,14 +21,18 @@ class Watcher:
     """Pairs each message on `~/state` with its sample's true label, by the stamp."""
 
     def __init__(
-        self, player: Player, node: str, on_answer: Callable[[Estimate, str | None], None]
+        self,
+        player: Player,
+        node: str,
+        on_answer: Callable[[Estimate, str | None], None],
+        on_unanswered: Callable[[float, str | None], None],
     ) -> None:
         if not OURS:
             raise InputError("--watch reads ~/state, whose message only a colcon build makes")
         self._player = player
-        self._on_answer = on_answer
+        self._on_answer, self._on_unanswered = on_answer, on_unanswered
         self._name = player.resolve_topic_name(node).lstrip("/")
-        self._pending: deque[tuple[float, str | None]] = deque(maxlen=_MOST_PENDING)
+        self._pending: deque[tuple[float, str | None]] = deque()
         self.answered = 0
         self.diagnostics: dict[str, str] = {}
         """The values in the node's latest report."""
@@ -45,10 +49,12 @@ class Watcher:
 
     def expect(self, message: JointState, truth: str | None) -> None:
         self._pending.append((seconds(message.header.stamp), truth))
+        self._give_up(len(self._pending) - _MOST_PENDING)
 
     def finish(self) -> None:
         """Wait for the last answers, and for a report that covers them."""
         self._player.wait_for(lambda: not self._pending, _REPORT_WITHIN_S)
+        self._give_up(len(self._pending))
         before = self.diagnostics
         self._player.wait_for(lambda: self.diagnostics is not before, _REPORT_WITHIN_S)
 
@@ -59,6 +65,10 @@ class Watcher:
             return ""
         hidden = math.isnan(contact.force.x + contact.force.y + contact.force.z)
         return f"{'at least ' * hidden}{contact.newtons:.0f} N on {contact.link or 'some link'}"
+
+    def _give_up(self, count: int) -> None:
+        for _ in range(count):
+            self._on_unanswered(*self._pending.popleft())
 
     def _on_contact(self, contact: Any) -> None:
         if self._strongest is None or contact.newtons > self._strongest.newtons:
@@ -71,8 +81,7 @@ class Watcher:
         index = next((i for i, (time, _) in enumerate(self._pending) if time == stamp), None)
         if index is None:
             return
-        for _ in range(index):
-            self._pending.popleft()
+        self._give_up(index)
         self.answered += 1
         probabilities = dict(zip(state.classes, state.probabilities, strict=True))
         estimate = Estimate(stamp, state.label, probabilities, state.status, reason=state.reason)

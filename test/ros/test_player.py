@@ -12,7 +12,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from support.live import COMMAND, ros_args
 
-from dense_armor_ros.ros.messages import seconds, stamp_of
+from dense_armor_ros.ros.messages import OURS, seconds, stamp_of
 
 
 @pytest.fixture
@@ -52,6 +52,26 @@ def test_watching_shows_the_changes_the_losses_and_the_score(lab, recording):
     assert "Played 100 samples; 0 got no answer." in play.log
     assert "Step time: mean" in play.log
     assert "1 / 1" in play.log
+
+
+def test_a_touch_that_got_no_answer_counts_as_missed(lab, tmp_path):
+    touches = {
+        **dict.fromkeys(range(20, 40), "contact"),
+        **dict.fromkeys(range(80, 100), "contact"),
+    }
+    rows = [f"{i / 100},{1 + i / 100},{touches.get(i, 'free')}" for i in range(100)]
+    (path := tmp_path / "run.csv").write_text("\n".join(["time,a/effort,label", *rows]))
+    probe = lab.probe()
+    states = probe.node.create_publisher(OURS.StateEstimate, "state_estimator/state", 100)
+
+    def answer_free_samples(sample):
+        if round(100 * seconds(sample.header.stamp)) not in touches:
+            states.publish(OURS.StateEstimate(header=sample.header, label="free", status="ok"))
+
+    probe.node.create_subscription(JointState, "joint_states", answer_free_samples, 100)
+    play = lab.process(*COMMAND, "play", path, "--watch", *ros_args(probe.namespace))
+    probe.until(lambda: play.popen.poll() is not None)
+    assert "0 / 2" in play.log
 
 
 def test_with_nobody_listening_it_gives_up_and_says_why(lab, recording):
