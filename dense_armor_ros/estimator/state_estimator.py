@@ -161,6 +161,12 @@ class StateEstimator:
         return isinstance(self.pipeline, Pipeline) and self.pipeline.angle_unit.factor != 1.0
 
     @property
+    def has_only_stood(self) -> bool:
+        """Whether the arm is judged only where it stands, and will warm up once it moves off."""
+        pipeline = self.pipeline
+        return isinstance(pipeline, Pipeline) and pipeline.bank.model.data.warm_up.provisional
+
+    @property
     def notes(self) -> list[str]:
         """What was concluded about the input: an angle unit in doubt, and brakes that held."""
         return self.pipeline.notes

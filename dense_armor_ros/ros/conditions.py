@@ -18,12 +18,15 @@ from ..estimator.labels import (
     WARMING_UP,
     is_alarm,
 )
+from ..estimator.sample import Episode, Estimate
 
 DROPPED_SAMPLES = "dropped_samples"
 LATCHED = "latched"
 EFFORT_LIMIT = "effort_limit"
 EXPECTED_CONTACT = "expected_contact"
 PAST_COLLISION = "past_collision"
+
+FIRST_MOVE_S = 1.0
 
 SLOW = frozenset({WARMING_UP, UNFAMILIAR, ADAPTING})
 """Only motion ends these, so the robot has to go on, slowly."""
@@ -36,7 +39,8 @@ MEANINGS = {
     LATCHED: "The latch of `decision.latch_collision` has not been cleared.",
     EFFORT_LIMIT: "An effort is past `contact.effort_limits`.",
     COLLISION: "A collision now, whatever the latch holds.",
-    CONTACT: "Any other alarm.",
+    CONTACT: "Any other alarm. Where a cold model judges a standing arm, only after "
+    f"{FIRST_MOVE_S:g} s or as it ends, since it may be the first move.",
     WARMING_UP: "The status, or no label can be given yet.",
     UNFAMILIAR: "The status.",
     ADAPTING: "The status.",
@@ -58,7 +62,21 @@ def is_clear(conditions: frozenset[str]) -> bool:
 def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[str]:
     """What the estimator knows of, and whether samples have lately gone unjudged."""
     last = estimator.latest
-    return _words(last.status, last.verdict, last.excused, last.over_limit, estimator.held, lapsed)
+    verdict = last.verdict
+    if last.episode and estimator.has_only_stood and not (last.excused or last.over_limit):
+        verdict = _once_it_is_no_start(last, last.episode)
+    return _words(last.status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
+
+
+def _once_it_is_no_start(last: Estimate, episode: Episode) -> str:
+    """To a model that has only seen its arm stand, a gentle start looks like a push until the
+    joints break away. A stop at each try would never let it move, and learn.
+
+    Waiting is harmless, since the arm stands: one that moves is no longer judged so.
+    """
+    if episode.label == COLLISION or last.time - episode.start > FIRST_MOVE_S:
+        return last.verdict
+    return UNKNOWN if episode.end is None or last.status == WARMING_UP else CONTACT
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ import numpy as np
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.parameters import GUARD_SCHEMA
 from dense_armor_ros.ros.conditions import conditions_of
-from dense_armor_ros.ros.guard.machine import STOPPED, Guard, Order
+from dense_armor_ros.ros.guard.machine import STARTED, STOPPED, Guard, Order
 
 from .arm import RATE_HZ, Arm
 from .program import CYCLE, START
@@ -20,19 +20,21 @@ SHOWN_EVERY_S = 10
 
 
 def cold_start(seconds: float, seed: int = 0, stand_s: float = 0.0, **settings) -> Iterator[Order]:
-    """The guard's order at each sample. Nothing touches the arm, and nobody calls `~/resume`."""
+    """The guard's order at each sample. Nothing touches the arm, and `~/resume` is called once."""
     defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
-    guard = Guard(defaults | {"resume": "automatic"} | settings, 0.0)
+    guard = Guard(defaults | settings, 0.0)
     estimator, arm = StateEstimator(), Arm(START, seed=seed)
     completed, cancelled = 0, True
     while arm.time < seconds:
         estimator.update(arm.step())
         guard.hear(conditions_of(estimator), arm.time)
+        if arm.time >= stand_s and STARTED in guard.order.causes:
+            guard.resume(arm.time)
         arm.scale = guard.order.scale
         if guard.order.state == STOPPED:
             cancelled |= arm.busy
             arm.cancel()
-        elif not arm.busy and arm.time >= stand_s:
+        elif not arm.busy:
             completed, cancelled = completed + (not cancelled), False
             arm.start(CYCLE[completed % len(CYCLE)])
         yield guard.order
@@ -43,7 +45,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=240)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--slow-scale", type=float, default=GUARD_SCHEMA["slow_scale"].default)
-    parser.add_argument("--stand-s", type=float, default=0.0, help="before the program starts")
+    parser.add_argument("--stand-s", type=float, default=0.0, help="before ~/resume is called")
     args = parser.parse_args()
     orders = list(cold_start(args.seconds, args.seed, args.stand_s, slow_scale=args.slow_scale))
     for start in range(0, args.seconds, SHOWN_EVERY_S):
