@@ -100,9 +100,9 @@ class Pipeline(RawPipeline):
                 self.angle_unit.undecided &= not warm_up.done
                 codebook_excess = self.novelty.update(motion.filtered)
         self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
-        residual = generator.update(reading.effort, motion, bank, codebook_excess, alarmed)
-        if not self.ready:
-            generator.disregard()
+        residual = generator.update(
+            reading.effort, motion, bank, codebook_excess, alarmed, self.ready
+        )
         if warm_up.provisional and generator.causes.suspect:
             warm_up.note_residual(motion, residual.z)
             self.ready = self.ready and warm_up.provisional

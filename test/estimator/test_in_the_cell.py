@@ -74,6 +74,20 @@ def test_the_programs_own_jolts_are_no_touch_but_a_hit_during_one_is(estimator, 
     Played(estimator, run).check(touches=1)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [{"friction": 2.0, "breakaway": 0.4}, {"ramp_s": 0.0}],
+    ids=["stiction", "acceleration in steps"],
+)
+def test_another_gear_or_controller_gives_no_false_stop(settings):
+    estimator = train([cell(1, 150, **settings)])
+    Played(estimator, cell(2, 90, touches=[push(80, 50)], **settings)).check(touches=1)
+
+
+def test_cold_gears_give_no_false_stop_and_hide_no_push(estimator):
+    Played(estimator, cell(9, 40, warm_min=0.0, touches=[push(5)])).check(touches=1, clear=0.9)
+
+
 def test_the_first_samples_after_a_gap_are_no_touch_but_a_push_among_them_is(estimator):
     run = cell(3, 30, touches=[push(22, 50)])
     run = with_gaps(run, [*np.arange(3.3, 20, 3.7), first(run, "push").start])

@@ -24,7 +24,7 @@ KERNELS = {
     name: one
     for module in MODULES
     for name, one in vars(module).items()
-    if callable(one) and reference(one) is not one
+    if callable(one) and reference(one) is not one and reference(one).__module__ == module.__name__
 }
 ANY_SIZE = {"estimate_of", "features_of", "embed", "evidence_of"}
 KEPT = 12

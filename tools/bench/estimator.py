@@ -2,11 +2,12 @@
 
     python -m tools.bench.estimator [--seconds S]
 
-The estimator starts cold and learns throughout. The arm is pushed, and picks up a payload two
-thirds of the way through, so refits and a model swap are among the steps.
+The arm is pushed a tenth of the time. A trained estimator has seen ten minutes of that, with or
+without their labels, and goes on learning while it is timed. A cold one also picks up a payload,
+so its steps include the warm-up, a drift alarm and a model swap.
 
-A virtual machine charges its own interruptions to the thread, so a second run times the same steps
-again. "Twice" is the longest that a step took in both. The targets are judged on the first alone.
+A virtual machine charges its own interruptions to the thread, so a cold run is made twice. A step
+counts with the shorter of its two times; "Once" is the slowest step of the first run.
 """
 
 import os
@@ -14,81 +15,64 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
-import gc
 import sys
-import time
-from collections.abc import Callable
 
 import numpy as np
-from river.naive_bayes import GaussianNB
 
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.offline.tables import Table
-from tools.analytic_arm import Array, stretch
+from dense_armor_ros.offline.training import train
+from tools.analytic_arm import Stretch, stretch
 
+from ._steps import BUDGET_US, beside_river
 from ._targets import judge
 
-BLOCK = 500
-BUDGET_US = 10_000
+TRAINING_S = 600
+MOST_OF_RIVER = 0.3
 
 
-def timed(
-    joints: int, seconds: float, teach: bool, between: Callable[[], None]
-) -> tuple[Array, int]:
-    """Microseconds for each step, and the number of model swaps."""
-    run = stretch(seconds, joints)
+def pushed(seconds: float, joints: int, seed: int) -> Stretch:
+    run = stretch(seconds, joints, seed)
     for start in np.arange(5.0, seconds, 10.0):
         run.push(start, start + 1.0)
-    run.carry(2.5, run.time > seconds * 2 / 3)
-    samples, estimator, steps, swaps = list(run), StateEstimator(), [], 0
-    gc.freeze()
-    for number, (sample, label) in enumerate(samples):
-        started = time.thread_time()
-        estimate = estimator.update(sample, label if teach else None)
-        steps.append(time.thread_time() - started)
-        swaps += any(event.swapped for event in estimate.events)
-        if number % BLOCK == 0:
-            between()
-    return np.array(steps) * 1e6, swaps
+    return run
 
 
-def beside_river(joints: int, seconds: float, teach: bool) -> tuple[Array, int, float]:
-    """Also the mean of river's step at 7 features, taken in turns with ours."""
-    rival, rival_us = GaussianNB(), []
-    rows = [
-        dict(enumerate(x)) for x in np.random.default_rng(0).normal(size=(BLOCK // 5, 7)).tolist()
-    ]
+def trained(seconds: float) -> dict[str, bool]:
+    rows, targets = [], {}
+    for name, use_labels in (("trained", False), ("trained with labels", True)):
+        estimator = train([list(pushed(TRAINING_S, 7, seed=0))], use_labels=use_labels)
+        estimator.new_stretch()
+        steps, river_us = beside_river(estimator, pushed(seconds, 7, seed=1))
+        ratio, figures = steps.mean() / river_us, (river_us, steps.mean(), np.median(steps))
+        rows.append((name, *(f"{us:.0f}" for us in figures), f"{ratio:.2f}"))
+        text = f"{name}: mean {ratio:.2f}x river's; target at most {MOST_OF_RIVER}"
+        targets[text] = ratio <= MOST_OF_RIVER
+    print(Table(("7 joints", "river, us", "Mean", "Median", "Mean / river"), rows), end="\n\n")
+    return targets
 
-    def river_block() -> None:
-        started = time.thread_time()
-        for number, x in enumerate(rows):
-            rival.predict_proba_one(x)
-            rival.learn_one(x, number % 3)
-        rival_us.append((time.thread_time() - started) / len(rows) * 1e6)
 
-    return *timed(joints, seconds, teach, river_block), float(np.mean(rival_us))
+def cold(seconds: float) -> dict[str, bool]:
+    rows, targets = [], {}
+    for joints, teach in ((7, False), (7, True), (30, False), (70, False)):
+        run, name = pushed(seconds, joints, seed=0), f"{joints} joints{', taught' * teach}"
+        run.carry(2.5, run.time > seconds * 2 / 3)
+        (first, river_us), (again, _) = (beside_river(StateEstimator(), run, teach) for _ in "12")
+        slowest, limit_us = np.minimum(first, again).max(), BUDGET_US // (5 if joints == 7 else 1)
+        figures = river_us, first.mean(), np.percentile(first, 99.9), slowest, first.max()
+        rows.append((name, *(f"{us:.0f}" for us in figures)))
+        targets[f"{name}: slowest {slowest:.0f} us; target at most {limit_us}"] = (
+            slowest <= limit_us
+        )
+    print(Table(("From cold", "river, us", "Mean", "99.9%", "Slowest", "Once"), rows), end="\n\n")
+    return targets
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=600.0, help="of samples at 100 Hz")
     seconds = parser.parse_args().seconds
-    rows, targets = [], {}
-    for joints, teach in ((7, False), (7, True), (14, False), (30, False), (70, False)):
-        steps, swaps, river_us = beside_river(joints, seconds, teach)
-        name, ratio = f"{joints} joints{', taught' * teach}", steps.mean() / river_us
-        again, _ = timed(joints, seconds, teach, lambda: None)
-        twice = np.minimum(steps, again).max()
-        figures = river_us, steps.mean(), np.percentile(steps, 99.9), steps.max(), twice
-        rows.append((name, *(f"{us:.0f}" for us in figures), f"{ratio:.2f}", str(swaps)))
-        if joints == 7:
-            targets[f"{name}: mean {ratio:.2f}x river's; target at most 2"] = ratio <= 2
-        if limit_us := {7: BUDGET_US // 5, 30: BUDGET_US}.get(joints):
-            text = f"{name}: slowest {steps.max():.0f} us; target at most {limit_us}"
-            targets[text] = steps.max() <= limit_us
-    header = ("", "river, us", "Mean", "99.9%", "Slowest", "Twice", "Mean / river", "Swaps")
-    print(Table(header, rows), end="\n\n")
-    return judge(targets)
+    return judge(trained(seconds) | cold(seconds))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def follow_prediction(free, prediction, motion, noise):
     cdef double* parts = doubles(free.parts, 3 * PARTS * n)
     cdef bint restarted = motion.restarted
     cdef double dt = motion.step_s
-    _set_parts(free, parts, predicted, table + SPEED * n, const_doubles(noise.rest_band, n), n)
+    _set_parts(free, parts, predicted, table + SPEED * n, noise, n)
     if restarted:
         free.parts[1:], free.jerk[:] = free.parts[0], 0.0
     low_pass(parts, PARTS * n, dt / (LOW_PASS_S + dt))
@@ -65,12 +65,13 @@ def widen_scale(free, variance, arm_size, bint honest):
 
 
 cdef int _set_parts(
-    free, double* now, const double* predicted, const double* speed, const double* rest_band,
-    Py_ssize_t n,
+    free, double* now, const double* predicted, const double* speed, noise, Py_ssize_t n
 ) except -1:
     cdef double* effort = doubles(free.effort, n)
     cdef double* friction = doubles(free.friction, n)
     cdef const double* assumed = const_doubles(free.assumed_friction, n)
+    cdef const double* rest_band = const_doubles(noise.rest_band, n)
+    cdef const double* stiction = const_doubles(noise.stiction, n)
     cdef const double* drift = const_doubles(free.slow_drift.friction, 2)
     cdef const double* offset = const_doubles(free.slow_drift.offset, n)
     cdef double size, band, stuck
@@ -79,7 +80,7 @@ cdef int _set_parts(
         now[j] = predicted[n + j]
     for j in range(n):
         friction[j] = predicted[PREDICTED_FRICTION * n + j] * (1.0 + drift[0])
-        size = max(fabs(friction[j]), assumed[j])
+        size = max(fabs(friction[j]) * stiction[j], assumed[j])
         band = max(BREAKAWAY * size, rest_band[j] - (2.0 - BREAKAWAY) * size)
         stuck = now[STUCK * n + j] = exp(-speed[j] * speed[j] / (STUCK_RAD_S * STUCK_RAD_S))
         now[STUCK_DRY * n + j], now[STUCK_BAND * n + j] = stuck * now[DRY * n + j], stuck * band
@@ -119,7 +120,8 @@ cdef int _set_noise(
     cdef double* noise = doubles(free.noise, 3 * n)
     cdef double* scale = doubles(free.scale, 3 * n)
     cdef double* last_high = doubles(free.high_noise, n)
-    cdef double low, high, row, squared_speed = 0.0, tail = model.tail
+    cdef double low, high, row, squared_speed = 0.0
+    cdef double tail = model.tail, margin = model.dynamic_margin
     cdef Py_ssize_t j, term
     for j in range(n):
         squared_speed += table[SPEED * n + j] * table[SPEED * n + j] / n
@@ -130,6 +132,8 @@ cdef int _set_noise(
                 row = table[(STILL + term) * n + j]
             else:
                 row = load[j] if term == NOISE_TERMS - 2 else squared_speed
+            if ABS_ACCELERATION <= STILL + term < MOTION_ROWS:
+                row *= margin
             low += weights[term * n + j] * row
             high += weights[(NOISE_TERMS + term) * n + j] * row
         noise[j] = low = max(low, LEAST_OF_TYPICAL * typical[j]) * tail

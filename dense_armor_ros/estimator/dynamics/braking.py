@@ -41,6 +41,10 @@ class Braking:
     def pending(self) -> bool:
         return self.since_s < VERDICT_S
 
+    def remember(self, motion: MotionState) -> None:
+        """Take a sample without a jolt."""
+        self.before[:] = motion.filtered[VELOCITY : EFFORT - 1 : -1]
+
     def update(self, motion: MotionState, inertial: Array, scale: Array, jolted: bool) -> None:
         """Take a fresh table. `jolted` says that the residual has just jumped."""
         if self.stopping:
@@ -48,7 +52,7 @@ class Braking:
         elif jolted and self._has_slowed(motion, *_AT_JOLT):
             self.since_s = self.impulses[:] = self.jolt[:] = 0.0
         else:
-            self.before[0], self.before[1] = motion.filtered[VELOCITY], motion.filtered[EFFORT]
+            self.remember(motion)
             return
         self.impulses += motion.step_s * np.array([motion.raw[EFFORT] - self.before[1], inertial])
         np.maximum(self.jolt * exp(-motion.step_s / _FADING_S), np.abs(inertial), out=self.jolt)

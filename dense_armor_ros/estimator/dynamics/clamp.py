@@ -12,8 +12,10 @@ _REBOUND_RAD = 0.01
 _DIRECTION_S = 1.0
 # From the end of a residual in motion, until the effort at rest must show a clamp.
 _WAITING_S = 0.7
-# The held effort, in noise units, that shows a clamp after an alarm.
-_CLAMPED_Z = 3.5
+# An arm rings as it stops, so the held effort also has to last for about this long.
+_LASTING_S = 0.08
+# The held effort, in noise units, that shows a clamp: after a near miss, and after an alarm.
+_CLAMPED_Z = 6.5, 3.5
 # It has relaxed below this share of its peak, kept within these bounds in noise units.
 _RELAXED_SHARE = 0.3
 _RELAXED_Z = 1.0, 3.0
@@ -37,6 +39,7 @@ class ClampHold:
         self.left_s = 0.0
         """While above 0, a clamp is looked for."""
         self.alarmed = False
+        self.lasting_z = 0.0
         self.peak_z = 0.0
         self.holding = False
 
@@ -53,7 +56,7 @@ class ClampHold:
     def suspect(self, z: Array, alarmed: bool, dt: float) -> None:
         """Take the residual of an arm in motion that alarms, or nearly does."""
         if not self.left_s:
-            self.direction[:], self.alarmed, self.peak_z = 0.0, False, 0.0
+            self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
         self.direction += (z - self.direction) * (dt / _DIRECTION_S)
         self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
 
@@ -62,19 +65,23 @@ class ClampHold:
     ) -> float:
         """The contact score of a clamp, or 0. `held` is the residual with no friction predicted."""
         self.left_s = max(self.left_s - dt, 0.0)
-        if not (self.left_s and (standing or self.holding)):
+        if not self.left_s:
             return 0.0
-        self.holding = False
+        held_before, self.holding = self.holding, False
         sliding = self.heading * friction
         against = self.direction * (self.direction * sliding > 0.0)
         size = hypot(*against.tolist())
         if size <= 0.5 * hypot(*self.direction.tolist()):
             return 0.0
         z = float(against.dot((held - sliding) / scale)) / size
-        self.peak_z = max(self.peak_z, z)
+        self.lasting_z += (z - self.lasting_z) * dt / (_LASTING_S + dt)
+        if not (standing or held_before):
+            return 0.0
+        z = min(z, self.lasting_z)
+        self.peak_z = max(self.peak_z * held_before, z)
         relaxed_z = min(max(_RELAXED_SHARE * self.peak_z, _RELAXED_Z[0]), _RELAXED_Z[1])
         self.alarmed = self.alarmed or alarmed
-        if not (self.alarmed and self.peak_z > _CLAMPED_Z and z > relaxed_z):
+        if not (self.peak_z > _CLAMPED_Z[self.alarmed] and z > relaxed_z):
             return max(z, 0.0)
         self.left_s, self.holding = _WAITING_S, True
         return max(_HELD_SCORE, z)

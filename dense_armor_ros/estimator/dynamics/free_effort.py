@@ -20,7 +20,7 @@ PARTS = 7
 
 # Static friction.
 _STUCK_RAD_S = 0.02
-_BREAKAWAY = 1.15  # Times the sliding friction.
+_BREAKAWAY = 1.15  # Times the most friction that was seen.
 _SWING = 1.5  # Times the band: how far friction jumps as a joint sticks or breaks away.
 
 # Effort and velocity are never sampled at quite the same moment. In each band, this share of the
@@ -82,6 +82,7 @@ class FreeEffort:
         dynamics, data = model.dynamics, model.data
         prediction = dynamics.predict(motion.raw)
         if motion.tick_s:
+            self.slow_drift.count(motion)
             friction = prediction.friction * (1.0 + self.slow_drift.friction.item(0))
             self.assumed_friction = assumed_friction(data.noise, friction)
         follow_prediction(self, prediction, motion, data.noise)
@@ -99,7 +100,7 @@ def follow_prediction(
     free.friction[:] = prediction.friction * (1.0 + free.slow_drift.friction[0])
     # A stuck joint holds any effort within its static friction. The band seen at rest is around
     # the predicted friction, which may be a whole one off.
-    size = np.maximum(np.abs(free.friction), free.assumed_friction)
+    size = np.maximum(np.abs(free.friction) * noise.stiction, free.assumed_friction)
     band = np.maximum(_BREAKAWAY * size, noise.rest_band - (2.0 - _BREAKAWAY) * size)
     stuck = np.exp(-((motion.raw[SPEED] / _STUCK_RAD_S) ** 2))
     now[:] = *prediction.rows[1:5], stuck, stuck * prediction.dry, stuck * band

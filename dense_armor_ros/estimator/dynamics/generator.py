@@ -10,7 +10,7 @@ from ..signals.residual import LOW, Residual, ResidualFilter, filter_bands
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
 from .clamp import ClampHold
-from .free_effort import DRY, INERTIAL, STUCK, STUCK_DRY, FreeEffort
+from .free_effort import DRY, STUCK, STUCK_DRY, FreeEffort
 from .known_causes import KnownCauses
 from .payload import PayloadModel
 
@@ -20,6 +20,8 @@ _TREND_S = 0.1
 _RISE, _NEAR_MISS_SCORE = 1.8, 4.0
 # An unfiltered residual that is this large may be a touch that the low band has yet to show.
 _SUSPICIOUS_SCORE = 15.0
+# So much stiction may be the fit's error, and must not hide a clamp.
+_DOUBTFUL_STICTION = 1.12
 
 
 class ResidualGenerator:
@@ -49,8 +51,12 @@ class ResidualGenerator:
         bank: PayloadBank,
         codebook_excess: float | None,
         alarmed: bool,
+        ready: bool,
     ) -> Residual:
-        """The residual at this sample. `alarmed` is what the detector said of the last one."""
+        """The residual at this sample. `alarmed` is what the detector said of the last one.
+
+        Unless the model is `ready`, the filters run but nothing is scored.
+        """
         free = self.free_effort
         if motion.fresh:
             free.update(motion, bank.model, codebook_excess)
@@ -64,7 +70,9 @@ class ResidualGenerator:
             self.filter.restart(effort - free.effort)
         values = filter_bands(self.filter.state, effort, free.effort, free.centre, motion.dt)
         bands = Bands(values, free.dead_band, free.scale)
-        score = self.causes.score(bands, motion, free.parts[0, INERTIAL], bank, alarmed)
+        if not ready:
+            return self._unscored(bands, motion)
+        score = self.causes.score(bands, motion, free, bank, alarmed)
         self.settling = False
         if motion.age_s < SETTLING_S:
             self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
@@ -88,12 +96,6 @@ class ResidualGenerator:
             score.rise,
         )
 
-    def disregard(self) -> None:
-        """The model is not ready, so nothing may follow from its latest residual."""
-        self.causes.alert_s = self.causes.deferred[:] = self.clamp.left_s = 0.0
-        self.collision_score = self.recent_score = self.contact_score = 0.0
-        self.settling = False
-
     def change_model(self, before: PayloadModel, after: PayloadModel, motion: MotionState) -> Array:
         """Go on as if `after` had always been in force. Returns the old effort less the new."""
         old, new = (model.dynamics.predict(motion.raw).effort for model in (before, after))
@@ -107,6 +109,12 @@ class ResidualGenerator:
         """Another payload has been named."""
         handover = self.change_model(before, after, motion)
         self.causes.name_changed(handover, self.z, self.free_effort.scale[LOW], alarmed)
+
+    def _unscored(self, bands: Bands, motion: MotionState) -> Residual:
+        self.causes.pass_over(motion.dt)
+        self.collision_score = self.recent_score = self.contact_score = self.clamp.left_s = 0.0
+        self.settling, self.z = False, np.zeros(len(self.z))
+        return Residual(bands.values, bands.dead_band, bands.scale, self.z, 0.0, 0.0, 0.0, 0.0)
 
     def _clamp_score(
         self, score: Score, motion: MotionState, model: PayloadModel, alarmed: bool
@@ -124,6 +132,6 @@ class ResidualGenerator:
         if self.causes.handover_s and not clamp.alarmed:
             clamp.left_s = 0.0
         held = self.causes.unexplained[LOW] + parts[DRY] - parts[STUCK_DRY]
-        return clamp.score(
-            held, free.friction, model.data.noise.typical, standing, alarmed, motion.dt
-        )
+        noise = model.data.noise
+        friction = free.friction * np.maximum(noise.stiction / _DOUBTFUL_STICTION, 1.0)
+        return clamp.score(held, friction, noise.typical, standing, alarmed, motion.dt)

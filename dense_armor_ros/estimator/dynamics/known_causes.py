@@ -6,19 +6,25 @@ import numpy as np
 
 from ..sample import Array
 from ..signals.motion import SETTLING_S, SPEED, MotionState
+from ..signals.residual import FULL, LOW
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
 from .braking import Braking
 from .false_alarms import SPREAD, FalseAlarms
+from .free_effort import INERTIAL, FreeEffort
+from .lead import HARDEST_SCORE, EffortLead
 
 WEIGHT_AFTER_NAME_S = 1.0
 NAME_AFTER_WEIGHT_S = 0.2
+UNNAMED_GRIP_S = 0.18, 0.32
+"""After a residual begins, an unnamed weight that was carried before is looked for."""
 FIRST_MOVE_S = 0.2
 """To a model that has only seen its arm stand, breaking away looks like a push for this long."""
 
 # Grips.
 _RINGING_S = 0.3
 _GRIPPING_RAD_S = 0.1
+_STANDING_RAD_S = 0.02
 _OVERSHOOT = 1.3
 _MOST_OTHER_PAYLOADS = 8
 # Of the arm's effort, on a joint whose friction has never been seen.
@@ -35,6 +41,7 @@ class KnownCauses:
 
     def __init__(self, joints: int) -> None:
         self.braking = Braking(joints)
+        self.lead = EffortLead(joints)
         self.false_alarms = FalseAlarms(joints)
         self.handover = np.zeros(joints)
         """The effort of the payload named before, less that of the one named now."""
@@ -43,6 +50,8 @@ class KnownCauses:
         self.names_come_late = False
         """Whether this application has ever named a payload just after its weight."""
         self.alert_s = 0.0
+        self.began_standing = False
+        """Whether the arm stood as the alert began, and so cannot have driven into anything."""
         self.deferred = np.zeros(2)
         """The highest contact and impact scores that have been held back."""
         self.unexplained = np.zeros((3, joints))
@@ -55,6 +64,16 @@ class KnownCauses:
         """Whether the residual is so new that it may be a weight whose name is still to come."""
         return 0.0 < self.alert_s < NAME_AFTER_WEIGHT_S
 
+    @property
+    def gripped(self) -> bool:
+        """Whether the residual may be an unnamed weight that has just arrived in full."""
+        return self.began_standing and UNNAMED_GRIP_S[0] < self.alert_s < UNNAMED_GRIP_S[1]
+
+    def weight_known(self, handover: Array) -> None:
+        """The residual that has waited was a grip."""
+        self.deferred[:], self.began_standing = 0.0, False
+        self.handover, self.handover_s = handover, _RINGING_S
+
     def name_changed(self, handover: Array, z: Array, scale: Array, alarmed: bool) -> None:
         """Another payload has been named. An older alarm is not excused by that."""
         late = self.gripping and z.dot(handover / scale) < 0.0
@@ -63,8 +82,13 @@ class KnownCauses:
         if late or not alarmed:
             self.handover, self.handover_s = handover, WEIGHT_AFTER_NAME_S
 
+    def pass_over(self, dt: float) -> None:
+        """Let a sample go by that is not scored."""
+        self.alert_s, self.deferred[:], self.suspect = 0.0, 0.0, None
+        self.handover_s = max(self.handover_s - dt, 0.0)
+
     def score(
-        self, bands: Bands, motion: MotionState, inertial: Array, bank: PayloadBank, alarmed: bool
+        self, bands: Bands, motion: MotionState, free: FreeEffort, bank: PayloadBank, alarmed: bool
     ) -> Score:
         if self.handover_s:
             bands, old_share = bands.without(self.handover[None, None])
@@ -72,19 +96,43 @@ class KnownCauses:
             left_s = max(self.handover_s - motion.dt, 0.0)
             self.handover_s = left_s if old_share > 0.5 else min(left_s, _RINGING_S)
         self.unexplained, score = bands.values, bands.score()
-        deferring = self.alert_s and self.deferred.any()
-        self.alert_s = self.alert_s + motion.dt if score.alert or deferring else 0.0
+        if score.alert or self.alert_s or self.braking.stopping or self.lead.active:
+            return self._explain(bands, score, motion, free, bank, alarmed)
+        self.suspect = None
+        self.braking.remember(motion)
+        return score
+
+    def _explain(
+        self,
+        bands: Bands,
+        score: Score,
+        motion: MotionState,
+        free: FreeEffort,
+        bank: PayloadBank,
+        alarmed: bool,
+    ) -> Score:
+        began = score.alert and not (self.alert_s or alarmed)
+        if not self.alert_s:
+            self.began_standing = began and motion.filtered[SPEED].max() < _STANDING_RAD_S
+        waiting = score.alert or (self.alert_s and self.deferred.any())
+        self.alert_s = self.alert_s + motion.dt if waiting else 0.0
         if score.alert and len(remembered := self.false_alarms.near(motion)):
             bands = bands.without(remembered, SPREAD)[0]
             score = bands.score()
         self.suspect = score if score.alert else None
-        braking = self.braking
+        if score.alert and (cold := free.slow_drift.if_cold(motion, free.frictions)) is not None:
+            score.contact = bands.without(cold[None, None])[0].score().contact
+
+        braking, lead, inertial = self.braking, self.lead, free.parts[0, INERTIAL]
         if motion.fresh:
-            # A jolt shows in the faster bands before the low one.
-            ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
-            jolted = (ahead or score.impact > 2 * ALERT_SCORE) and not alarmed
-            jolted &= motion.age_s >= SETTLING_S
-            braking.update(motion, inertial, bands.scale[0], jolted)
+            braking.update(motion, inertial, bands.scale[LOW], _jolted(score, motion, alarmed))
+        if lead.active:
+            lead.update(motion.dt, inertial, bands.scale[FULL], score.contact)
+        elif began and score.contact < HARDEST_SCORE:
+            lead.begin(bands, free.filtered[INERTIAL], inertial)
+        if lead.active and not lead.pending:
+            self.deferred[:], score = 0.0, lead.taken_from(bands).score()
+
         if braking.pending:
             return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))
         if braking.stopping:
@@ -97,8 +145,8 @@ class KnownCauses:
                 return self._defer(score, bands.widened(friction).score())
             if len(weights := self._unnamed_weights(motion, bank)):
                 return self._defer(score, bands.without(weights)[0].score())
-        if not deferring:
-            return score
+        if lead.pending:
+            return self._defer(score, lead.taken_from(bands).score())
         contact, impact = np.maximum(self.deferred, (score.contact, score.impact)).tolist()
         self.deferred[:] = 0.0
         return Score(score.z, contact, impact, score.rise)
@@ -108,13 +156,26 @@ class KnownCauses:
         return Score(score.z, meanwhile.contact, meanwhile.impact, meanwhile.rise)
 
     def _unnamed_weights(self, motion: MotionState, bank: PayloadBank) -> Array:
-        """What each other payload would add to the effort, while its name may still come."""
-        standing = motion.filtered[SPEED].max() < _GRIPPING_RAD_S
-        if not (self.names_come_late and standing and self.gripping):
+        """What each other payload would add to the effort, while its grip may still show."""
+        others = []
+        if (
+            self.names_come_late
+            and self.gripping
+            and motion.filtered[SPEED].max() < _GRIPPING_RAD_S
+        ):
+            others = [one for one in bank.models.values() if one is not bank.model and one.ready]
+        if self.began_standing and self.alert_s < UNNAMED_GRIP_S[1]:
+            others += bank.model.former
+        if not others:
             return np.zeros(0)
-        others = [one for one in bank.models.values() if one is not bank.model and one.ready]
         now = bank.model.dynamics.predict(motion.raw).effort
         efforts = [
             one.dynamics.predict(motion.raw).effort for one in others[-_MOST_OTHER_PAYLOADS:]
         ]
         return _OVERSHOOT * np.array([[effort - now] for effort in efforts])
+
+
+def _jolted(score: Score, motion: MotionState, alarmed: bool) -> bool:
+    """A jolt shows in the faster bands before the low one."""
+    ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
+    return (ahead or score.impact > 2 * ALERT_SCORE) and not alarmed and motion.age_s >= SETTLING_S

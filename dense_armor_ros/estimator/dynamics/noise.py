@@ -6,6 +6,7 @@ from ...compiled import compiled
 from ...learners.quantile import quantile
 from ..sample import Array
 from ..signals.motion import (
+    ABS_ACCELERATION,
     ARM_ACCELERATION,
     ARM_JERK,
     MOTION_ROWS,
@@ -24,6 +25,11 @@ TERMS = NOISE_ROWS.stop - NOISE_ROWS.start + 1
 MOST_GROWTH = 1.5
 """Once a model is relied on, its scale and band stay within this multiple of their reference."""
 
+MOST_STICTION = 1.5
+"""Times the sliding friction."""
+
+_MOST_DYNAMIC_MARGIN = 1.8
+_DYNAMIC = slice(ABS_ACCELERATION - NOISE_ROWS.start, MOTION_ROWS - NOISE_ROWS.start)
 _CONSTANT = ONE - NOISE_ROWS.start
 _AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
 _OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
@@ -40,6 +46,8 @@ _FEWEST_STUCK = 5
 # The band at rest is this multiple of this quantile of the residual there.
 _REST_MULTIPLE, _REST_QUANTILE = 2.0, 0.7
 _REST_NOISE_Z = 2.5  # Of that, this much is the noise that the scale already has.
+_STICTION_QUANTILE = 0.98
+_FEWEST_FOR_STICTION = 50
 
 
 def stuck_share(still: np.ndarray) -> np.ndarray:
@@ -76,6 +84,8 @@ class NoiseModel:
         """The narrowest weights that trusted motion has supported, or 0 before there are any."""
         self.rest_band = np.zeros(joints)
         self.reference_band = np.zeros(joints)
+        self.stiction = np.ones(joints)
+        """The most that a stuck joint has held, over its sliding friction."""
         self.typical = np.zeros(joints)
         """The low band's mean scale."""
         self.slid = np.zeros(joints, bool)
@@ -84,6 +94,13 @@ class NoiseModel:
         """The size of the high band at its quietest, which is the sensor's own noise."""
         self.tail = 1.0
         """By what factor the score's tail is heavier than that of independent Gaussian noise."""
+
+    @property
+    def dynamic_margin(self) -> float:
+        """A heavy tail comes from the model's error and the links' ringing, which grow with
+        acceleration and jerk. So those rows are scaled by this too, in both bands. A light tail
+        does not narrow them."""
+        return min(max(self.tail * self.tail, 1.0 / self.tail), _MOST_DYNAMIC_MARGIN)
 
     def start(self, joint: int, size: float) -> None:
         """A first guess, before there is a residual to fit."""
@@ -94,7 +111,7 @@ class NoiseModel:
         child = NoiseModel(len(self.typical))
         child.weights[:] = child.prior[:] = self.weights
         child.rest_band[:], child.typical[:], child.tail = self.rest_band, self.typical, self.tail
-        child.reference_band[:] = self.reference_band
+        child.reference_band[:], child.stiction[:] = self.reference_band, self.stiction
         child.slid[:], child.sensor[:] = self.slid, self.sensor
         return child
 
@@ -102,7 +119,7 @@ class NoiseModel:
         """Shape (2, joints)."""
         squared_speed = np.full_like(load, np.mean(table[SPEED] ** 2))
         rows = np.vstack([table[STILL:MOTION_ROWS], load, squared_speed])
-        return (self.weights * rows).sum(axis=1)
+        return (self._with_margin(self.weights) * rows).sum(axis=1)
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
@@ -163,8 +180,24 @@ class NoiseModel:
                 self.reference_band[joint] = band + _REST_NOISE_Z * self.typical[joint]
             self.rest_band[joint] = min(band, MOST_GROWTH * self.reference_band[joint])
 
+    def fit_stiction(
+        self, joint: int, tables: Singles, held: Singles, friction: Singles, robust_weights: Array
+    ) -> None:
+        """`held` is the residual with no friction predicted, and `friction` that of sliding."""
+        resting = (stuck_share(tables[STILL, joint]) > 0.5) * robust_weights
+        if self.slid[joint] and np.count_nonzero(resting > 1e-3) >= _FEWEST_FOR_STICTION:
+            ratios = (np.abs(held) - self.typical[joint]) / (np.abs(friction) + 1e-30)
+            ratio = weighted_quantile(ratios, resting, _STICTION_QUANTILE)
+            self.stiction[joint] = min(max(ratio, 1.0), MOST_STICTION)
+
+    def _with_margin(self, weights: Array) -> Array:
+        widened = weights.copy()
+        widened[:, _DYNAMIC] *= self.dynamic_margin
+        return widened
+
     def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:
-        reference, scaled = self.reference[:, :, joint], weights * [[self.tail], [1.0]]
+        reference = self.reference[:, :, joint]
+        scaled = self._with_margin(weights) * [[self.tail], [1.0]]
         growth = (scaled * typical).sum(axis=1) / ((reference * typical).sum(axis=1) + 1e-300)
         renewed = (growth < 1.0) | (not bounded) | ~reference.any(axis=1)
         reference[renewed] = scaled[renewed]

@@ -7,6 +7,8 @@ from .gate import MOVING_WEIGHT
 from .model import DynamicsModel
 from .training_set import TrainingSet
 
+MOST_FORMER = 3
+
 # Rounds of refitting that a new sample earns.
 _ROUNDS_PER_DOUBLING = 80.0
 _FEWEST_ROUNDS = 0.02
@@ -22,6 +24,8 @@ class PayloadModel:
         self.data = data
         self.owed_steps = 0.0
         """Of refitting."""
+        self.former: list[PayloadModel] = []
+        """The models that were in force under the same name before, the latest last."""
 
     @property
     def ready(self) -> bool:
@@ -31,6 +35,11 @@ class PayloadModel:
     def fork(self, capacity: int) -> "PayloadModel":
         """A model for another payload: it starts from this one and keeps its friction."""
         return PayloadModel(self.dynamics.fork(), self.data.fork(capacity))
+
+    def succeed(self, other: "PayloadModel") -> None:
+        """Take the place of `other`, and keep it and its former models in case they fit again."""
+        kept = [model for model in other.former if model is not self]
+        self.former, other.former = [*kept, other][-MOST_FORMER:], []
 
     def learn(self, sample: CleanSample) -> None:
         warm_up = self.data.warm_up

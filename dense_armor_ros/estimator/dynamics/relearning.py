@@ -3,7 +3,9 @@
 from collections import defaultdict
 from functools import partial
 
-from ..sample import DriftEvent
+import numpy as np
+
+from ..sample import Array, DriftEvent
 from ..signals.motion import MotionState
 from ..signals.residual import Residual
 from .background import BackgroundModel
@@ -11,6 +13,8 @@ from .bank import PayloadBank
 from .drift import DynamicsDriftDetector
 from .gate import TrainingGate
 from .generator import ResidualGenerator
+from .payload import PayloadModel
+from .recall import Recall
 
 LONGEST_S = 120.0
 """The status is `adapting` for no longer than this."""
@@ -28,6 +32,7 @@ class Change:
 
     def __init__(self, joints: int) -> None:
         self.drift = DynamicsDriftDetector(joints)
+        self.recall = Recall()
         self.background: BackgroundModel | None = None
         self.adapting_s = 0.0
         self.motion_s = 0.0
@@ -82,13 +87,36 @@ class Relearning:
             if drift.lasting and not drift.raised and free.slow_drift.friction_explains():
                 noticed = drift.raised = True
         events = [self._event(swapped=False)] if noticed else []
-        if not (drift.raised and adapt):
+        if adapt and self._bank.model.former and self._recall(change, motion, residual):
+            events += [] if drift.raised else [self._event(swapped=False)]
+        elif not (drift.raised and adapt):
             change.stop_adapting()
-        elif not change.failed and self._relearn(change, motion, residual, clock):
-            events.append(self._event(swapped=True))
-            self.abandon()
-            self._gate.break_off()
+            return events
+        elif change.failed or not self._relearn(change, motion, residual, clock):
+            return events
+        events.append(self._event(swapped=True))
+        self.abandon()
+        self._gate.break_off()
         return events
+
+    def _recall(self, change: Change, motion: MotionState, residual: Residual) -> bool:
+        """Returns whether a former model is in force again."""
+        causes, free = self._generator.causes, self._generator.free_effort
+        slow_drift, gripped = free.slow_drift.correction(free.frictions), causes.gripped
+        former = change.recall.update(self._bank.model, motion, residual, slow_drift, gripped)
+        if former is not None:
+            change.drift.mean_size[:] = np.abs(residual.z)
+            handover = self._replace(former, motion)
+            if gripped:
+                causes.weight_known(handover)
+        return former is not None
+
+    def _replace(self, model: PayloadModel, motion: MotionState) -> Array:
+        """Returns the old model's effort less the new one's."""
+        bank, before = self._bank, self._bank.model
+        model.succeed(before)
+        bank.models[bank.name], self.change.recall = model, Recall()
+        return self._generator.change_model(before, model, motion)
 
     def _relearn(
         self, change: Change, motion: MotionState, residual: Residual, clock: float
@@ -114,8 +142,7 @@ class Relearning:
         slow_drift = free.slow_drift.correction(free.frictions)
         if dragged or not (motion.moving and trial.wins(bank.model, motion, slow_drift, residual)):
             return False
-        self._generator.change_model(bank.model, trial.model, motion)
-        bank.models[bank.name] = trial.take_over(bank.model)
+        self._replace(trial.take_over(bank.model), motion)
         return True
 
     def _event(self, swapped: bool) -> DriftEvent:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled import compiled
 from ..sample import Array
-from ..signals.motion import MotionState
+from ..signals.motion import SPEED, MotionState
 from ..signals.residual import Residual
 
 # Of the learned friction.
@@ -13,6 +13,12 @@ FRICTION_RATE_PER_S = 0.02
 # Of the arm's effort.
 MOST_OFFSET = 0.1
 OFFSET_RATE_PER_S = 0.0002
+
+# After a start or a gap, for this much motion, the gears may be cold: by these shares of dry and
+# viscous friction.
+COLD_START_S = 20.0
+_COLD = 0.15, 0.4
+_SLIDING_RAD_S = 0.03
 
 _QUIET, _LASTING = range(2)
 _WINDOW_S = 2.0
@@ -30,6 +36,8 @@ class SlowDrift:
         self.friction = np.zeros(2)
         """How much more dry and viscous friction there is than was learned, as shares."""
         self.offset = np.zeros(joints)
+        self.unknown_s = 0.0
+        """For how much more motion the temperature counts as unknown."""
         self.moments = np.zeros((2, joints, 3, 3))
         """Recent products of the dry friction, the viscous friction and the residual without any
         correction of friction, in noise units: while all is quiet, and in a lasting residual."""
@@ -37,6 +45,22 @@ class SlowDrift:
     def correction(self, frictions: Array) -> Array:
         """What to add to a prediction with this dry and viscous friction, shape (2, joints)."""
         return self.friction.dot(frictions) + self.offset
+
+    def if_cold(self, motion: MotionState, frictions: Array) -> Array | None:
+        """What cold gears would add to the effort, while that has not been measured yet.
+
+        With few joints sliding it could not be told from an obstacle.
+        """
+        if not self.unknown_s:
+            return None
+        if np.count_nonzero(motion.filtered[SPEED] > _SLIDING_RAD_S) < _FEWEST_JOINTS:
+            return None
+        return np.maximum(_COLD - self.friction, 0.0) @ frictions
+
+    def count(self, motion: MotionState) -> None:
+        """Take every tick."""
+        left_s = self.unknown_s - motion.tick_s * motion.moving
+        self.unknown_s = COLD_START_S if motion.restarted else max(left_s, 0.0)
 
     def follow(
         self, motion: MotionState, residual: Residual, frictions: Array, arm_size: Array

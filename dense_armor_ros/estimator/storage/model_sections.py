@@ -7,7 +7,8 @@ from ..dynamics.buffer import ROWS
 from ..dynamics.learned.dynamics import FOLDS
 from ..dynamics.learned.regression import MOST_OPTIMISM
 from ..dynamics.learned.regressor import SLOTS
-from ..dynamics.noise import TERMS
+from ..dynamics.noise import MOST_STICTION, TERMS
+from ..dynamics.payload import MOST_FORMER
 from ..dynamics.slow_drift import LEAST_FRICTION, MOST_FRICTION
 from ..dynamics.training_set import CAPACITY
 from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section
@@ -60,6 +61,7 @@ PAYLOAD = Section(
         Field("noise_tail", F8, attribute="data.noise.tail", low=0.1),
         Field("noise_bounded", BOOL, attribute="data.bounded"),
         Field("rest_band", F8, J, "effort", "data.noise.rest_band", low=0),
+        Field("stiction", F8, J, "share", "data.noise.stiction", 1, MOST_STICTION, optional=True),
         Field("slid", BOOL, J, attribute="data.noise.slid"),
         Field("sensor_noise", F8, J, "effort", "data.noise.sensor", low=0),
         Field("reference_band", F8, J, "effort", "data.noise.reference_band", low=0),
@@ -131,6 +133,7 @@ DRIFT = Section(
         Field("adapting_time", F8, (), "s", "adapting_s", low=0),
         Field("motion_time", F8, (), "s", "motion_s", low=0),
         Field("failed", BOOL),
+        Field("former_evidence", F8, (MOST_FORMER,), "s", "recall.evidence_s", 0, optional=True),
     ),
 )
 
@@ -156,6 +159,7 @@ CLAMP = Section(
         Field("time_left", F8, (), "s", "left_s", low=0),
         Field("alarmed", BOOL),
         Field("holding", BOOL),
+        Field("lasting_z", F8, (), "noise units", optional=True),
         Field("peak_z", F8, (), "noise units", low=0),
     ),
 )

@@ -11,7 +11,7 @@ from ..detection.latch import Latch
 from ..dynamics.background import BackgroundModel
 from ..dynamics.bank import MAX_PAYLOADS
 from ..dynamics.learned.dynamics import LearnedDynamics
-from ..dynamics.payload import PayloadModel
+from ..dynamics.payload import MOST_FORMER, PayloadModel
 from ..dynamics.rigid.dynamics import learned_part
 from ..errors import InputError
 from ..intake import MAX_JOINTS
@@ -155,6 +155,11 @@ def _parts(
         name, change = f"models/{number}", pipeline.relearning.changes[payload]
         yield from _model_parts(name, model)
         yield _Part(f"{name}/drift", models.DRIFT, change)
+        for place in range(MOST_FORMER):
+            if f"{name}/former/{place}" in stored and place == len(model.former):
+                model.former.append(pipeline.bank.cold_model())
+            if place < len(model.former):
+                yield from _model_parts(f"{name}/former/{place}", model.former[place])
         if f"{name}/trial" in stored:
             change.background = BackgroundModel(model, 0.0)
             change.background.model = pipeline.bank.cold_model()
@@ -181,10 +186,11 @@ def _parts(
 
 
 def _models(pipeline: Pipeline) -> dict[str, PayloadModel]:
-    """Those in use and those on trial, by the name of their section."""
+    """Those in use, their former ones and those on trial, by the name of their section."""
     found = {}
     for number, (payload, model) in enumerate(pipeline.bank.models.items()):
         found[f"models/{number}"] = model
+        found |= {f"models/{number}/former/{i}": one for i, one in enumerate(model.former)}
         if (trial := pipeline.relearning.changes[payload].background) is not None:
             found[f"models/{number}/trial/model"] = trial.model
     return found

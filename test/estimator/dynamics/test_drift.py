@@ -23,6 +23,46 @@ def test_a_payload_raises_one_alarm_and_is_learned_without_going_blind():
     assert answers.score(50)["events_detected"] == 2
 
 
+@pytest.fixture(scope="module")
+def relearned():
+    """The snapshot of an estimator whose arm has picked up 2.5 kg unnamed, and still holds it."""
+    estimator = trained()
+    assert Answers(estimator, loaded(60)).swaps()
+    return estimator.snapshot()
+
+
+def put_down(run, at):
+    run.carry(2.5, run.time < at)
+    return run
+
+
+def test_a_part_that_was_relearned_is_known_when_it_is_put_down_at_a_standstill(relearned):
+    run = put_down(stretch(24, seed=1, pause_s=1.5), at=11.0)
+    run.push(21, 22)
+    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    assert answers.labels(1, 21) == {"free"} and answers.labels(21.3, 21.8) == {"contact"}
+    assert answers.swaps() == [pytest.approx(11.25, abs=0.1)]
+    assert [one.time for one in answers.alarms("dynamics")] == answers.swaps()
+
+
+def test_dropped_in_motion_it_alarms_until_the_former_model_has_proved_itself(relearned):
+    run = put_down(stretch(12, seed=1, pause_s=0.0), at=3.7)
+    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    assert "free" not in answers.labels(3.75, 5) and answers.labels(7) == {"free"}
+
+
+@pytest.mark.parametrize(
+    ("start", "force_n"),
+    [(1.5, (0.0, 0.0, 24.5)), (4.0, (0.0, 0.0, 36.0)), (4.0, (17.0, 0.0, 17.0))],
+    ids=["its weight, met in motion", "more than its weight", "another direction"],
+)
+def test_a_clamp_is_not_taken_for_that_part(relearned, start, force_n):
+    run = put_down(stretch(12, seed=1, stops_at=2), at=np.inf)
+    run.push(start + 0.7, 100, force_n, rise_s=0.1)
+    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    assert "free" not in answers.labels(start + 1.1) and not answers.swaps()
+
+
 def test_without_adapting_a_payload_only_alarms():
     answers = Answers(trained({"drift.adapt": False}), loaded(40))
     assert len(answers.alarms("dynamics")) == 1

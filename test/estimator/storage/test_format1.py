@@ -43,7 +43,9 @@ def test_a_format_1_model_gives_its_stored_answers(name):
     assert first < len(estimates) / 2
     for field in ("label", "status"):
         answers = np.array([getattr(estimate, field) for estimate in estimates])
-        assert np.mean((answers == stored[field])[first:]) >= 0.99, field
+        # So is whether an alarm begins or ends a sample sooner or later.
+        agrees = np.any([answers == np.roll(stored[field], shift) for shift in (-1, 0, 1)], axis=0)
+        assert np.mean(agrees[first:]) >= 0.99, field
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -16,6 +16,7 @@ from .regression import (
     chi_square_of_candidates,
     chi_square_of_slots,
     design_of,
+    friction_of,
     optimism,
     solve,
 )
@@ -145,6 +146,9 @@ class LearnedDynamics:
         self.optimism[joint, fold] = optimism(state.design, state.precision, covariance, left_out)
         factor = np.float32(np.sqrt(np.mean(self.optimism[joint] ** 2)))
         data.fit_noise(joint, factor * state.residual, state.robust_weights)
+        tables = data.buffer.tables[:, :, : len(state.residual)]
+        dry, friction = friction_of(self.regressor, joint, tables)
+        data.noise.fit_stiction(joint, tables, state.residual + dry, friction, state.robust_weights)
         self._drop_weakest(joint, _KEEP_SHARE)
 
     def _propose(self, data: TrainingSet, joint: int) -> None:

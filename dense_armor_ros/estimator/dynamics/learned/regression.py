@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sample import Array
-from ...signals.motion import EFFORT
-from ..buffer import Singles
-from .regressor import FIXED, LOADED, SLOTS, Indices, Regressor, evaluate
+from ...signals.motion import DAHL_STATE, EFFORT, SLIDING
+from ..buffer import LOAD, Singles
+from .regressor import DRY, FIXED, LOADED, SLOTS, Indices, Regressor, evaluate
 
 MOST_OPTIMISM = 2.0
 # Of a weighted residual: about six standard deviations.
@@ -36,6 +36,13 @@ def design_of(regressor: Regressor, joint: int, tables: Singles) -> tuple[Design
     if regressor.used[joint, LOADED.start]:
         values[LOADED] *= load
     return Design(columns, values, tables[EFFORT, joint] - weights @ values), load
+
+
+def friction_of(regressor: Regressor, joint: int, tables: Singles) -> tuple[Singles, Singles]:
+    """A joint's dry friction over these samples, and what it would be in forward sliding."""
+    weights = regressor.weights[joint, 0].astype(np.float32)[:, None]
+    sizes = weights[DRY] + weights[LOADED] * tables[LOAD, joint]
+    return (sizes * tables[[SLIDING, DAHL_STATE], joint]).sum(axis=0), sizes.sum(axis=0)
 
 
 def solve(design: Design, precision: Array, offset: Array, prior_std: Array) -> tuple[Array, Array]:
