@@ -46,10 +46,9 @@ class ScaleTopic:
         return self._publisher.get_subscription_count() > 1
 
     def publish(self, scale: float, beat: bool) -> None:
-        """Send a lower scale at once. A higher one, or a repeat, waits for a `beat`."""
+        """Send each change at once: a ramp in coarser steps jolts the arm enough to alarm."""
         # Repeating anything but 0 could undo an operator's message that we did not hear.
-        due = scale != self._sent or scale == 0.0 or self._heartbeat
-        if self._sent is None or scale < self._sent or (beat and due):
+        if scale != self._sent or (beat and (scale == 0.0 or self._heartbeat)):
             self._sent = scale
             self._unheard.append(scale)
             self._publisher.publish(self._kind(**{self._field: scale}))

@@ -170,6 +170,17 @@ def test_a_scale_that_an_operator_lowered_is_never_raised(cell):
     cell.until(lambda: cell.scales[-3:] == [1.0] * 3)
 
 
+def test_the_scale_rises_in_more_steps_than_the_heartbeat_has(cell):
+    def steps_of_a_ramp():
+        cell.say("contact")
+        cell.scale_becomes(0.0)
+        cell.scales.clear()
+        cell.run()
+        return len(set(cell.scales))
+
+    cell.until(lambda: steps_of_a_ramp() > 8)  # The ramp lasts four beats.
+
+
 def test_a_guard_that_is_ended_stops_the_robot_first(cell):
     cell.run()
     cancels, pauses = len(cell.cancels), cell.pauses
