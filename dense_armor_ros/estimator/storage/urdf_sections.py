@@ -91,11 +91,12 @@ RIGID_REFIT = Section(
 
 WEIGHING = Section(
     "weighing",
-    2,
+    3,
     "The part that the tool holds, and whether its weight may change.",
     (
         Field("information", F8, (4, 4), attribute="weigher.information"),
         Field("pull", F8, (4,), attribute="weigher.pull"),
+        Field("untouched", F8, (4, 5), attribute="weigher.untouched", optional=True),
         Field("bounds", F8, (2, 4), "kg, kg·m", "weigher.bounds"),
         Field("held", F8, (4,), "kg, kg·m", "weigher.held"),
         Field("measured", F8, (), "kg", "weigher.measured_kg"),
@@ -107,6 +108,7 @@ WEIGHING = Section(
         Field("anchor", F8, (3,), "m", "standstill.anchor"),
         Field("still_time", F8, (), "s", "standstill.still_s", low=0),
         Field("blocked_at", F8, (3,), "m", "standstill.blocked_at", optional=True),
+        Field("fading_time", F8, (), "s", "standstill.fading_s", low=0),
         Field("alarmed", BOOL),
         Field("temperature_doubt", F8, attribute="reference.temperature_doubt", low=0, high=1),
     ),

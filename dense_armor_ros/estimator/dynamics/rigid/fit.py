@@ -218,8 +218,8 @@ class RigidFit:
         reference, regressor = self.reference, self.reference.regressor
         if self.rounds:
             clocks, young = data.buffer.clocks[: self.samples], data.buffer.added < _YOUNG_SAMPLES
-            zero = reference.grips.refit(clocks, self.by_sample[-2], self.by_sample[-1], young)
-            self.weights[:, regressor.tool] += zero * self.weights[:, regressor.part]
+            kg = reference.grips.refit(clocks, self.by_sample[-2], self.by_sample[-1], young)
+            self.weights[:, regressor.tool] += kg * self.weights[:, regressor.part]
         if self.leads:
             self._restore_kilogram()
             reference.weights[:], reference.covariance[:] = self.weights, self.covariance

@@ -65,7 +65,8 @@ class GripLog:
         self.rows[_FITTED:] *= factor
 
     def refit(self, clocks: Array, information: Array, pull: Array, young: bool) -> float:
-        """Weigh each carry again, from what its samples say. Returns the shift of the zero.
+        """Weigh each carry again, from what its samples say. Returns how much lighter they
+        have become on average, which a fit to the old masses must add to the tool.
 
         The lightest carries define the zero while the model is `young`, or weighed few of them.
         Later they must not, or a long run without an empty tool would move it.
@@ -79,13 +80,14 @@ class GripLog:
             return 0.0
         weighed, std = self.rows[_WEIGHED, seen], self.rows[_STD, seen]
         masses = (weighed + std**2 * pull[seen]) / (1.0 + std**2 * information[seen])
+        share = information[seen] / information[seen].sum()
+        if young or np.median(std) >= UNWEIGHED_KG:
+            order = masses.argsort()
+            lightest = masses[order[np.searchsorted(share[order].cumsum(), _LIGHTEST_SHARE)]]
+            near = np.abs(masses - lightest) < _SAME_LOAD_KG
+            zero = np.average(masses[near], weights=share[near])
+            masses -= zero
+            self.rows[_WEIGHED, seen] -= zero * (std < UNWEIGHED_KG)
+        lighter = float(share @ (self.rows[_FITTED, seen] - masses))
         self.rows[_FITTED, seen] = masses
-        if not young and np.median(std) < UNWEIGHED_KG:
-            return 0.0
-        order, share = masses.argsort(), information[seen] / information[seen].sum()
-        lightest = masses[order[np.searchsorted(share[order].cumsum(), _LIGHTEST_SHARE)]]
-        near = np.abs(masses - lightest) < _SAME_LOAD_KG
-        zero = float(np.average(masses[near], weights=share[near]))
-        self.rows[_FITTED, seen] -= zero
-        self.rows[_WEIGHED, seen] -= zero * (std < UNWEIGHED_KG)
-        return zero
+        return lighter

@@ -11,6 +11,8 @@ _STILL_M, _STILL_S = 0.001, 0.1
 # A part's weight arrives as it leaves the table. Nothing of the kind happens on the way down.
 _LIFT_M, _DESCENT_M = 0.01, 0.002
 _BACKED_AWAY_M = 0.1
+# A touch that fades passes for a weight, and so ends its alarm before it is over.
+_FADING_S = 1.0
 
 
 class Standstill:
@@ -26,27 +28,30 @@ class Standstill:
         """Where the tool stands, or last was."""
         self.still_s = 0.0
         self.blocked_at: Array | None = None
-        """The lowest place of an alarm that ran into a stop, or left one downwards."""
+        """The lowest place of an alarm that ran into a stop, or out of one."""
+        self.fading_s = 0.0
+        """For how much longer an alarm may be due to a touch at the last standstill."""
 
     def update(self, tool: Array, elapsed_s: float, alarmed: bool, restarted: bool) -> bool:
         """Follow the tool's position. Returns whether a standstill or a carry has just begun."""
         was_open = self.open
-        if not alarmed:
-            self.blocked_at = None
-        if restarted and not alarmed:
-            # Anything may have been gripped during a gap.
-            self.anchor, self.open = tool, True
+        self.fading_s = _FADING_S if alarmed and was_open else max(self.fading_s - elapsed_s, 0.0)
+        if not alarmed and (restarted or self.blocked_at is not None):
+            # Anything may have been gripped during a gap, or at the stop that was passed over.
+            self.anchor, self.open, self.blocked_at = tool, True, None
             return True
         if self.open:
             if alarmed:
                 self.anchor = np.array([*tool[:2], max(tool[2], self.anchor[2])])
             self.open = math.dist(tool, self.anchor) < _LIFT_M and not _below(tool, self.anchor)
-            self.still_s, self.blocked_at = 0.0, tool if alarmed and not self.open else None
+            self.still_s = 0.0
         elif self.blocked_at is not None:
             if _below(tool, self.blocked_at):
                 self.blocked_at = tool
             elif math.dist(tool, self.blocked_at) > _BACKED_AWAY_M:
                 self.anchor, self.open, self.blocked_at = tool, True, None
+        elif alarmed and self.fading_s:
+            self.blocked_at = tool
         elif math.dist(tool, self.anchor) > _STILL_M:
             self.anchor, self.still_s = tool, 0.0
         else:

@@ -24,6 +24,8 @@ class Weigher:
     def __init__(self) -> None:
         self.information = np.zeros((4, 4))
         self.pull = np.zeros(4)
+        self.untouched: Array | None = None
+        """During an alarm: both of those as they were before it, side by side."""
         self.bounds = np.outer([-1e9, 1e9], np.ones(4))
         """They only close during a carry, so that no later force can pass for a weight."""
         self.held = np.zeros(4)
@@ -55,7 +57,7 @@ class Weigher:
     def begin(self) -> None:
         """The weight may have changed."""
         self.information[:] = self.pull[:] = self.age_s = 0.0
-        self.bounds[0], self.bounds[1] = -1e9, 1e9
+        self.bounds[0], self.bounds[1], self.untouched = -1e9, 1e9, None
 
     def update(
         self,
@@ -70,10 +72,15 @@ class Weigher:
 
         Without `elapsed_s` the sample is weighed on its own, and counts for no later one. Without
         `limits` on the mass, it only measures, and follows any change. If `frozen`, it measures
-        and leaves `held` alone.
+        and leaves `held` alone, now and later.
         """
         if not (elapsed_s and self.age_s):
             self.begin()
+        if frozen and self.untouched is None:
+            self.untouched = np.c_[self.information, self.pull]
+        elif self.untouched is not None and not frozen:
+            self.information[:], self.pull[:] = self.untouched[:, :4], self.untouched[:, 4]
+            self.untouched = None
         self.age_s += elapsed_s
         keep, weight = 1.0 - min(elapsed_s / _MEMORY_S, 1.0), min(elapsed_s / _CORRELATION_S, 1.0)
         accumulate(self.information, self.pull, design, residual, precision, keep, weight or 1.0)

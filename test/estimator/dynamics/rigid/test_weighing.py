@@ -80,6 +80,18 @@ def test_a_sideways_push_and_a_downward_pull_in_motion_are_found():
     assert [alarm_share(estimates, *event.held) > 0.5 for event in pushes] == [True, True]
 
 
+def test_a_push_leaves_no_false_weight_behind():
+    touches = [
+        Touch("push", 50.0, 2.5 + 2.7 * turn, direction=(np.cos(turn), np.sin(turn), 0.0))
+        for turn in range(8)
+    ]
+    run = simulate(replace(HEAVY, minutes=0.5, masses="0.7", touches=touches), True)
+    estimates = answers(described(LIMIT), run)
+    for push in (event for event in run.events if event.kind == "push"):
+        assert alarm_share(estimates, *push.held) > 0
+        assert alarm_share(estimates, push.end + 0.8, push.end + 1.5) == 0
+
+
 def test_unnamed_parts_do_not_confirm_the_gains_that_they_were_weighed_with():
     run, estimator = simulate(replace(HEAVY, minutes=0.7, masses="any")), StateEstimator(LIMIT)
     estimator.set_urdf(urdf_text(gripper=False))
