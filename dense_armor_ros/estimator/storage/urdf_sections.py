@@ -108,7 +108,7 @@ WEIGHING = Section(
         Field("anchor", F8, (3,), "m", "standstill.anchor"),
         Field("still_time", F8, (), "s", "standstill.still_s", low=0),
         Field("blocked_at", F8, (3,), "m", "standstill.blocked_at", optional=True),
-        Field("fading_time", F8, (), "s", "standstill.fading_s", low=0),
+        Field("unweighed_time", F8, (), "s", "standstill.unweighed_s", low=0),
         Field("alarmed", BOOL),
         Field("temperature_doubt", F8, attribute="reference.temperature_doubt", low=0, high=1),
     ),

@@ -1,5 +1,5 @@
 # cython: cdivision=True
-from libc.math cimport sqrt
+from libc.math cimport fabs, sqrt
 
 from dense_armor_ros._buffers cimport const_doubles, doubles
 from dense_armor_ros.estimator.dynamics.rigid._cholesky cimport inverse_at, invert_root
@@ -7,6 +7,7 @@ from dense_armor_ros.estimator.dynamics.rigid._cholesky cimport inverse_at, inve
 from . import weighing
 
 cdef double OFF_CENTRE_M = weighing.OFF_CENTRE_M, SIGMAS = weighing.SIGMAS, PLAY = weighing.PLAY
+cdef double LONGEST_LEVER_M = weighing.LONGEST_LEVER_M
 
 
 def accumulate(information, pull, design, residual, precision, double keep, double weight):
@@ -38,7 +39,7 @@ def solve_part(held, bounds, information, pull, double least_kg, double most_kg,
     cdef double root[16]
     cdef double prior[4]
     cdef double best[4]
-    cdef double variance, kg, play
+    cdef double variance, kg, play, most
     for i in range(4):
         prior[i] = (most_kg - least_kg) * (OFF_CENTRE_M if i else 1.0)
         for k in range(4):
@@ -51,8 +52,11 @@ def solve_part(held, bounds, information, pull, double least_kg, double most_kg,
     variance = inverse_at(root, 4, 0, 0)
     if not frozen:
         kg = min(max(best[0], least_kg, low[0]), most_kg, high[0])
+        most = LONGEST_LEVER_M * (fabs(kg) + PLAY * prior[0])
         for i in range(4):
             out[i] = best[i] + inverse_at(root, 4, 0, i) * ((kg - best[0]) / variance)
+            if i:
+                out[i] = min(max(out[i], -most), most)
             out[i] = min(max(out[i], low[i]), high[i])
             play = SIGMAS * sqrt(inverse_at(root, 4, i, i)) + PLAY * prior[i]
             low[i], high[i] = max(low[i], out[i] - play), min(high[i], out[i] + play)

@@ -76,7 +76,8 @@ class Observer:
             weigher.held[:] = weigher.measured_kg = 0.0
             weigher.before[:] = 0.0, _NAMED_KG
         self._payload = dynamics
-        elapsed_s = _elapsed_s(motion, max_kg) if standing or weigher.young else motion.tick_s
+        urgent = standing or weigher.young or self.standstill.backed_away
+        elapsed_s = _elapsed_s(motion, max_kg) if urgent else motion.tick_s
         if free is None:
             weigher.hidden = True
         elif elapsed_s:
@@ -88,8 +89,10 @@ class Observer:
             precision = dynamics.rigid / _deviation(free) ** 2
             empty = self.zero_kg - dynamics.fit.kg
             limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
-            frozen = bool(max_kg and self.alarmed and not standing)
+            frozen = bool(max_kg and self.alarmed)
             weigher.update(design, residual, precision, elapsed_s, limits, frozen)
+            if limits and self.alarmed and (standing or self.standstill.backed_away):
+                weigher.explain(design, residual, precision, limits)
             if max_kg and motion.tick_s and not (standing or frozen):
                 reference.grips.weighed(weigher.held, weigher.std)
         reference.held[:] = weigher.held if max_kg else 0.0

@@ -10,12 +10,16 @@ from ...sample import Array
 # Priors of the part's mass and first moments, when no limit tells its size.
 _PART_KG = 5.0
 OFF_CENTRE_M = 0.07
+# No first moment is excused beyond this lever, on the mass and the play of its prior.
+LONGEST_LEVER_M = 0.25
 # Errors this far apart in time count as independent.
 _CORRELATION_S = 0.3
 _MEMORY_S = 10.0
 # Once weighed, the estimate may still move by this many deviations, and this share of its prior.
 SIGMAS, PLAY = 4.0, 0.08
 _ANOTHER_PART_SIGMAS = 2.5
+# A residual of which the best weight leaves this much is a touch.
+_NO_WEIGHT_SIGMAS = 5.0
 
 
 class Weigher:
@@ -98,6 +102,15 @@ class Weigher:
         if not limits:
             self.held[0] = self.measured_kg
 
+    def explain(
+        self, design: Array, residual: Array, precision: Array, limits: tuple[float, float]
+    ) -> None:
+        """During an alarm, take the weight of this sample only if it explains the whole alarm."""
+        alone = Weigher()
+        alone.update(design, residual, precision, 0.0, limits, frozen=False)
+        if (residual - design @ alone.held) ** 2 @ precision < _NO_WEIGHT_SIGMAS**2:
+            self.held[:] = alone.held
+
 
 @compiled
 def accumulate(
@@ -133,7 +146,10 @@ def solve_part(
     if not frozen:
         low, high = bounds
         kg = min(max(best[0], least_kg, low[0]), most_kg, high[0])
-        held[:] = np.clip(best + covariance[0] * ((kg - best[0]) / covariance[0, 0]), low, high)
+        held[:] = best + covariance[0] * ((kg - best[0]) / covariance[0, 0])
+        most = LONGEST_LEVER_M * (abs(kg) + PLAY * prior[0])
+        held[1:] = np.clip(held[1:], -most, most)
+        held[:] = np.clip(held, low, high)
         play = SIGMAS * std + PLAY * prior
         bounds[:] = np.maximum(low, held - play), np.minimum(high, held + play)
     return float(best[0]), float(std[0])
