@@ -11,32 +11,27 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
-import gc
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pinocchio
-from river.naive_bayes import GaussianNB
 
 from dense_armor_ros.estimator import StateEstimator
-from dense_armor_ros.estimator.sample import Array
 from dense_armor_ros.offline.tables import Table
 from dense_armor_ros.offline.training import train
 from dense_armor_ros.ros.session import ros_session
 from tools.isolation import isolate_ros
 from tools.simulation import Run
 
+from ._steps import BUDGET_US, beside_river
 from ._targets import judge
 from .node import EVERY_OUTPUT, node_command
 
 JOINTS = tuple(f"joint_{number}" for number in range(7))
 TRAINING_S, NODE_S, RATE_HZ = 600, 20, 100
-BLOCK = 500
-BUDGET_US = 10_000
 
 
 def description() -> str:
@@ -67,24 +62,6 @@ def sway(seconds: float, seed: int) -> Run:
     effort += 2.0 * velocity + np.tanh(velocity / 0.01) + random.normal(0.0, 0.1, effort.shape)
     labels, payloads = ["free"] * len(times), [None] * len(times)
     return Run(JOINTS, times, position, velocity, effort, labels, payloads, [])
-
-
-def beside_river(estimator: StateEstimator, run: Run) -> tuple[Array, float]:
-    """Microseconds for each step, and for river's at 7 features, taken in turns."""
-    rival, samples, steps, rival_steps = GaussianNB(), list(run), [], []
-    rows = [dict(enumerate(x)) for x in run.effort[: BLOCK // 5].tolist()]
-    gc.freeze()
-    for number, (sample, _) in enumerate(samples):
-        started = time.thread_time()
-        estimator.update(sample)
-        steps.append(time.thread_time() - started)
-        if number % BLOCK == 0:
-            started = time.thread_time()
-            for index, x in enumerate(rows):
-                rival.predict_proba_one(x)
-                rival.learn_one(x, index % 3)
-            rival_steps.append((time.thread_time() - started) / len(rows))
-    return np.array(steps) * 1e6, float(np.mean(rival_steps)) * 1e6
 
 
 def node_peak_mb(model: Path, run: Run) -> float:

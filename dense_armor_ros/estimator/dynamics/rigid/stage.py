@@ -71,6 +71,8 @@ class UrdfStage:
         """Follow a change of the description or the parameters, and keep what was learned."""
         changed = self.build(parameters)
         models = [] if self.bank is None else list(self.bank.models.values())
+        models.sort(key=lambda model: -model.data.buffer.size)
+        models += [former for model in models for former in model.former]
         if self.observer is None:
             for model in models:
                 if isinstance(model.dynamics, RigidBodyDynamics):
@@ -80,7 +82,7 @@ class UrdfStage:
         given = np.broadcast_to(gains or 0.0, len(self.joints))
         changed = changed or (given != reference.given_gains).any()
         reference.given_gains[:] = given
-        for model in sorted(models, key=lambda model: -model.data.buffer.size):
+        for model in models:
             if changed or not self.serves(model):
                 catch_up(self.adopt(model), model)
         self.review(parameters)
