@@ -58,7 +58,10 @@ def _alike(first: Incident, other: Incident) -> bool:
     if not (first.residual and other.residual):
         return first.joints == other.joints
     carried = np.isin(first.joint_names, first.joints + other.joints)
-    return _cosine(*np.array([first.residual, other.residual])[:, carried]) > PUSH_COSINE
+    pushes = np.array([first.residual, other.residual])[:, carried]
+    # The score alone would not do, since the noise that it is measured in differs by payload.
+    sizes = np.linalg.norm(pushes, axis=1)
+    return _cosine(*pushes) > PUSH_COSINE and _within(HARDNESS_RATIO, *sizes)
 
 
 def _near(first: Incident, other: Incident) -> bool:

@@ -23,6 +23,7 @@ IN_DEGREES = {"degrees": True, "position": (57.3, -57.3), "velocity": (57.3, 0.0
         ({"label": "collision"}, False),
         ({"expected": True}, False),
         ({"peak": 4.0}, False),
+        ({"residual": tuple(2.5 * one for one in incident().residual)}, False),
         ({"residual": (0.1, -2.0)}, False),
         ({"joints": ("a", "b"), "residual": (2.0, 2.0)}, False),
         ({"position": (), "velocity": ()}, False),
