@@ -30,7 +30,8 @@ def _touches(lines: Sequence[Timeline]) -> Html:
     if not alarms:
         return join()
     header = ("Recording", "Label", "Link", "Force", "Start, s", "x, N", "y, N", "z, N")
-    listed = table(Table(header, [_row(*alarm) for alarm in alarms[:MAX_ROWS]], text_columns=4))
+    rows = [_row(*alarm) for alarm in alarms[:MAX_ROWS]]
+    first, rest = rows[:_UNFOLDED_ROWS], rows[_UNFOLDED_ROWS:]
     return section(
         "Force and link of each alarm",
         note(
@@ -38,7 +39,10 @@ def _touches(lines: Sequence[Timeline]) -> Html:
             "deviation. A component is hidden where the pose, friction or an unknown gain keeps it "
             "from the joints. An impact is briefer than the filters, so its true peak is higher."
         ),
-        listed if len(alarms) <= _UNFOLDED_ROWS else folded(f"List {len(alarms):,}", listed),
+        table(Table(header, first, text_columns=4)),
+        folded(f"Show {len(rest)} more", table(Table(header, rest, text_columns=4)))
+        if rest
+        else "",
         note(f"The first {MAX_ROWS} are listed.") if len(alarms) > MAX_ROWS else "",
     )
 
