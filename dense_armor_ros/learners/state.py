@@ -5,7 +5,6 @@ container becomes a dict whose one key names its type.
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,22 +16,11 @@ _COLLECTIONS = {"tuple": tuple, "frozenset": frozenset, "bytes": bytes}
 
 
 class Stateful:
-    """An object whose attributes are its whole state.
-
-    A `cached_property` is derived from them, often as a view, so it is neither saved nor copied.
-    """
-
-    def __getstate__(self) -> dict[str, Any]:
-        kind = type(self)
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if not isinstance(getattr(kind, name, None), cached_property)
-        }
+    """An object whose attributes are its whole state."""
 
     def get_state(self) -> State:
         """A copy of the arguments and of all that was learned, for `learners.restore`."""
-        attributes = {name: _encode(value) for name, value in self.__getstate__().items()}
+        attributes = {name: _encode(value) for name, value in vars(self).items()}
         return {"class": type(self).__name__, "attributes": attributes}
 
 

@@ -12,21 +12,30 @@ from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
-from dense_armor_ros.estimator.detection import evidence, novelty
-from dense_armor_ros.estimator.dynamics import buffer, free_effort, noise, slow_drift, uncertainty
+from dense_armor_ros.estimator.detection import evidence, novelty, rule
+from dense_armor_ros.estimator.dynamics import (
+    buffer,
+    clamp,
+    drift,
+    free_effort,
+    gains,
+    noise,
+    slow_drift,
+    uncertainty,
+)
 from dense_armor_ros.estimator.dynamics.learned import regressor
 from dense_armor_ros.estimator.signals import motion, residual, score
 from tools.analytic_arm import stretch
 
 MODULES = answer, evidence, novelty, buffer, free_effort, noise, slow_drift, uncertainty
-MODULES += regressor, motion, residual, score
+MODULES += rule, clamp, drift, gains, regressor, motion, residual, score
 KERNELS = {
     name: one
     for module in MODULES
     for name, one in vars(module).items()
     if callable(one) and reference(one) is not one and reference(one).__module__ == module.__name__
 }
-ANY_SIZE = {"estimate_of", "features_of", "embed", "evidence_of"}
+ANY_SIZE = {"estimate_of", "features_of", "embed", "evidence_of", "rule_probabilities"}
 KEPT = 12
 
 

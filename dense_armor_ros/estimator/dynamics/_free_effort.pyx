@@ -2,14 +2,11 @@
 from libc.math cimport exp, fabs, sqrt
 
 from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros.estimator.dynamics._parts cimport *
 from dense_armor_ros.estimator.signals._filters cimport *
 
 from ..signals.motion import LOW_PASS_S as _LOW_PASS_S
 from . import free_effort as c
-
-cdef enum:
-    LOAD, DRY, VISCOUS, INERTIAL, STUCK, STUCK_DRY, STUCK_BAND
-    PARTS
 
 cdef enum:
     # A prediction has its effort, then the first four parts, and then this.
@@ -21,6 +18,7 @@ cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._
 cdef double LEAST_OF_TYPICAL = c._LEAST_OF_TYPICAL, HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
+cdef double MOST_MARGIN = c._MOST_MARGIN, USUAL_OF_SENSOR = c._USUAL_OF_SENSOR
 cdef double[3] SHARE_OF_JERK = c._SHARE_OF_JERK
 cdef double[3] SHARE_OF_VARIANCE = c._SHARE_OF_VARIANCE
 
@@ -116,12 +114,13 @@ cdef int _set_noise(
     Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
+    cdef const double* sensor = const_doubles(model.sensor, n)
     cdef const double* uncertainty = const_doubles(free.uncertainty, 3 * n)
     cdef double* noise = doubles(free.noise, 3 * n)
     cdef double* scale = doubles(free.scale, 3 * n)
     cdef double* last_high = doubles(free.high_noise, n)
     cdef double low, high, row, squared_speed = 0.0
-    cdef double tail = model.tail, margin = model.dynamic_margin
+    cdef double tail = model.tail, margin = min(max(tail**4, 1.0 / tail**2), MOST_MARGIN)
     cdef Py_ssize_t j, term
     for j in range(n):
         squared_speed += table[SPEED * n + j] * table[SPEED * n + j] / n
@@ -132,10 +131,10 @@ cdef int _set_noise(
                 row = table[(STILL + term) * n + j]
             else:
                 row = load[j] if term == NOISE_TERMS - 2 else squared_speed
-            if ABS_ACCELERATION <= STILL + term < MOTION_ROWS:
-                row *= margin
             low += weights[term * n + j] * row
             high += weights[(NOISE_TERMS + term) * n + j] * row
+        low += (margin - 1.0) * max(low - typical[j], 0.0)
+        high += (margin - 1.0) * max(high - USUAL_OF_SENSOR * sensor[j], 0.0)
         noise[j] = low = max(low, LEAST_OF_TYPICAL * typical[j]) * tail
         noise[FULL * n + j] = sqrt(low * low + HIGH_IN_FULL * high * HIGH_IN_FULL * high)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)

@@ -96,8 +96,9 @@ class ModelAdaptation:
         if sample is None:
             return None
         disputed = sample.labelled_free and self._generator.alert
-        if eager or disputed or free.unsureness > _UNSURE or not data.buffer.full:
-            model.learn(sample)
+        routine = data.buffer.full and not (eager or disputed)
+        if not routine or free.unsureness > _UNSURE:
+            model.learn(sample, routine)
             data.period_s += 0.01 * (motion.period_s - data.period_s)
         return sample
 
@@ -114,6 +115,8 @@ class ModelAdaptation:
 
     def refit(self, model: PayloadModel, motion: MotionState) -> None:
         """One step for each 10 ms of input, and at speed none on a sample with slower checks."""
+        if model.owed_steps < 1.0:
+            return
         earned = motion.period_s / _REFIT_GAP_S
         if earned < 1.0:
             allowed = min(self.steps_allowed + earned, 1.0)

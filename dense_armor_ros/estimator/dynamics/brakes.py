@@ -61,7 +61,7 @@ class BrakeMonitor:
 
     def _unloaded(self, motion: MotionState, residual: Residual, usual: Array) -> list[str]:
         """The joints that should carry a load, if the arm stands and every effort is off."""
-        if motion.filtered[SPEED].max() > _STILL_RAD_S:
+        if max(motion.filtered[SPEED].tolist()) > _STILL_RAD_S:
             return []
         expected = np.abs(motion.filtered[EFFORT] - residual.low_band)
         tolerance = _OFF_Z * residual.scale + _OFF_SHARE * expected + _OFF_USUAL * usual

@@ -43,7 +43,7 @@ class Braking:
 
     def remember(self, motion: MotionState) -> None:
         """Take a sample without a jolt."""
-        self.before[:] = motion.filtered[VELOCITY : EFFORT - 1 : -1]
+        self.before[0], self.before[1] = motion.filtered[VELOCITY], motion.filtered[EFFORT]
 
     def update(self, motion: MotionState, inertial: Array, scale: Array, jolted: bool) -> None:
         """Take a fresh table. `jolted` says that the residual has just jumped."""

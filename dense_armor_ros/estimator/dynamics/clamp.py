@@ -1,11 +1,13 @@
 """Keeps an alarm that ends in a standstill, until the effort relaxes or the arm backs away."""
 
-from math import hypot
-
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import POSITION, MotionState
+from ..signals.residual import LOW
+from .free_effort import DRY, STUCK, STUCK_DRY, FreeEffort
+from .noise import NoiseModel
 
 # Further than a joint rebounds from an obstacle.
 _REBOUND_RAD = 0.01
@@ -21,6 +23,8 @@ _RELAXED_SHARE = 0.3
 _RELAXED_Z = 1.0, 3.0
 # The contact score of a clamp that has only just not relaxed.
 _HELD_SCORE = 9.0
+# So much stiction may be the fit's error, and must not hide a clamp.
+_DOUBTFUL_STICTION = 1.12
 
 
 class ClampHold:
@@ -45,37 +49,27 @@ class ClampHold:
 
     def track(self, motion: MotionState) -> None:
         """Follow the travel, on a tick."""
-        position = motion.raw[POSITION]
-        travel = position - self.anchor
-        moved = np.abs(travel) > _REBOUND_RAD
-        if moved.any():
-            self.heading[moved] = 0.0 if motion.restarted else np.sign(travel[moved])
-            self.anchor[moved] = position[moved]
+        if follow_heading(self, motion.raw, motion.restarted):
             self.peak_z, self.holding = 0.0, False
 
-    def suspect(self, z: Array, alarmed: bool, dt: float) -> None:
-        """Take the residual of an arm in motion that alarms, or nearly does."""
+    def suspect(self, z: Array, free: FreeEffort, alarmed: bool, dt: float) -> None:
+        """Take a residual that alarms, or nearly does. It counts while the arm still slides."""
+        if self.holding or is_standing(free):
+            return
         if not self.left_s:
             self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
-        self.direction += (z - self.direction) * (dt / _DIRECTION_S)
+        follow_direction(self.direction, z, free, dt / _DIRECTION_S)
         self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
 
     def score(
-        self, held: Array, friction: Array, scale: Array, standing: bool, alarmed: bool, dt: float
+        self, bands: Array, free: FreeEffort, noise: NoiseModel, alarmed: bool, dt: float
     ) -> float:
-        """The contact score of a clamp, or 0. `held` is the residual with no friction predicted."""
+        """The contact score of a clamp, or 0. Take every sample while `left_s` runs."""
         self.left_s = max(self.left_s - dt, 0.0)
-        if not self.left_s:
-            return 0.0
         held_before, self.holding = self.holding, False
-        sliding = self.heading * friction
-        against = self.direction * (self.direction * sliding > 0.0)
-        size = hypot(*against.tolist())
-        if size <= 0.5 * hypot(*self.direction.tolist()):
-            return 0.0
-        z = float(against.dot((held - sliding) / scale)) / size
+        z = excess_over_friction(self, bands, free, noise)
         self.lasting_z += (z - self.lasting_z) * dt / (_LASTING_S + dt)
-        if not (standing or held_before):
+        if not (self.left_s and (held_before or is_standing(free))):
             return 0.0
         z = min(z, self.lasting_z)
         self.peak_z = max(self.peak_z * held_before, z)
@@ -85,3 +79,39 @@ class ClampHold:
             return max(z, 0.0)
         self.left_s, self.holding = _WAITING_S, True
         return max(_HELD_SCORE, z)
+
+
+@compiled
+def follow_heading(clamp: ClampHold, table: Array, restarted: bool) -> bool:
+    """Returns whether any joint has travelled from its anchor."""
+    travel = table[POSITION] - clamp.anchor
+    moved = np.abs(travel) > _REBOUND_RAD
+    clamp.heading[moved] = 0.0 if restarted else np.sign(travel[moved])
+    clamp.anchor[moved] = table[POSITION, moved]
+    return bool(moved.any())
+
+
+@compiled
+def is_standing(free: FreeEffort) -> bool:
+    return bool(free.filtered[STUCK].min() > 0.5)
+
+
+@compiled
+def follow_direction(direction: Array, z: Array, free: FreeEffort, gain: float) -> None:
+    """Move `direction` towards the residual of the joints that slide."""
+    direction += gain * (z * (1.0 - free.filtered[STUCK]) - direction)
+
+
+@compiled
+def excess_over_friction(
+    clamp: ClampHold, bands: Array, free: FreeEffort, noise: NoiseModel
+) -> float:
+    """What the joints hold beyond the effort to slide on, along the residual that opposed them,
+    in noise units. 0 if that residual mostly did not oppose them."""
+    held = bands[LOW] + free.filtered[DRY] - free.filtered[STUCK_DRY]
+    sliding = clamp.heading * free.friction * np.maximum(noise.stiction / _DOUBTFUL_STICTION, 1.0)
+    against = clamp.direction * (clamp.direction * sliding > 0.0)
+    size = np.linalg.norm(against)
+    if size <= 0.5 * np.linalg.norm(clamp.direction):
+        return 0.0
+    return float(against @ ((held - sliding) / noise.typical) / size)

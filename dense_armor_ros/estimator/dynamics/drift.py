@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ..signals.motion import POSITION, VELOCITY, MotionState
 from ..signals.residual import Residual
 
@@ -11,8 +12,8 @@ _SMOOTHING_S = 0.25
 _LARGEST_SCORE = 15.0
 # A large change shows nearly all the time, soon. A small one needs longer, and must at times be
 # large too. For each: the score, the window, and the share of it that is lasting, or over.
-_SUSPECT_SCORES = np.array([5.5, 3.5])
-_WINDOWS_S = np.array([WINDOW_S, 12.0])
+_SUSPECT_SCORES = 5.5, 3.5
+_WINDOWS_S = WINDOW_S, 12.0
 _LASTING_SHARES = 0.8, 0.5
 _OVER_SHARES = 0.2, 0.25
 # Below this in both, what is left is touches.
@@ -78,30 +79,40 @@ class DynamicsDriftDetector:
 
     def update(self, motion: MotionState, residual: Residual) -> bool:
         """True once when a change is certain. `raised` then holds until the residual has gone."""
-        elapsed_s, z = motion.tick_s, self.smoothed_z
-        # Limited, or a hard push would linger in the average long after it had ended.
-        limited = residual.z / max(residual.contact_score / _LARGEST_SCORE, 1.0)
-        z += (limited - z) * (elapsed_s / (_SMOOTHING_S + elapsed_s))
+        weigh_tick(self, motion, residual)
         if not motion.moving:
             return False
-        suspect = float(z @ z) * min(1.0, 6 / len(z)) > _SUSPECT_SCORES**2
-        counts = 1.0, residual.contact_score < _LARGEST_SCORE
-        self.shares += (suspect - self.shares) * (elapsed_s / (_WINDOWS_S + elapsed_s)) * counts
-        position = motion.raw[POSITION]
         if not self.suspicious:
-            self.raised = False
-            self.lowest[:] = self.highest[:] = position
-            self.power[:] = self.mean_size[:] = self.lasting_s = 0.0
+            self.raised, self.lasting_s = False, 0.0
             return False
-        np.minimum(self.lowest, position, out=self.lowest)
-        np.maximum(self.highest, position, out=self.highest)
-        gain, power = elapsed_s / (WINDOW_S + elapsed_s), residual.z * motion.filtered[VELOCITY]
-        power = np.append(power, power.sum())
-        self.power += 0.5 * gain * (np.array([power, np.abs(power)]) - self.power)
-        self.mean_size += gain * (np.abs(z) - self.mean_size)
-        self.raised &= bool(self.shares.max() > _RAISED_SHARE)
-        self.lasting_s += elapsed_s * self.lasting
+        self.raised &= max(self.shares.tolist()) > _RAISED_SHARE
+        self.lasting_s += motion.tick_s * self.lasting
         if self.raised or not self.lasting or (self.dragged and self.lasting_s < _LONGEST_DRAG_S):
             return False
         self.raised = bool((self.highest - self.lowest)[self.suspects].max() > _TRAVEL_RAD)
         return self.raised
+
+
+@compiled
+def weigh_tick(drift: DynamicsDriftDetector, motion: MotionState, residual: Residual) -> None:
+    """Move the averages on. Travel, power and sizes count from the start of a suspicion."""
+    elapsed_s, z = motion.tick_s, drift.smoothed_z
+    # Limited, or a hard push would linger in the average long after it had ended.
+    limited = residual.z / max(residual.contact_score / _LARGEST_SCORE, 1.0)
+    z += (limited - z) * elapsed_s / (_SMOOTHING_S + elapsed_s)
+    if not motion.moving:
+        return
+    suspect = z @ z * min(1.0, 6 / len(z)) > np.square(_SUSPECT_SCORES)
+    counts = 1.0, residual.contact_score < _LARGEST_SCORE
+    drift.shares += (suspect - drift.shares) * elapsed_s / np.add(_WINDOWS_S, elapsed_s) * counts
+    position = motion.raw[POSITION]
+    if not drift.suspicious:
+        drift.lowest[:] = drift.highest[:] = position
+        drift.power[:] = drift.mean_size[:] = 0.0
+        return
+    np.minimum(drift.lowest, position, out=drift.lowest)
+    np.maximum(drift.highest, position, out=drift.highest)
+    gain, power = elapsed_s / (WINDOW_S + elapsed_s), residual.z * motion.filtered[VELOCITY]
+    power = np.append(power, power.sum())
+    drift.power += 0.5 * gain * (np.array([power, np.abs(power)]) - drift.power)
+    drift.mean_size += gain * (np.abs(z) - drift.mean_size)

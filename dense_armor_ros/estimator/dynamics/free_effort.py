@@ -32,6 +32,11 @@ _JERK_FADES_S = 0.02
 # Noise.
 _LEAST_OF_TYPICAL = 0.7
 _HIGH_NOISE_IN_FULL_BAND = 2.0
+# A heavy tail comes from the model's error and the links' ringing in brisk motion. So what the
+# noise has beyond its usual size is also scaled by the tail's fourth power, up to this. A light
+# tail does not narrow that part.
+_MOST_MARGIN = 3.0
+_USUAL_OF_SENSOR = 3.0  # The high band's mean size, over that at its quietest.
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
 _SMALLEST_JOLT = 0.004
@@ -105,7 +110,9 @@ def follow_prediction(
     stuck = np.exp(-((motion.raw[SPEED] / _STUCK_RAD_S) ** 2))
     now[:] = *prediction.rows[1:5], stuck, stuck * prediction.dry, stuck * band
     free.effort[:] = prediction.effort + free.slow_drift.correction(now[DRY:INERTIAL])
-    low, high = noise.predict(motion.raw, prediction.load)
+    sizes = noise.predict(motion.raw, prediction.load)
+    unusual = np.maximum(sizes - (noise.typical, _USUAL_OF_SENSOR * noise.sensor), 0.0)
+    low, high = sizes + unusual * (min(max(noise.tail**4, 1.0 / noise.tail**2), _MOST_MARGIN) - 1.0)
     if motion.restarted:
         free.parts[1:], free.high_noise[:], free.jerk[:] = now, high, 0.0
     low_pass(free.parts, motion.step_s)

@@ -1,9 +1,9 @@
 """Notices that some joints' efforts have become a multiple of what the model predicts."""
 
-from collections import deque
-
 import numpy as np
 
+from ...compiled import compiled
+from ...learners.quantile import quantile
 from ..intake.values import listing
 from ..sample import Array
 from ..signals.motion import EFFORT, SPEED, MotionState
@@ -11,6 +11,7 @@ from ..signals.residual import Residual
 
 _TICK_S = 0.09
 _TICKS, _FEWEST_TICKS, _TICKS_BETWEEN_FITS = 80, 20, 10
+_COLUMNS = 4
 _SLIDING_RAD_S = 0.03
 # In noise scales: a prediction worth comparing with, a median error that is too large, and one
 # that is small enough.
@@ -33,15 +34,15 @@ class GainMonitor:
         self._joints = joints
         self.cause = ""
         self._gains: dict[int, float] = {}
-        self._rows: list[deque[tuple[float, ...]]] = [deque(maxlen=_TICKS) for _ in joints]
+        self._rows = np.zeros((len(joints), _COLUMNS, _TICKS))
+        self._counts = np.zeros(len(joints))
         self._elapsed_s = self._evidence_s = self._mended_s = 0.0
         self._ticks = self._misfits = 0
 
     def reset(self) -> None:
         """Forget the evidence, since the efforts or the model are no longer those it was about."""
         self.cause, self._gains, self._evidence_s, self._mended_s = "", {}, 0.0, 0.0
-        for rows in self._rows:
-            rows.clear()
+        self._rows[:] = self._counts[:] = 0.0
 
     def update(self, motion: MotionState, residual: Residual, adapting: bool) -> None:
         """Weigh one tick. `cause` is set once the evidence has lasted, until those joints fit."""
@@ -53,11 +54,7 @@ class GainMonitor:
             self._watch_recovery(motion, residual, elapsed_s)
         if not motion.moving:
             return
-        columns = motion.filtered[EFFORT], residual.low_band, residual.scale, residual.z
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        for kept, row, speed in zip(self._rows, rows, motion.filtered[SPEED].tolist(), strict=True):
-            if speed > _SLIDING_RAD_S:
-                kept.append(row)
+        keep_sliding(self._rows, self._counts, motion.filtered, residual)
         self._ticks += 1
         self._misfits += residual.contact_score > _WRONG_Z
         if self._ticks == _TICKS_BETWEEN_FITS:
@@ -67,12 +64,12 @@ class GainMonitor:
     def _fit(self) -> dict[int, float]:
         """The changed joints' gains, unless some joint is wrong in another way."""
         gains = {}
-        for joint, rows in enumerate(self._rows):
-            wrong = sum(abs(row[3]) > _WRONG_Z for row in rows)
+        for joint, wrong in enumerate((np.abs(self._rows[:, -1]) > _WRONG_Z).sum(axis=1).tolist()):
             if 2 * wrong < _FEWEST_TICKS:
                 continue
-            gain = _gain(*np.array(rows).T[:3])
-            if gain is None and 2 * wrong > len(rows):
+            count = min(int(self._counts[joint]), _TICKS)
+            gain = _gain(*self._rows[joint, :-1, :count])
+            if gain is None and 2 * wrong > count:
                 return {}
             if gain is not None and gain != 1.0:
                 gains[joint] = gain
@@ -102,19 +99,28 @@ class GainMonitor:
             self.reset()
 
 
+@compiled
+def keep_sliding(rows: Array, counts: Array, table: Array, residual: Residual) -> None:
+    """Add the effort, the error, its scale and `z` to the ring of each joint that slides."""
+    columns = np.array([table[EFFORT], residual.low_band, residual.scale, residual.z])
+    for joint in np.flatnonzero(table[SPEED] > _SLIDING_RAD_S):
+        rows[joint, :, int(counts[joint]) % _TICKS] = columns[:, joint]
+        counts[joint] += 1
+
+
 def _gain(effort: Array, error: Array, scale: Array) -> float | None:
     """The gain that explains the error: 1 if that is not yet clear, `None` if there is none."""
     predicted = effort - error
     telling = np.abs(predicted) > _TELLING_Z * scale
     if 2 * np.count_nonzero(telling) < _FEWEST_TICKS:
         return 1.0
-    gain = float(np.median(effort[telling] / predicted[telling]))
+    gain = quantile(effort[telling] / predicted[telling], 0.5)
     left = np.abs(effort - gain * predicted) / scale
-    if np.median(left) > _EXPLAINED_Z * max(abs(gain), 1.0):
+    if quantile(left, 0.5) > _EXPLAINED_Z * max(abs(gain), 1.0):
         return None
     # Not the median, since an offset explains the one direction of friction that is commoner.
-    offset = np.abs(error - np.median(error)) / scale
-    clear = np.quantile(left, 0.7) < _BETTER * np.quantile(offset, 0.7)
+    offset = np.abs(error - quantile(error, 0.5)) / scale
+    clear = quantile(left, 0.7) < _BETTER * quantile(offset, 0.7)
     return gain if clear and not 1.0 / _LEAST_CHANGE < gain < _LEAST_CHANGE else 1.0
 
 

@@ -10,7 +10,7 @@ from ..signals.residual import LOW, Residual, ResidualFilter, filter_bands
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
 from .clamp import ClampHold
-from .free_effort import DRY, STUCK, STUCK_DRY, FreeEffort
+from .free_effort import FreeEffort
 from .known_causes import KnownCauses
 from .payload import PayloadModel
 
@@ -20,8 +20,6 @@ _TREND_S = 0.1
 _RISE, _NEAR_MISS_SCORE = 1.8, 4.0
 # An unfiltered residual that is this large may be a touch that the low band has yet to show.
 _SUSPICIOUS_SCORE = 15.0
-# So much stiction may be the fit's error, and must not hide a clamp.
-_DOUBTFUL_STICTION = 1.12
 
 
 class ResidualGenerator:
@@ -122,16 +120,12 @@ class ResidualGenerator:
         clamp, free = self.clamp, self.free_effort
         if motion.tick_s:
             clamp.track(motion)
-        if not (score.contact > _NEAR_MISS_SCORE or clamp.left_s):
-            return 0.0
-        parts = free.filtered
-        standing = min(parts[STUCK].tolist()) > 0.5
-        rising = score.contact > max(_NEAR_MISS_SCORE, self.recent_score + _RISE)
-        if (alarmed or rising) and not (standing or clamp.holding):
-            clamp.suspect(score.z * (1.0 - parts[STUCK]), alarmed, motion.dt)
+        near_miss = score.contact > _NEAR_MISS_SCORE
+        rising = near_miss and score.contact > self.recent_score + _RISE
+        if rising or (alarmed and (near_miss or clamp.left_s)):
+            clamp.suspect(score.z, free, alarmed, motion.dt)
         if self.causes.handover_s and not clamp.alarmed:
             clamp.left_s = 0.0
-        held = self.causes.unexplained[LOW] + parts[DRY] - parts[STUCK_DRY]
-        noise = model.data.noise
-        friction = free.friction * np.maximum(noise.stiction / _DOUBTFUL_STICTION, 1.0)
-        return clamp.score(held, friction, noise.typical, standing, alarmed, motion.dt)
+        if not clamp.left_s:
+            return 0.0
+        return clamp.score(self.causes.unexplained, free, model.data.noise, alarmed, motion.dt)

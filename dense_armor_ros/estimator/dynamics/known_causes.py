@@ -1,5 +1,6 @@
 """Residuals that are no touch: a grip, the robot's own stop, and a false alarm seen before."""
 
+from dataclasses import replace
 from math import hypot
 
 import numpy as np
@@ -20,6 +21,8 @@ UNNAMED_GRIP_S = 0.18, 0.32
 """After a residual begins, an unnamed weight that was carried before is looked for."""
 FIRST_MOVE_S = 0.2
 """To a model that has only seen its arm stand, breaking away looks like a push for this long."""
+
+_NOTHING = 0.0, 0.0
 
 # Grips.
 _RINGING_S = 0.3
@@ -52,7 +55,7 @@ class KnownCauses:
         self.alert_s = 0.0
         self.began_standing = False
         """Whether the arm stood as the alert began, and so cannot have driven into anything."""
-        self.deferred = np.zeros(2)
+        self.deferred = _NOTHING
         """The highest contact and impact scores that have been held back."""
         self.unexplained = np.zeros((3, joints))
         """The latest bands, less any handover."""
@@ -71,20 +74,20 @@ class KnownCauses:
 
     def weight_known(self, handover: Array) -> None:
         """The residual that has waited was a grip."""
-        self.deferred[:], self.began_standing = 0.0, False
+        self.deferred, self.began_standing = _NOTHING, False
         self.handover, self.handover_s = handover, _RINGING_S
 
     def name_changed(self, handover: Array, z: Array, scale: Array, alarmed: bool) -> None:
         """Another payload has been named. An older alarm is not excused by that."""
         late = self.gripping and z.dot(handover / scale) < 0.0
         if late:
-            self.names_come_late, self.deferred[:] = True, 0.0
+            self.names_come_late, self.deferred = True, _NOTHING
         if late or not alarmed:
             self.handover, self.handover_s = handover, WEIGHT_AFTER_NAME_S
 
     def pass_over(self, dt: float) -> None:
         """Let a sample go by that is not scored."""
-        self.alert_s, self.deferred[:], self.suspect = 0.0, 0.0, None
+        self.alert_s, self.deferred, self.suspect = 0.0, _NOTHING, None
         self.handover_s = max(self.handover_s - dt, 0.0)
 
     def score(
@@ -114,14 +117,14 @@ class KnownCauses:
         began = score.alert and not (self.alert_s or alarmed)
         if not self.alert_s:
             self.began_standing = began and motion.filtered[SPEED].max() < _STANDING_RAD_S
-        waiting = score.alert or (self.alert_s and self.deferred.any())
+        waiting = score.alert or (self.alert_s and any(self.deferred))
         self.alert_s = self.alert_s + motion.dt if waiting else 0.0
         if score.alert and len(remembered := self.false_alarms.near(motion)):
             bands = bands.without(remembered, SPREAD)[0]
             score = bands.score()
         self.suspect = score if score.alert else None
         if score.alert and (cold := free.slow_drift.if_cold(motion, free.frictions)) is not None:
-            score.contact = bands.without(cold[None, None])[0].score().contact
+            score = replace(score, contact=bands.without(cold[None, None])[0].score().contact)
 
         braking, lead, inertial = self.braking, self.lead, free.parts[0, INERTIAL]
         if motion.fresh:
@@ -131,12 +134,12 @@ class KnownCauses:
         elif began and score.contact < HARDEST_SCORE:
             lead.begin(bands, free.filtered[INERTIAL], inertial)
         if lead.active and not lead.pending:
-            self.deferred[:], score = 0.0, lead.taken_from(bands).score()
+            self.deferred, score = _NOTHING, lead.taken_from(bands).score()
 
         if braking.pending:
             return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))
         if braking.stopping:
-            self.deferred[:] = 0.0
+            self.deferred = _NOTHING
             return bands.widened(_SHARE_OF_STOP * braking.jolt).score()
         if self.alert_s and not alarmed:
             data = bank.model.data
@@ -147,12 +150,14 @@ class KnownCauses:
                 return self._defer(score, bands.without(weights)[0].score())
         if lead.pending:
             return self._defer(score, lead.taken_from(bands).score())
-        contact, impact = np.maximum(self.deferred, (score.contact, score.impact)).tolist()
-        self.deferred[:] = 0.0
-        return Score(score.z, contact, impact, score.rise)
+        highest, self.deferred = self._highest(score), _NOTHING
+        return Score(score.z, *highest, score.rise)
+
+    def _highest(self, score: Score) -> tuple[float, float]:
+        return max(self.deferred[0], score.contact), max(self.deferred[1], score.impact)
 
     def _defer(self, score: Score, meanwhile: Score) -> Score:
-        np.maximum(self.deferred, (score.contact, score.impact), out=self.deferred)
+        self.deferred = self._highest(score)
         return Score(score.z, meanwhile.contact, meanwhile.impact, meanwhile.rise)
 
     def _unnamed_weights(self, motion: MotionState, bank: PayloadBank) -> Array:

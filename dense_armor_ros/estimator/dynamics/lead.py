@@ -50,6 +50,6 @@ class EffortLead:
         if waited and not self.pending:
             before, then = self.inertial
             step, change = self.step / scale, (0.5 * (then + inertial) - before) / scale
-            followed = step @ change > _FOLLOWED_SHARE * (step @ step)
+            followed = bool(step @ change > _FOLLOWED_SHARE * (step @ step))
         if score > HARDEST_SCORE or not followed:
             self.since_s = FADED_S

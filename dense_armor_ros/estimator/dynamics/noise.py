@@ -6,7 +6,6 @@ from ...compiled import compiled
 from ...learners.quantile import quantile
 from ..sample import Array
 from ..signals.motion import (
-    ABS_ACCELERATION,
     ARM_ACCELERATION,
     ARM_JERK,
     MOTION_ROWS,
@@ -28,8 +27,6 @@ MOST_GROWTH = 1.5
 MOST_STICTION = 1.5
 """Times the sliding friction."""
 
-_MOST_DYNAMIC_MARGIN = 1.8
-_DYNAMIC = slice(ABS_ACCELERATION - NOISE_ROWS.start, MOTION_ROWS - NOISE_ROWS.start)
 _CONSTANT = ONE - NOISE_ROWS.start
 _AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
 _OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
@@ -95,13 +92,6 @@ class NoiseModel:
         self.tail = 1.0
         """By what factor the score's tail is heavier than that of independent Gaussian noise."""
 
-    @property
-    def dynamic_margin(self) -> float:
-        """A heavy tail comes from the model's error and the links' ringing, which grow with
-        acceleration and jerk. So those rows are scaled by this too, in both bands. A light tail
-        does not narrow them."""
-        return min(max(self.tail * self.tail, 1.0 / self.tail), _MOST_DYNAMIC_MARGIN)
-
     def start(self, joint: int, size: float) -> None:
         """A first guess, before there is a residual to fit."""
         self.weights[:, _CONSTANT, joint] = self.typical[joint] = size
@@ -119,7 +109,7 @@ class NoiseModel:
         """Shape (2, joints)."""
         squared_speed = np.full_like(load, np.mean(table[SPEED] ** 2))
         rows = np.vstack([table[STILL:MOTION_ROWS], load, squared_speed])
-        return (self._with_margin(self.weights) * rows).sum(axis=1)
+        return (self.weights * rows).sum(axis=1)
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
@@ -190,14 +180,8 @@ class NoiseModel:
             ratio = weighted_quantile(ratios, resting, _STICTION_QUANTILE)
             self.stiction[joint] = min(max(ratio, 1.0), MOST_STICTION)
 
-    def _with_margin(self, weights: Array) -> Array:
-        widened = weights.copy()
-        widened[:, _DYNAMIC] *= self.dynamic_margin
-        return widened
-
     def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:
-        reference = self.reference[:, :, joint]
-        scaled = self._with_margin(weights) * [[self.tail], [1.0]]
+        reference, scaled = self.reference[:, :, joint], weights * [[self.tail], [1.0]]
         growth = (scaled * typical).sum(axis=1) / ((reference * typical).sum(axis=1) + 1e-300)
         renewed = (growth < 1.0) | (not bounded) | ~reference.any(axis=1)
         reference[renewed] = scaled[renewed]

@@ -13,6 +13,7 @@ MOST_FORMER = 3
 _ROUNDS_PER_DOUBLING = 80.0
 _FEWEST_ROUNDS = 0.02
 _MOST_ROUNDS = 0.3
+_SETTLED_ROUNDS = 0.003
 _CLOSING_ROUNDS = 5
 
 
@@ -41,14 +42,16 @@ class PayloadModel:
         kept = [model for model in other.former if model is not self]
         self.former, other.former = [*kept, other][-MOST_FORMER:], []
 
-    def learn(self, sample: CleanSample) -> None:
+    def learn(self, sample: CleanSample, routine: bool = False) -> None:
+        """A `routine` sample is of familiar motion, and only replaces a similar one."""
         warm_up = self.data.warm_up
         if warm_up.needs_motion and not warm_up.done and sample.weight != MOVING_WEIGHT:
             return
         self.data.add(sample)
         # Each sample matters less as there are more, and so earns less refitting.
         rounds = _ROUNDS_PER_DOUBLING / self.data.buffer.added
-        rounds = min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
+        settled = routine and rounds < _FEWEST_ROUNDS
+        rounds = _SETTLED_ROUNDS if settled else min(max(rounds, _FEWEST_ROUNDS), _MOST_ROUNDS)
         steps = self.dynamics.steps_per_round
         self.owed_steps = min(self.owed_steps + rounds * steps, 2 * steps)
 

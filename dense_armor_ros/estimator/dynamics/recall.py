@@ -8,7 +8,8 @@ from ..signals.residual import Residual
 from ..signals.score import ALERT_SCORE
 from .payload import MOST_FORMER, PayloadModel
 
-# The share of the residual that a former model may leave: at a grip, and in motion.
+# The share of the residual that a former model may leave beyond its usual error: at a grip, and
+# in motion.
 _AT_GRIP, _IN_MOTION = 0.2, 0.35
 _MOTION_S = 1.5
 
@@ -39,7 +40,8 @@ class Recall:
             now = model.residual(motion.filtered) - slow_drift
             for index, former in enumerate(model.former):
                 unit = residual.scale + residual.dead_band + former.data.noise.typical
-                left = former.residual(motion.filtered) - slow_drift
+                left = np.abs(former.residual(motion.filtered) - slow_drift)
+                left = np.maximum(left - former.data.noise.typical, 0.0)
                 shares[index] = np.linalg.norm(left / unit) / (np.linalg.norm(now / unit) + 1e-9)
         change = np.where(shares < _IN_MOTION, motion.tick_s, -motion.tick_s)
         self.evidence_s[:] = np.maximum(self.evidence_s + change, 0.0)

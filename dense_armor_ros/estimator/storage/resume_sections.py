@@ -7,7 +7,7 @@ from ..dynamics.buffer import ROWS
 from ..dynamics.free_effort import PARTS
 from ..dynamics.learned.regressor import SLOTS
 from ..signals.motion import MOTION_ROWS
-from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section, Values
+from .fields import BOOL, F4, F8, I1, I8, TEXT, TUPLE, Field, Section, Values
 
 J = ("joints",)
 BANDS = (3, "joints")
@@ -99,7 +99,7 @@ CAUSES = Section(
         Field("handover_time", F8, (), "s", "handover_s", low=0),
         Field("alert_time", F8, (), "s", "alert_s", low=0),
         Field("began_standing", BOOL, optional=True),
-        Field("deferred", F8, (2,), low=0),
+        Field("deferred", F8, (2,), low=0, form=TUPLE),
         Field("before_stop", F8, (2, "joints"), "rad/s, effort", "braking.before"),
         Field("stop_time", F8, (), "s", "braking.since_s", low=0),
         Field("stop_impulses", F8, (2, "joints"), "effort · s", "braking.impulses"),

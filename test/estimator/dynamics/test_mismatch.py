@@ -9,6 +9,7 @@ from support.arms import Answers, trained
 
 from dense_armor_ros.estimator.dynamics.mismatch import MismatchMonitor
 from dense_armor_ros.estimator.signals.motion import EFFORT, MOTION_ROWS
+from dense_armor_ros.estimator.signals.residual import Residual
 from tools.analytic_arm import stretch
 
 PARKED = stretch(8, seed=100, stops_at=0)
@@ -103,9 +104,8 @@ def verdict(gains, units):
     for row in predicted:
         table[EFFORT], error = gains * row, (gains - 1.0) * row
         score = np.linalg.norm(error / scale)
-        residual = SimpleNamespace(
-            low_band=error, scale=scale, z=error / scale, contact_score=score
-        )
+        bands = np.array([error] * 3), np.zeros((3, 4)), np.array([scale] * 3)
+        residual = Residual(*bands, error / scale, score, 0.0, 0.0, 0.0)
         monitor.update(motion, residual, predicted.std(axis=0), adapting=False)
     return monitor.problem
 
