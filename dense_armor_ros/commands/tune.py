@@ -77,8 +77,8 @@ def _verdict(tuning: Tuning, written: Trial) -> str:
     if changed:
         return f"The tuned values detect clearly sooner, and meet {goal} with 95% confidence."
     return (
-        f"The current values meet {goal}. They are kept: no others detect clearly sooner and "
-        "meet it with 95% confidence."
+        f"On these recordings the current values meet {goal}. They are kept: no others detect "
+        "clearly sooner and meet it with 95% confidence."
     )
 
 

@@ -187,7 +187,8 @@ def detection(scores: Scores) -> str:
     if masked := scores["events_masked"]:
         text += (
             f". Of those, {masked:,} began inside an older false alarm: a masked event may have "
-            "gone unnoticed, and is left out of the delays"
+            "gone unnoticed, and is left out of the delays. An alarm that runs into an event is "
+            "not counted among the false ones"
         )
     return text + "."
 
