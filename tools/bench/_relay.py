@@ -1,6 +1,7 @@
-"""The least that an rclpy node can do: one label for each joint state, on the same executor.
+"""An rclpy node written the usual way that computes nothing: one label for each joint state.
 
-With `--every-output` it also sends constant messages of the size of the node's other outputs.
+It runs on the node's executor. With `--every-output` it also sends constant messages of the size of
+the node's other outputs.
 """
 
 import gc

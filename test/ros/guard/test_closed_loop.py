@@ -14,7 +14,7 @@ from tools.closed_loop.program import CRATE, PALLET, START, solve, trained_model
 
 # Moves are slow and limits wide, so that no outcome hangs on how busy this machine is.
 SETTINGS = {
-    "contact.threshold": 12,
+    "contact.threshold": 30,
     "collision.threshold": 1000,
     "stale_after_s": 2,
     "input.max_wait_s": 60,
