@@ -11,6 +11,7 @@ from .dynamics.bank import MAX_PAYLOADS, NAMED_CAPACITY, PayloadBank
 from .dynamics.buffer import CleanSample, ReplayBuffer
 from .dynamics.gate import INTERVAL_S, MARGIN_S, TrainingGate
 from .dynamics.payload import PayloadModel
+from .dynamics.recurring import RecurringErrors
 from .dynamics.training_set import CAPACITY
 from .errors import InputError
 from .intake import Reading
@@ -102,18 +103,31 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
         return False
     pipeline.angle_unit.undecided = False
 
-    cleaned, ringing = _Collector(len(pipeline.joints)), False
+    cleaned, ringing, doubted = _Collector(len(pipeline.joints)), False, False
     for pipeline, reading, payload, label in _readings(estimator, recordings("finding touches")):
         motion = pipeline.filter_motion(reading)
         residual = pipeline.measure(reading, motion, payload)
         touched = residual.contact_score > _CLEANING_THRESHOLD if label is None else label != FREE
+        doubted |= touched and label is None
         # A touch lasts until its residual has died down, whatever its label says.
         touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
         cleaned.offer(motion, residual, payload, pipeline.clock, touched, label == FREE)
     used = cleaned if _fit_bank(pipeline.bank, cleaned, motion.period_s) else first
     pipeline.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
+    if doubted:
+        _excuse_recurring(estimator, recordings)
     pipeline.bank.select("", learning=False)
     return True
+
+
+def _excuse_recurring(estimator: StateEstimator, recordings: Pass) -> None:
+    errors = RecurringErrors()
+    for pipeline, reading, payload, label in _readings(estimator, recordings("finding repeats")):
+        motion = pipeline.filter_motion(reading)
+        residual = pipeline.measure(reading, motion, payload)
+        if label is None:
+            errors.note(motion, residual, pipeline.generator.causes.unexplained, pipeline.clock)
+    errors.add_to(pipeline.generator.causes.false_alarms.known)
 
 
 def with_fresh_classifier(trained: StateEstimator, parameters: Parameters) -> StateEstimator:

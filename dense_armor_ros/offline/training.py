@@ -23,7 +23,8 @@ def train(
     """An estimator that has learned these recordings, each of which is read several times.
 
     The first pass fits the free motion to everything that is not labelled as a touch. The second
-    finds the touches that had no label, and fits again without them. The third teaches the labels.
+    finds the touches that had no label, and fits again without them. If there were any, a third
+    looks for the model's own errors among them. The last teaches the labels.
     `warnings` is told of the samples that were skipped, and of the driver's faults. If a URDF
     does not fit, the model is the very one that there would be without it, unless `keep_misfit`.
     """

@@ -18,7 +18,7 @@ cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._
 cdef double LEAST_OF_TYPICAL = c._LEAST_OF_TYPICAL, HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
-cdef double MOST_MARGIN = c._MOST_MARGIN, USUAL_OF_SENSOR = c._USUAL_OF_SENSOR
+cdef double MOST_MARGIN = c._MOST_MARGIN
 cdef double[3] SHARE_OF_JERK = c._SHARE_OF_JERK
 cdef double[3] SHARE_OF_VARIANCE = c._SHARE_OF_VARIANCE
 
@@ -114,7 +114,7 @@ cdef int _set_noise(
     Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
-    cdef const double* sensor = const_doubles(model.sensor, n)
+    cdef const double* typical_high = const_doubles(model.typical_high, n)
     cdef const double* uncertainty = const_doubles(free.uncertainty, 3 * n)
     cdef double* noise = doubles(free.noise, 3 * n)
     cdef double* scale = doubles(free.scale, 3 * n)
@@ -134,7 +134,7 @@ cdef int _set_noise(
             low += weights[term * n + j] * row
             high += weights[(NOISE_TERMS + term) * n + j] * row
         low += (margin - 1.0) * max(low - typical[j], 0.0)
-        high += (margin - 1.0) * max(high - USUAL_OF_SENSOR * sensor[j], 0.0)
+        high += (margin - 1.0) * max(high - typical_high[j], 0.0)
         noise[j] = low = max(low, LEAST_OF_TYPICAL * typical[j]) * tail
         noise[FULL * n + j] = sqrt(low * low + HIGH_IN_FULL * high * HIGH_IN_FULL * high)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)

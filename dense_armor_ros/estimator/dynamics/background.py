@@ -32,6 +32,7 @@ class BackgroundModel:
 
     def __init__(self, current: PayloadModel, clock: float) -> None:
         self.model = current.fork(current.data.buffer.capacity)
+        self.model.data.replaces = True
         self.learned_until = clock - WINDOW_S
         self.trial_s = 0.0
         self.errors = np.zeros(2)

@@ -9,7 +9,7 @@ CAPACITY = 1000
 SPREAD = 0.25
 """The share of such a residual by which it may differ from cycle to cycle."""
 
-_SPACING_S = 0.018
+SPACING_S = 0.018
 _TOUCH_MARGIN_S = 0.5
 # An alarm that was deferred began this much earlier.
 _LEAD_S = 0.3
@@ -17,7 +17,7 @@ _LEAD_S = 0.3
 _RAD_PER_SPEED = 0.3
 _RAD_PER_STANDING_S = 0.3
 _LONGEST_STANDING_S = 3.0
-_REACH_RAD = 0.4
+REACH_RAD = 0.4
 _MARGIN = 1.3
 _MOST_EXCUSED = 2.5  # Times the arm's effort.
 
@@ -75,7 +75,7 @@ class FalseAlarms:
         if clock - self.touched_at < _TOUCH_MARGIN_S:
             # The end of a labelled touch is no false alarm, however long it rings.
             self.touched_at = clock
-        elif clock - self.noted_at >= _SPACING_S:
+        elif clock - self.noted_at >= SPACING_S:
             self.noted_at = clock
             excess = max((np.abs(bands) / (_MOST_EXCUSED * arm_size + 1e-300)).max(), 1.0)
             self.recent.add(place_of(motion), bands / excess, clock)
@@ -101,5 +101,5 @@ class FalseAlarms:
         if not self.known.size:
             return np.zeros(0)
         gaps = self.known.places - place_of(motion).astype(np.float32)
-        within = np.einsum("ij,ij->i", gaps, gaps) < _REACH_RAD**2
+        within = np.einsum("ij,ij->i", gaps, gaps) < REACH_RAD**2
         return _MARGIN * self.known.bands[within].astype(float)

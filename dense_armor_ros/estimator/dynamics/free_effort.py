@@ -36,7 +36,6 @@ _HIGH_NOISE_IN_FULL_BAND = 2.0
 # noise has beyond its usual size is also scaled by the tail's fourth power, up to this. A light
 # tail does not narrow that part.
 _MOST_MARGIN = 3.0
-_USUAL_OF_SENSOR = 3.0  # The high band's mean size, over that at its quietest.
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
 _SMALLEST_JOLT = 0.004
@@ -111,7 +110,7 @@ def follow_prediction(
     now[:] = *prediction.rows[1:5], stuck, stuck * prediction.dry, stuck * band
     free.effort[:] = prediction.effort + free.slow_drift.correction(now[DRY:INERTIAL])
     sizes = noise.predict(motion.raw, prediction.load)
-    unusual = np.maximum(sizes - (noise.typical, _USUAL_OF_SENSOR * noise.sensor), 0.0)
+    unusual = np.maximum(sizes - (noise.typical, noise.typical_high), 0.0)
     low, high = sizes + unusual * (min(max(noise.tail**4, 1.0 / noise.tail**2), _MOST_MARGIN) - 1.0)
     if motion.restarted:
         free.parts[1:], free.high_noise[:], free.jerk[:] = now, high, 0.0

@@ -85,6 +85,8 @@ class NoiseModel:
         """The most that a stuck joint has held, over its sliding friction."""
         self.typical = np.zeros(joints)
         """The low band's mean scale."""
+        self.typical_high = np.full(joints, 1e30)
+        """The high band's, once it has been fitted."""
         self.slid = np.zeros(joints, bool)
         """Which joints have been seen to slide."""
         self.sensor = np.zeros(joints)
@@ -103,6 +105,7 @@ class NoiseModel:
         child.rest_band[:], child.typical[:], child.tail = self.rest_band, self.typical, self.tail
         child.reference_band[:], child.stiction[:] = self.reference_band, self.stiction
         child.slid[:], child.sensor[:] = self.slid, self.sensor
+        child.typical_high[:] = self.typical_high
         return child
 
     def predict(self, table: Array, load: Array) -> Array:
@@ -158,7 +161,8 @@ class NoiseModel:
         self.fitted[:, :, joint] = weights
         weights[:, _CONSTANT] = np.maximum(weights[:, _CONSTANT], 0.1 * mean) + floor
         weights = self._bound(joint, np.maximum(weights, self.prior[:, :, joint]), typical, bounded)
-        self.weights[:, :, joint], self.typical[joint] = weights, weights[0] @ typical[0]
+        self.weights[:, :, joint] = weights
+        self.typical[joint], self.typical_high[joint] = (weights * typical).sum(axis=1)
         resting = (stuck > 0.5) * robust_weights
         self.slid[joint] |= slides
         rests = np.count_nonzero(resting > 1e-3) >= _FEWEST_STUCK

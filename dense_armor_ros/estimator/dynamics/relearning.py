@@ -21,6 +21,7 @@ LONGEST_S = 120.0
 
 _FRICTION_TRIAL_S = 3.0
 _ENOUGH_MOTION_S = 50.0
+_FITTING_SHARE = 0.3
 _FAILURE = (
     "the dynamics have changed in a way that could not be relearned; check the mounting, the tool "
     "and the driver's effort settings, or learn a new model (~/reset)"
@@ -37,11 +38,13 @@ class Change:
         self.adapting_s = 0.0
         self.motion_s = 0.0
         """The part of that in motion."""
+        self.fitting_s = 0.0
+        """The part of that in which the model in force left no residual to speak of."""
         self.failed = False
 
     def stop_adapting(self) -> None:
         self.background, self.failed = None, False
-        self.adapting_s = self.motion_s = 0.0
+        self.adapting_s = self.motion_s = self.fitting_s = 0.0
 
 
 class Relearning:
@@ -125,9 +128,12 @@ class Relearning:
         bank, free = self._bank, self._generator.free_effort
         change.adapting_s += motion.tick_s
         change.motion_s += motion.tick_s * motion.moving
+        change.fitting_s += motion.tick_s * (motion.moving and not self._generator.alert)
         if change.adapting_s > LONGEST_S:
             # An arm that mostly stood has proved nothing, and raises a new alarm once it moves.
-            if change.motion_s < _ENOUGH_MOTION_S:
+            # Where the model in force often fits, touches have kept the alarm up.
+            touched = change.fitting_s > _FITTING_SHARE * change.motion_s
+            if touched or change.motion_s < _ENOUGH_MOTION_S:
                 self.abandon()
             else:
                 change.background, change.failed = None, True

@@ -55,6 +55,8 @@ class TrainingSet:
         self.period_s = 0.01
         self.has_prior = False
         """Whether the payload that this one started from still counts."""
+        self.replaces = False
+        """Whether it began at a drift alarm, and not at a payload's name."""
         self.bounded = False
         """Whether the model is relied on, so that its noise scale may no longer grow freely."""
         self.spread = np.zeros(joints)

@@ -158,3 +158,12 @@ def test_efforts_in_another_unit_or_sign_are_unknown_and_not_adapted_to(factor, 
     assert not answers.alarms("dynamics")
     assert Answers(estimator, stretch(8, seed=1)).share("free", 4) > 0.98
     assert not estimator.mismatch
+
+
+def test_an_offset_on_one_joint_is_relearned_and_not_covered_by_a_wider_noise():
+    run = pushed(60, first=52)
+    run.effort[run.time > 3, 3] += 6.0
+    answers = Answers(trained(), run)
+    (swap,) = answers.swaps()
+    assert answers.share("free", swap + 1, 52) > 0.98 and answers.score(50)["events_detected"] == 2
+    assert abs(np.mean([one.residual[3] for one in answers.during(swap, swap + 5)])) < 0.6

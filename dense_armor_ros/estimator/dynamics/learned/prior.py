@@ -23,7 +23,9 @@ def prior_of(
     own = np.hypot(*mean)
     std = 0.3 * own + new_term_std(data, joint) * np.where(gravity, 1.0, 0.3)
     std[FRICTION] = 0.01 * own[FRICTION]
-    std[0] = size if data.external or not data.movers()[joint] else 0.02 * size
+    # A payload adds no offset, where a change of unknown kind may.
+    offset = data.replaces or data.external or not data.movers()[joint]
+    std[0] = size if offset else 0.02 * size
     std += 1e-4 * size
     std[LOADED] = 1e-3
     return mean.ravel(), np.concatenate([std, std])
