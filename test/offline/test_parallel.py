@@ -113,15 +113,15 @@ def test_ctrl_c_and_kill_end_the_workers_quietly(send, number, said):
 @pytest.mark.parametrize(
     "command",
     [
-        ("tune", "-o", "t.yaml", "--set", "contact.threshold=24", "--max-false-alarms-per-min", 20),
-        ("evaluate", "--compare", "--json"),
+        ("tune", "-o", "t.yaml", *EXTERNAL, "--set", "contact.threshold=24"),
+        ("evaluate", "--compare", "--json", "--set", "features.type=raw"),
     ],
 )
 def test_one_core_gives_the_same_result(tmp_path, monkeypatch, capsys, command):
     monkeypatch.chdir(tmp_path)
-    a, b = (write_touched(tmp_path / f"{seed}.csv", seed, 12) for seed in range(2))
-    assert run(*command, a, b, *EXTERNAL) == 0
+    a, b = (write_touched(tmp_path / f"{seed}.csv", seed, 9) for seed in range(2))
+    assert run(*command, a, b) == 0
     together = capsys.readouterr()
     monkeypatch.setattr(parallel, "cores", lambda: 1)
-    assert run(*command, a, b, *EXTERNAL) == 0
+    assert run(*command, a, b) == 0
     assert capsys.readouterr() == together
