@@ -100,8 +100,9 @@ class Pipeline(RawPipeline):
                 self.angle_unit.undecided &= not warm_up.done
                 codebook_excess = self.novelty.update(motion.filtered)
         self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
+        threshold = self.parameters["contact.threshold"]
         residual = generator.update(
-            reading.effort, motion, bank, codebook_excess, alarmed, self.ready
+            reading.effort, motion, bank, codebook_excess, alarmed, self.ready, threshold
         )
         if warm_up.provisional and generator.causes.suspect:
             warm_up.note_residual(motion, residual.z)

@@ -21,6 +21,10 @@ _CLAMPED_Z = 6.5, 3.5
 # It has relaxed below this share of its peak, kept within these bounds in noise units.
 _RELAXED_SHARE = 0.3
 _RELAXED_Z = 1.0, 3.0
+# A stuck gear can take a clamp over from its motor, by up to twice its friction, while the force
+# stays. That is slower than this share of the peak a second, and explains all but the next share.
+_TAKEN_OVER_PER_S = 0.6
+_UNEXPLAINED_SHARE = 0.3
 # The contact score of a clamp that has only just not relaxed.
 _HELD_SCORE = 9.0
 # So much stiction may be the fit's error, and must not hide a clamp.
@@ -43,8 +47,12 @@ class ClampHold:
         self.left_s = 0.0
         """While above 0, a clamp is looked for."""
         self.alarmed = False
+        self.drove = False
+        """Whether the arm was travelling during the residual."""
         self.lasting_z = 0.0
         self.peak_z = 0.0
+        self.taken_over_z = 0.0
+        """How much of the fall from that peak may be static friction's doing."""
         self.holding = False
 
     def track(self, motion: MotionState) -> None:
@@ -52,14 +60,21 @@ class ClampHold:
         if follow_heading(self, motion.raw, motion.restarted):
             self.peak_z, self.holding = 0.0, False
 
-    def suspect(self, z: Array, free: FreeEffort, alarmed: bool, dt: float) -> None:
-        """Take a residual that alarms, or nearly does. It counts while the arm still slides."""
-        if self.holding or is_standing(free):
+    def suspect(self, z: Array, free: FreeEffort, alarmed: bool, motion: MotionState) -> None:
+        """Take a residual that alarms, or nearly does."""
+        if self.holding:
             return
-        if not self.left_s:
-            self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
-        follow_direction(self.direction, z, free, dt / _DIRECTION_S)
-        self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
+        if not is_standing(free):
+            if not self.left_s:
+                self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
+                self.drove = False
+            self.drove |= motion.moving
+            follow_direction(self.direction, z, free, motion.dt / _DIRECTION_S)
+            self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
+        elif self.left_s and self.drove and alarmed and np.linalg.norm(z) > _HELD_SCORE:
+            # What stands out of the friction band at rest tells the direction better.
+            self.direction[:] = z
+            self.heading[:] = np.where(np.abs(z) > _CLAMPED_Z[True], np.sign(z), self.heading)
 
     def score(
         self, bands: Array, free: FreeEffort, noise: NoiseModel, alarmed: bool, dt: float
@@ -67,18 +82,27 @@ class ClampHold:
         """The contact score of a clamp, or 0. Take every sample while `left_s` runs."""
         self.left_s = max(self.left_s - dt, 0.0)
         held_before, self.holding = self.holding, False
-        z = excess_over_friction(self, bands, free, noise)
+        z, friction_z = excess_over_friction(self, bands, free, noise)
         self.lasting_z += (z - self.lasting_z) * dt / (_LASTING_S + dt)
         if not (self.left_s and (held_before or is_standing(free))):
             return 0.0
         z = min(z, self.lasting_z)
         self.peak_z = max(self.peak_z * held_before, z)
-        relaxed_z = min(max(_RELAXED_SHARE * self.peak_z, _RELAXED_Z[0]), _RELAXED_Z[1])
         self.alarmed = self.alarmed or alarmed
-        if not (self.peak_z > _CLAMPED_Z[self.alarmed] and z > relaxed_z):
+        clamped = held_before or self.peak_z > _CLAMPED_Z[self.alarmed]
+        if self._has_relaxed(z, friction_z, dt) or not clamped:
             return max(z, 0.0)
         self.left_s, self.holding = _WAITING_S, True
         return max(_HELD_SCORE, z)
+
+    def _has_relaxed(self, z: float, friction_z: float, dt: float) -> bool:
+        fall, most = self.peak_z - z, self.taken_over_z + _TAKEN_OVER_PER_S * self.peak_z * dt
+        self.taken_over_z = max(min(fall, most, 2.0 * friction_z), 0.0)
+        if fall - self.taken_over_z < _UNEXPLAINED_SHARE * self.peak_z:
+            return False
+        # The force itself has fallen, so friction no longer counts.
+        self.taken_over_z = 0.0
+        return z <= min(max(_RELAXED_SHARE * self.peak_z, _RELAXED_Z[0]), _RELAXED_Z[1])
 
 
 @compiled
@@ -105,13 +129,14 @@ def follow_direction(direction: Array, z: Array, free: FreeEffort, gain: float) 
 @compiled
 def excess_over_friction(
     clamp: ClampHold, bands: Array, free: FreeEffort, noise: NoiseModel
-) -> float:
-    """What the joints hold beyond the effort to slide on, along the residual that opposed them,
-    in noise units. 0 if that residual mostly did not oppose them."""
+) -> tuple[float, float]:
+    """What the joints hold beyond the friction of sliding on, and that friction: in noise units,
+    along the residual that opposed them. Both are 0 if it mostly did not oppose them."""
     held = bands[LOW] + free.filtered[DRY] - free.filtered[STUCK_DRY]
     sliding = clamp.heading * free.friction * np.maximum(noise.stiction / _DOUBTFUL_STICTION, 1.0)
     against = clamp.direction * (clamp.direction * sliding > 0.0)
     size = np.linalg.norm(against)
     if size <= 0.5 * np.linalg.norm(clamp.direction):
-        return 0.0
-    return float(against @ ((held - sliding) / noise.typical) / size)
+        return 0.0, 0.0
+    along = against / noise.typical / size
+    return float(along @ (held - sliding)), float(along @ sliding)

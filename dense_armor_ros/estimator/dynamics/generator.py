@@ -50,10 +50,12 @@ class ResidualGenerator:
         codebook_excess: float | None,
         alarmed: bool,
         ready: bool,
+        threshold: float,
     ) -> Residual:
         """The residual at this sample. `alarmed` is what the detector said of the last one.
 
-        Unless the model is `ready`, the filters run but nothing is scored.
+        Unless the model is `ready`, the filters run but nothing is scored. A clamp that has
+        alarmed scores at least the contact `threshold`.
         """
         free = self.free_effort
         if motion.fresh:
@@ -76,6 +78,8 @@ class ResidualGenerator:
             self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
             score = Score(score.z, min(score.contact, hypot(*score.z.tolist())), 0.0, 0.0)
         contact = max(score.contact, self._clamp_score(score, motion, bank.model, alarmed))
+        if self.clamp.holding and self.clamp.alarmed:
+            contact = max(contact, threshold)
 
         dt, self.z = motion.dt, score.z
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
@@ -111,7 +115,7 @@ class ResidualGenerator:
     def _unscored(self, bands: Bands, motion: MotionState) -> Residual:
         self.causes.pass_over(motion.dt)
         self.collision_score = self.recent_score = self.contact_score = self.clamp.left_s = 0.0
-        self.settling, self.z = False, np.zeros(len(self.z))
+        self.settling, self.clamp.holding, self.z = False, False, np.zeros(len(self.z))
         return Residual(bands.values, bands.dead_band, bands.scale, self.z, 0.0, 0.0, 0.0, 0.0)
 
     def _clamp_score(
@@ -123,9 +127,9 @@ class ResidualGenerator:
         near_miss = score.contact > _NEAR_MISS_SCORE
         rising = near_miss and score.contact > self.recent_score + _RISE
         if rising or (alarmed and (near_miss or clamp.left_s)):
-            clamp.suspect(score.z, free, alarmed, motion.dt)
+            clamp.suspect(score.z, free, alarmed, motion)
         if self.causes.handover_s and not clamp.alarmed:
-            clamp.left_s = 0.0
+            clamp.left_s, clamp.holding = 0.0, False
         if not clamp.left_s:
             return 0.0
         return clamp.score(self.causes.unexplained, free, model.data.noise, alarmed, motion.dt)

@@ -161,8 +161,10 @@ CLAMP = Section(
         Field("direction", F8, J, "noise units"),
         Field("time_left", F8, (), "s", "left_s", low=0),
         Field("alarmed", BOOL),
+        Field("drove", BOOL, optional=True),
         Field("holding", BOOL),
         Field("lasting_z", F8, (), "noise units", optional=True),
+        Field("taken_over_z", F8, (), "noise units", low=0, optional=True),
         Field("peak_z", F8, (), "noise units", low=0),
     ),
 )
