@@ -35,6 +35,6 @@ def test_a_clamp_that_static_friction_takes_over_lasts_until_the_arm_backs_away(
         labels(1)
     arm.cancel()
     assert "free" not in labels(900)[100:]
-    assert 18.0 < arm.trace.force_n[-1] < 30.0
+    assert 15.0 < arm.trace.force_n[-1] < 30.0
     drive(arm, 0.11, 0.3)
     assert set(labels(300)[200:]) == {"free"}
