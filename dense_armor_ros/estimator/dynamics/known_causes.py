@@ -1,4 +1,4 @@
-"""Residuals that are no touch: a grip, the robot's own stop, and a false alarm seen before."""
+"""Residuals that are no touch: a grip, the robot's own jolts, cold gears, a known false alarm."""
 
 from dataclasses import replace
 from math import hypot

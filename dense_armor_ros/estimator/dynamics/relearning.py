@@ -89,17 +89,18 @@ class Relearning:
             free.slow_drift.examine(motion, residual, free.frictions)
             if drift.lasting and not drift.raised and free.slow_drift.friction_explains():
                 noticed = drift.raised = True
-        events = [self._event(swapped=False)] if noticed else []
-        if adapt and self._bank.model.former and self._recall(change, motion, residual):
-            events += [] if drift.raised else [self._event(swapped=False)]
-        elif not (drift.raised and adapt):
+        relearning = drift.raised and adapt
+        if not relearning:
             change.stop_adapting()
-            return events
-        elif change.failed or not self._relearn(change, motion, residual, clock):
-            return events
-        events.append(self._event(swapped=True))
-        self.abandon()
-        self._gate.break_off()
+        swapped = adapt and bool(self._bank.model.former) and self._recall(change, motion, residual)
+        noticed = noticed or (swapped and not drift.raised)
+        events = [self._event(swapped=False)] if noticed else []
+        if relearning and not (swapped or change.failed):
+            swapped = self._relearn(change, motion, residual, clock)
+        if swapped:
+            events.append(self._event(swapped=True))
+            self.abandon()
+            self._gate.break_off()
         return events
 
     def _recall(self, change: Change, motion: MotionState, residual: Residual) -> bool:
