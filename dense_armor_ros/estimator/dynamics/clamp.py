@@ -28,7 +28,7 @@ _UNEXPLAINED_SHARE = 0.3
 # The contact score of a clamp that has only just not relaxed.
 _HELD_SCORE = 9.0
 # So much stiction may be the fit's error, and must not hide a clamp.
-_DOUBTFUL_STICTION = 1.12
+_DOUBTFUL_STICTION = 1.07
 
 
 class ClampHold:

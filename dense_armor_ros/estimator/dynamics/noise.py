@@ -45,6 +45,7 @@ _REST_MULTIPLE, _REST_QUANTILE = 2.0, 0.7
 _REST_NOISE_Z = 2.5  # Of that, this much is the noise that the scale already has.
 _STICTION_QUANTILE = 0.98
 _FEWEST_FOR_STICTION = 50
+_FRICTION_ERROR = 0.06  # So much beyond the sliding friction is the fit's error, and no stiction.
 
 
 def stuck_share(still: np.ndarray) -> np.ndarray:
@@ -182,7 +183,7 @@ class NoiseModel:
         if self.slid[joint] and np.count_nonzero(resting > 1e-3) >= _FEWEST_FOR_STICTION:
             ratios = (np.abs(held) - self.typical[joint]) / (np.abs(friction) + 1e-30)
             ratio = weighted_quantile(ratios, resting, _STICTION_QUANTILE)
-            self.stiction[joint] = min(max(ratio, 1.0), MOST_STICTION)
+            self.stiction[joint] = min(max(ratio - _FRICTION_ERROR, 1.0), MOST_STICTION)
 
     def _bound(self, joint: int, weights: Array, typical: Array, bounded: bool) -> Array:
         reference, scaled = self.reference[:, :, joint], weights * [[self.tail], [1.0]]
