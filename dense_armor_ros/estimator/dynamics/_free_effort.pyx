@@ -15,7 +15,7 @@ cdef enum:
 
 cdef double LOW_PASS_S = _LOW_PASS_S, STUCK_RAD_S = c._STUCK_RAD_S, BREAKAWAY = c._BREAKAWAY
 cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._JERK_FADES_S
-cdef double LEAST_OF_TYPICAL = c._LEAST_OF_TYPICAL, HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
+cdef double HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
 cdef double MOST_MARGIN = c._MOST_MARGIN
@@ -119,7 +119,7 @@ cdef int _set_noise(
     cdef double* noise = doubles(free.noise, 3 * n)
     cdef double* scale = doubles(free.scale, 3 * n)
     cdef double* last_high = doubles(free.high_noise, n)
-    cdef double low, high, row, squared_speed = 0.0
+    cdef double low, high, row, squared_speed = 0.0, least_share = model.least_share
     cdef double tail = model.tail, margin = min(max(tail**4, 1.0 / tail**2), MOST_MARGIN)
     cdef Py_ssize_t j, term
     for j in range(n):
@@ -135,7 +135,7 @@ cdef int _set_noise(
             high += weights[(NOISE_TERMS + term) * n + j] * row
         low += (margin - 1.0) * max(low - typical[j], 0.0)
         high += (margin - 1.0) * max(high - typical_high[j], 0.0)
-        noise[j] = low = max(low, LEAST_OF_TYPICAL * typical[j]) * tail
+        noise[j] = low = max(low, least_share * typical[j]) * tail
         noise[FULL * n + j] = sqrt(low * low + HIGH_IN_FULL * high * HIGH_IN_FULL * high)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)
         last_high[j] = high

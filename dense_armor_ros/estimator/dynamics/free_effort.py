@@ -30,7 +30,6 @@ _JERK_NOISE_Z = 8.0
 _JERK_FADES_S = 0.02
 
 # Noise.
-_LEAST_OF_TYPICAL = 0.7
 _HIGH_NOISE_IN_FULL_BAND = 2.0
 # A heavy tail comes from the model's error and the links' ringing in brisk motion. So what the
 # noise has beyond its usual size is also scaled by the tail's fourth power, up to this. A light
@@ -124,7 +123,7 @@ def follow_prediction(
     free.jerk[:] = np.maximum(jerk, free.jerk * exp(-motion.step_s / _JERK_FADES_S))
     free.dead_band += np.outer(_SHARE_OF_JERK, free.jerk)
 
-    low = np.maximum(low, _LEAST_OF_TYPICAL * noise.typical) * noise.tail
+    low = np.maximum(low, noise.least_share * noise.typical) * noise.tail
     # An impact jolts the joints and so raises the noise, which only half counts at once.
     full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND * high)
     free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high

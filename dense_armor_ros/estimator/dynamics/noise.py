@@ -24,6 +24,9 @@ TERMS = NOISE_ROWS.stop - NOISE_ROWS.start + 1
 MOST_GROWTH = 1.5
 """Once a model is relied on, its scale and band stay within this multiple of their reference."""
 
+LEAST_SHARES = 0.7, 0.9
+"""For a full-size buffer, and for a smaller one, whose fit may put all noise on a chance row."""
+
 MOST_STICTION = 1.5
 """Times the sliding friction."""
 
@@ -88,6 +91,8 @@ class NoiseModel:
         """The low band's mean scale."""
         self.typical_high = np.full(joints, 1e30)
         """The high band's, once it has been fitted."""
+        self.least_share = LEAST_SHARES[0]
+        """Of the typical scale, below which none is believed."""
         self.slid = np.zeros(joints, bool)
         """Which joints have been seen to slide."""
         self.sensor = np.zeros(joints)

@@ -8,7 +8,7 @@ from ...learners.quantile import quantile
 from ..sample import Array
 from ..signals.motion import ARM_ACCELERATION, CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED, STILL
 from .buffer import HIGH_BAND, CleanSample, ReplayBuffer, Singles
-from .noise import NoiseModel, stuck_share, weighted_quantile
+from .noise import LEAST_SHARES, NoiseModel, stuck_share, weighted_quantile
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
 
 CAPACITY = 1500
@@ -31,6 +31,8 @@ _TAIL_SHARES = 0.39, 0.55, 0.67, 0.79, 0.9, 1.0  # Of its square, for one to six
 _TRUNCATED = 0.25
 _STUCK_Z = 3.5
 _LIGHTEST_TAIL, _HEAVIEST_TAIL = 0.6, 1.6
+# Where few joints slide at a time, the norm's tail is light, but each joint's own is not.
+_LIGHT_TAIL_POWER = 0.6
 
 
 class TrainingSet:
@@ -138,6 +140,7 @@ class TrainingSet:
         ratios = np.sort(self.effort_size / np.where(self.spread > 0, self.spread, np.inf))
         self.arm_size[:] = np.maximum(self.spread * ratios[-2:][0], self.effort_size)
         floor = min(_HYSTERESIS * self.arm_size[joint], 5.0 * spread) + least
+        noise.least_share = LEAST_SHARES[self.buffer.capacity < CAPACITY]
         noise.fit(joint, tables, sizes, robust_weights, floor, self.bounded)
         scale, band = noise.of_joint(joint, tables)
         z = np.minimum(
@@ -157,7 +160,10 @@ class TrainingSet:
         squared = weighted_quantile(_squared_scores(squared_z), robust_weights, _TAIL_QUANTILE)
         squared *= 1.0 + _TRUNCATED * (1.0 - buffer.labelled_free.mean())
         squared /= _TAIL_SHARES[min(len(squared_z), 6) - 1]
-        noise.tail = min(max(sqrt(squared) / _TAIL_SCORE, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
+        tail = sqrt(squared) / _TAIL_SCORE
+        if noise.slid.any():
+            tail = max(tail, tail**_LIGHT_TAIL_POWER)
+        noise.tail = min(max(tail, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
 
 
 def _quiet(squared: Array) -> float:

@@ -60,6 +60,7 @@ PAYLOAD = Section(
         Field("noise_reference", F8, (2, TERMS, "joints"), "effort", "data.noise.reference", low=0),
         Field("noise_typical", F8, J, "effort", "data.noise.typical", low=0),
         Field("noise_typical_high", F8, J, "effort", "data.noise.typical_high", 0, optional=True),
+        Field("noise_least_share", F8, (), "", "data.noise.least_share", 0, 1, optional=True),
         Field("noise_tail", F8, attribute="data.noise.tail", low=0.1),
         Field("noise_bounded", BOOL, attribute="data.bounded"),
         Field("rest_band", F8, J, "effort", "data.noise.rest_band", low=0),
