@@ -28,6 +28,7 @@ ACCURACY_LOSS = 0.01
 DETECTION_LOSS = 0.01
 # Without a floor, an estimator that never alarms would score equally well all day.
 LEAST_ACCURACY = 0.75
+FALSE_STOPS_AN_HOUR = 5.0
 
 HEADER = "period  memory MB  balanced acc.     events  false alarms  no_data  CPU us/sample  state"
 
@@ -87,7 +88,7 @@ def run_period(estimator: StateEstimator, samples: Iterable[tuple[JointSample, s
     )
 
 
-def verdicts(periods: list[Period]) -> dict[str, bool]:
+def verdicts(periods: list[Period], hours: float) -> dict[str, bool]:
     """Each requirement, with its figures, and whether it holds."""
     second, last = periods[1], periods[-1]
     growth = max(period.memory_mb for period in periods[1:]) - second.memory_mb
@@ -95,7 +96,11 @@ def verdicts(periods: list[Period]) -> dict[str, bool]:
     detected = math.ceil(second.detected - DETECTION_LOSS * second.events)
     # Counts vary with the noise: allow two standard deviations of a Poisson count.
     false_alarms = math.floor(second.false_alarms + 2 * math.sqrt(second.false_alarms + 1))
+    rate = sum(period.false_alarms for period in periods) / hours
     return {
+        f"{rate:.1f} false stops an hour, at most {FALSE_STOPS_AN_HOUR:g}": (
+            rate <= FALSE_STOPS_AN_HOUR
+        ),
         f"memory grew {growth:.1f} MB after the second period, at most {GROWTH_MB}": (
             growth <= GROWTH_MB
         ),
@@ -128,7 +133,7 @@ def main() -> int:
     for number in range(1, count + 1):
         periods.append(run_period(estimator, islice(samples, length)))
         print(f"{number:6}  {periods[-1]}", flush=True)
-    return judge(verdicts(periods))
+    return judge(verdicts(periods, count * args.period / 60))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled import compiled
 from ..sample import Array
-from ..signals.motion import POSITION, MotionState
+from ..signals.motion import POSITION, SPEED, MotionState
 from ..signals.residual import LOW
 from .free_effort import DRY, STUCK, STUCK_DRY, FreeEffort
 from .noise import NoiseModel
@@ -14,6 +14,8 @@ _REBOUND_RAD = 0.01
 _DIRECTION_S = 1.0
 # From the end of a residual in motion, until the effort at rest must show a clamp.
 _WAITING_S = 0.7
+# An alarm goes on for this much of that, while the arm stands or is below this share of its speed.
+_BRIDGE_S, _STOPPING_SHARE = 0.25, 0.7
 # An arm rings as it stops, so the held effort also has to last for about this long.
 _LASTING_S = 0.08
 # The held effort, in noise units, that shows a clamp: after a near miss, and after an alarm.
@@ -48,7 +50,7 @@ class ClampHold:
         """While above 0, a clamp is looked for."""
         self.alarmed = False
         self.drove = False
-        """Whether the arm was travelling during the residual."""
+        """Whether the arm was travelling during the residual, which has not been held yet."""
         self.lasting_z = 0.0
         self.peak_z = 0.0
         self.taken_over_z = 0.0
@@ -76,6 +78,13 @@ class ClampHold:
             self.direction[:] = z
             self.heading[:] = np.where(np.abs(z) > _CLAMPED_Z[True], np.sign(z), self.heading)
 
+    def undecided(self, motion: MotionState, free: FreeEffort) -> bool:
+        """Whether the arm is stopping from an alarm, and its effort has yet to show a clamp."""
+        if not (self.drove and self.alarmed and self.left_s > _WAITING_S - _BRIDGE_S):
+            return False
+        speed, before = max(motion.raw[SPEED].tolist()), max(motion.filtered[SPEED].tolist())
+        return speed < _STOPPING_SHARE * before or is_standing(free)
+
     def score(
         self, bands: Array, free: FreeEffort, noise: NoiseModel, alarmed: bool, dt: float
     ) -> float:
@@ -92,7 +101,7 @@ class ClampHold:
         clamped = held_before or self.peak_z > _CLAMPED_Z[self.alarmed]
         if self._has_relaxed(z, friction_z, dt) or not clamped:
             return max(z, 0.0)
-        self.left_s, self.holding = _WAITING_S, True
+        self.left_s, self.holding, self.drove = _WAITING_S, True, False
         return max(_HELD_SCORE, z)
 
     def _has_relaxed(self, z: float, friction_z: float, dt: float) -> bool:

@@ -78,7 +78,8 @@ class ResidualGenerator:
             self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
             score = Score(score.z, min(score.contact, hypot(*score.z.tolist())), 0.0, 0.0)
         contact = max(score.contact, self._clamp_score(score, motion, bank.model, alarmed))
-        if self.clamp.holding and self.clamp.alarmed:
+        clamp = self.clamp
+        if (clamp.holding and clamp.alarmed) or (alarmed and clamp.undecided(motion, free)):
             contact = max(contact, threshold)
 
         dt, self.z = motion.dt, score.z

@@ -36,6 +36,8 @@ FOLDS = 4
 
 # A share of a term's penalty. The gap to the full penalty keeps terms from flickering.
 _KEEP_SHARE = 0.7
+# A replacement's first folds are seconds long, and its trial has already measured its error.
+_MOST_OPTIMISM_REPLACING = 1.5
 _SEARCH_SAMPLES = 250
 _SEARCH_TERMS = 48
 
@@ -144,7 +146,8 @@ class LearnedDynamics:
         left_out = order[fold * len(order) // FOLDS : (fold + 1) * len(order) // FOLDS]
         covariance = self.covariance[joint, state.columns[:, None], state.columns]
         self.optimism[joint, fold] = optimism(state.design, state.precision, covariance, left_out)
-        factor = np.float32(np.sqrt(np.mean(self.optimism[joint] ** 2)))
+        most = _MOST_OPTIMISM_REPLACING if data.replaces and data.has_prior else np.inf
+        factor = np.float32(np.sqrt(np.mean(np.minimum(self.optimism[joint], most) ** 2)))
         data.fit_noise(joint, factor * state.residual, state.robust_weights)
         tables = data.buffer.tables[:, :, : len(state.residual)]
         dry, friction = friction_of(self.regressor, joint, tables)
