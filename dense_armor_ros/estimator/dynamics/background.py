@@ -10,7 +10,7 @@ from .gate import TrainingGate
 from .noise import MOST_GROWTH
 from .payload import PayloadModel
 
-MOST_NOISE = 4.0, 16.0
+MOST_NOISE = 3.0, 16.0
 """A replacement's noise over the old model's: for a joint that carries the arm's weight, and for
 one that carries none, where a payload dwarfs all that went before."""
 
@@ -79,8 +79,11 @@ class BackgroundModel:
     def take_over(self, current: PayloadModel) -> PayloadModel:
         """The model. For a while its noise covers its error during the trial, but it is never
         more than `MOST_NOISE` times the current model's: a worse fit must alarm, not go blind."""
-        noise, usual = self.model.data.noise, current.data.noise
-        most = np.interp(1.0 - current.data.effort_size / current.data.arm_size, (0, 1), MOST_NOISE)
+        # The quietest former model counts too, or each change would multiply the last one's noise.
+        typical, kept = current.data.noise.typical, [current, *current.former]
+        quietest = min(kept, key=lambda one: (one.data.noise.typical / typical).sum()).data
+        noise, usual = self.model.data.noise, quietest.noise
+        most = np.interp(1.0 - quietest.effort_size / quietest.arm_size, (0, 1), MOST_NOISE)
         noise.prior[0] *= np.clip(_MISS_MARGIN * self.miss, 1.0, most)
         noise.weights[:] = np.clip(noise.weights, noise.prior, most * usual.weights)
         noise.typical[:] = np.minimum(noise.typical, most * usual.typical)
