@@ -195,7 +195,9 @@ class Pipeline(RawPipeline):
         if motion.tick_s:
             data = model.data
             data.warm_up.advance(motion, motion.tick_s, self.parameters["learning.warm_up_s"])
-            data.bounded = self.ready and not self.novelty.alarmed
+            # New motion may be noisier, but all motion is new to a replacement at first.
+            new_motion = self.novelty.alarmed and not (data.replaces and data.has_prior)
+            data.bounded = self.ready and not new_motion
             eager = status != OK or data.has_prior
             if sample := adaptation.learn(motion, residual, label == FREE, eager, clock):
                 self.novelty.remember(sample)

@@ -18,7 +18,6 @@ cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._
 cdef double HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
-cdef double MOST_MARGIN = c._MOST_MARGIN
 cdef double[3] SHARE_OF_JERK = c._SHARE_OF_JERK
 cdef double[3] SHARE_OF_VARIANCE = c._SHARE_OF_VARIANCE
 
@@ -114,28 +113,31 @@ cdef int _set_noise(
     Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
+    cdef const double* ceiling = const_doubles(model.ceiling, NOISE_TERMS * n)
     cdef const double* typical_high = const_doubles(model.typical_high, n)
     cdef const double* uncertainty = const_doubles(free.uncertainty, 3 * n)
     cdef double* noise = doubles(free.noise, 3 * n)
     cdef double* scale = doubles(free.scale, 3 * n)
     cdef double* last_high = doubles(free.high_noise, n)
-    cdef double low, high, row, squared_speed = 0.0, least_share = model.least_share
-    cdef double tail = model.tail, margin = min(max(tail**4, 1.0 / tail**2), MOST_MARGIN)
+    cdef double low, high, most, row, squared_speed = 0.0, least_share = model.least_share
+    cdef double tail = model.tail, margin = model.margin
     cdef Py_ssize_t j, term
     for j in range(n):
         squared_speed += table[SPEED * n + j] * table[SPEED * n + j] / n
     for j in range(n):
-        low = high = 0.0
+        low = high = most = 0.0
         for term in range(NOISE_TERMS):
             if term < NOISE_TERMS - 2:
                 row = table[(STILL + term) * n + j]
             else:
                 row = load[j] if term == NOISE_TERMS - 2 else squared_speed
             low += weights[term * n + j] * row
+            most += ceiling[term * n + j] * row
             high += weights[(NOISE_TERMS + term) * n + j] * row
         low += (margin - 1.0) * max(low - typical[j], 0.0)
         high += (margin - 1.0) * max(high - typical_high[j], 0.0)
-        noise[j] = low = max(low, least_share * typical[j]) * tail
+        low = max(low, least_share * typical[j]) * tail
+        noise[j] = low = min(low, max(most, typical[j] * tail))
         noise[FULL * n + j] = sqrt(low * low + HIGH_IN_FULL * high * HIGH_IN_FULL * high)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)
         last_high[j] = high

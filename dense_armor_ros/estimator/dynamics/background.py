@@ -7,7 +7,7 @@ from ..signals.motion import MotionState
 from ..signals.residual import Residual
 from .drift import WINDOW_S
 from .gate import TrainingGate
-from .noise import MOST_GROWTH
+from .noise import MOST_GROWTH, MOST_PEAK
 from .payload import PayloadModel
 
 MOST_NOISE = 3.0, 16.0
@@ -88,6 +88,7 @@ class BackgroundModel:
         noise.weights[:] = np.clip(noise.weights, noise.prior, most * usual.weights)
         noise.typical[:] = np.minimum(noise.typical, most * usual.typical)
         noise.reference[:] = usual.reference * (most / MOST_GROWTH)
+        noise.ceiling[:] = usual.ceiling * (most / MOST_PEAK)
         noise.reference_band[:], noise.rest_band[:] = usual.reference_band, usual.rest_band
         noise.tail = usual.tail
         self.model.data.warm_up.done = self.model.data.bounded = True

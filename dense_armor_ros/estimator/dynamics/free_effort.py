@@ -31,10 +31,6 @@ _JERK_FADES_S = 0.02
 
 # Noise.
 _HIGH_NOISE_IN_FULL_BAND = 2.0
-# A heavy tail comes from the model's error and the links' ringing in brisk motion. So what the
-# noise has beyond its usual size is also scaled by the tail's fourth power, up to this. A light
-# tail does not narrow that part.
-_MOST_MARGIN = 3.0
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
 _SMALLEST_JOLT = 0.004
@@ -108,9 +104,9 @@ def follow_prediction(
     stuck = np.exp(-((motion.raw[SPEED] / _STUCK_RAD_S) ** 2))
     now[:] = *prediction.rows[1:5], stuck, stuck * prediction.dry, stuck * band
     free.effort[:] = prediction.effort + free.slow_drift.correction(now[DRY:INERTIAL])
-    sizes = noise.predict(motion.raw, prediction.load)
-    unusual = np.maximum(sizes - (noise.typical, noise.typical_high), 0.0)
-    low, high = sizes + unusual * (min(max(noise.tail**4, 1.0 / noise.tail**2), _MOST_MARGIN) - 1.0)
+    *sizes, ceiling = noise.predict(motion.raw, prediction.load)
+    unusual = np.maximum(np.subtract(sizes, (noise.typical, noise.typical_high)), 0.0)
+    low, high = sizes + unusual * (noise.margin - 1.0)
     if motion.restarted:
         free.parts[1:], free.high_noise[:], free.jerk[:] = now, high, 0.0
     low_pass(free.parts, motion.step_s)
@@ -124,6 +120,7 @@ def follow_prediction(
     free.dead_band += np.outer(_SHARE_OF_JERK, free.jerk)
 
     low = np.maximum(low, noise.least_share * noise.typical) * noise.tail
+    low = np.minimum(low, np.maximum(ceiling, noise.typical * noise.tail))
     # An impact jolts the joints and so raises the noise, which only half counts at once.
     full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND * high)
     free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high

@@ -24,12 +24,16 @@ TERMS = NOISE_ROWS.stop - NOISE_ROWS.start + 1
 MOST_GROWTH = 1.5
 """Once a model is relied on, its scale and band stay within this multiple of their reference."""
 
+MOST_PEAK = 3.0
+"""And at no sample is the scale above this multiple of the trusted one, or its own mean."""
+
 LEAST_SHARES = 0.7, 0.9
 """For a full-size buffer, and for a smaller one, whose fit may put all noise on a chance row."""
 
 MOST_STICTION = 1.5
 """Times the sliding friction."""
 
+_MOST_MARGIN = 3.0
 _CONSTANT = ONE - NOISE_ROWS.start
 _AT_REST = [0, SETTLED - NOISE_ROWS.start, REVERSAL - NOISE_ROWS.start]
 _OF_ARM = [ARM_ACCELERATION - NOISE_ROWS.start, ARM_JERK - NOISE_ROWS.start, -1]
@@ -83,6 +87,8 @@ class NoiseModel:
         self.fitted = np.zeros(shape)
         self.reference = np.zeros(shape)
         """The narrowest weights that trusted motion has supported, or 0 before there are any."""
+        self.ceiling = np.full(shape[1:], 1e30)
+        """The weights of the low band's highest scale, set while the model is not relied on."""
         self.rest_band = np.zeros(joints)
         self.reference_band = np.zeros(joints)
         self.stiction = np.ones(joints)
@@ -100,6 +106,12 @@ class NoiseModel:
         self.tail = 1.0
         """By what factor the score's tail is heavier than that of independent Gaussian noise."""
 
+    @property
+    def margin(self) -> float:
+        """The factor on what the noise has beyond its typical size. A heavy tail comes from the
+        model's error and the links' ringing in brisk motion. A light one does not narrow them."""
+        return min(max(self.tail**4, 1.0 / self.tail**2), _MOST_MARGIN)
+
     def start(self, joint: int, size: float) -> None:
         """A first guess, before there is a residual to fit."""
         self.weights[:, _CONSTANT, joint] = self.typical[joint] = size
@@ -115,10 +127,10 @@ class NoiseModel:
         return child
 
     def predict(self, table: Array, load: Array) -> Array:
-        """Shape (2, joints)."""
+        """The two bands' scales and the low band's ceiling, shape (3, joints)."""
         squared_speed = np.full_like(load, np.mean(table[SPEED] ** 2))
         rows = np.vstack([table[STILL:MOTION_ROWS], load, squared_speed])
-        return (self.weights * rows).sum(axis=1)
+        return ([*self.weights, self.ceiling] * rows).sum(axis=1)
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
@@ -168,6 +180,8 @@ class NoiseModel:
         weights[:, _CONSTANT] = np.maximum(weights[:, _CONSTANT], 0.1 * mean) + floor
         weights = self._bound(joint, np.maximum(weights, self.prior[:, :, joint]), typical, bounded)
         self.weights[:, :, joint] = weights
+        if not bounded or self.ceiling[0, joint] >= 1e30:
+            self.ceiling[:, joint] = MOST_PEAK * self.tail * self.margin * weights[0]
         self.typical[joint], self.typical_high[joint] = (weights * typical).sum(axis=1)
         resting = (stuck > 0.5) * robust_weights
         self.slid[joint] |= slides

@@ -58,6 +58,9 @@ PAYLOAD = Section(
         Field("noise_fitted", F8, (2, TERMS, "joints"), "effort", "data.noise.fitted", low=0),
         Field("noise_prior", F8, (2, TERMS, "joints"), "effort", "data.noise.prior", low=0),
         Field("noise_reference", F8, (2, TERMS, "joints"), "effort", "data.noise.reference", low=0),
+        Field(
+            "noise_ceiling", F8, (TERMS, "joints"), "effort", "data.noise.ceiling", 0, optional=True
+        ),
         Field("noise_typical", F8, J, "effort", "data.noise.typical", low=0),
         Field("noise_typical_high", F8, J, "effort", "data.noise.typical_high", 0, optional=True),
         Field("noise_least_share", F8, (), "", "data.noise.least_share", 0, 1, optional=True),
