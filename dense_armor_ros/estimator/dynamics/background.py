@@ -31,7 +31,7 @@ class BackgroundModel:
     """
 
     def __init__(self, current: PayloadModel, clock: float) -> None:
-        self.model = current.fork(current.data.buffer.capacity)
+        self.model = _quietest(current).fork(current.data.buffer.capacity)
         self.model.data.replaces = True
         self.learned_until = clock - WINDOW_S
         self.trial_s = 0.0
@@ -79,9 +79,7 @@ class BackgroundModel:
     def take_over(self, current: PayloadModel) -> PayloadModel:
         """The model. For a while its noise covers its error during the trial, but it is never
         more than `MOST_NOISE` times the current model's: a worse fit must alarm, not go blind."""
-        # The quietest former model counts too, or each change would multiply the last one's noise.
-        typical, kept = current.data.noise.typical, [current, *current.former]
-        quietest = min(kept, key=lambda one: (one.data.noise.typical / typical).sum()).data
+        quietest = _quietest(current).data
         noise, usual = self.model.data.noise, quietest.noise
         most = np.interp(1.0 - quietest.effort_size / quietest.arm_size, (0, 1), MOST_NOISE)
         noise.prior[0] *= np.clip(_MISS_MARGIN * self.miss, 1.0, most)
@@ -93,3 +91,10 @@ class BackgroundModel:
         noise.tail = usual.tail
         self.model.data.warm_up.done = self.model.data.bounded = True
         return self.model
+
+
+def _quietest(current: PayloadModel) -> PayloadModel:
+    """Of a model and those before it. A replacement starts from that one and is bounded by it, or
+    each change would inherit the last one's errors and multiply its noise."""
+    typical, kept = current.data.noise.typical, [current, *current.former]
+    return min(kept, key=lambda one: (one.data.noise.typical / typical).sum())
