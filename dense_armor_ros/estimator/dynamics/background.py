@@ -96,5 +96,5 @@ class BackgroundModel:
 def _quietest(current: PayloadModel) -> PayloadModel:
     """Of a model and those before it. A replacement starts from that one and is bounded by it, or
     each change would inherit the last one's errors and multiply its noise."""
-    typical, kept = current.data.noise.typical, [current, *current.former]
-    return min(kept, key=lambda one: (one.data.noise.typical / typical).sum())
+    kept = [current, *current.former]
+    return min(kept, key=lambda one: np.log(one.data.noise.typical + 1e-300).sum())
