@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
+from ..compiled import compiled
+
 GAP_S = 1.0
 """A longer step between samples is time that was not observed."""
 CLOCK_CHANGE_S = 3600.0
 """A longer step is a wrong stamp or another clock, and no time passed."""
 
 
+@compiled
 class ObservedTime:
     def __init__(self) -> None:
         self.elapsed = 0.0

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ..estimator import Estimate, InputError, JointSample, StateEstimator
+from ..estimator import DriftEvent, Estimate, InputError, JointSample, StateEstimator
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN
+from .answers import Answers
 from .scoring import ROUNDING_S, Scorer
 from .trace import Trace
 
 Samples = Iterable[tuple[JointSample, str | None]]
 
-BLOCK = 64
-"""The estimator takes each sample alone. This many are read, and scored, at a time; more would
-keep enough objects alive to wake the garbage collector."""
+BLOCK = 2048
+"""The estimator takes each sample alone. This many answers are scored at a time."""
+_READ_AHEAD = 64
+"""More samples would keep enough objects alive to wake the garbage collector."""
 
 
 class LabelFeeder:
@@ -91,8 +93,16 @@ def replay(
             continue
         if estimate.excused and truth == FREE:  # It stops nothing, so it is no false stop.
             truth = None
-        tally.add(truth, estimate, last_label, estimator.joints, taught)
-    tally.flush()
+        if not tally.answers.room or estimator.joints is not tally.joints or taught != tally.taught:
+            tally.next_block(estimator.joints, taught)
+        tally.answers.add(truth, estimate)
+        if detailed:
+            tally.estimates.append(estimate)
+        if feeder:
+            tally.last_labels.append(last_label)
+        if estimate.events:
+            tally.events[BLOCK - tally.answers.room - 1] = estimate.events
+    tally.next_block((), False)
     if feeder:
         feeder.teach_until(estimator, float("inf"))
     return Replay(name, tally.scorer, tally.trace, tally.repeated, ignored)
@@ -102,7 +112,7 @@ def _read_ahead(samples: Samples) -> Iterator[tuple[JointSample, str | None]]:
     """Taking turns on every sample, the reader and the estimator would evict each other's code
     from the processor's caches."""
     remaining = iter(samples)
-    return chain.from_iterable(iter(lambda: list(islice(remaining, BLOCK)), []))
+    return chain.from_iterable(iter(lambda: list(islice(remaining, _READ_AHEAD)), []))
 
 
 class _Tally:
@@ -111,31 +121,27 @@ class _Tally:
     def __init__(self, trace: Trace, repeats: bool) -> None:
         self.scorer, self.trace = Scorer(), trace
         self.repeated = Scorer() if repeats else None
-        self._block: list[tuple[str | None, Estimate, str]] = []
-        self._joints: tuple[str, ...] = ()
-        self._taught = False
+        self._begin((), False)
 
-    def add(
-        self,
-        truth: str | None,
-        estimate: Estimate,
-        last_label: str,
-        joints: tuple[str, ...],
-        taught: bool,
-    ) -> None:
-        if len(self._block) == BLOCK or joints != self._joints or taught != self._taught:
-            self.flush()
-            self._joints, self._taught = joints, taught
-        self._block.append((truth, estimate, last_label))
+    def next_block(self, joints: tuple[str, ...], taught: bool) -> None:
+        columns = self.answers.columns()
+        if columns.times:
+            times, truths, labels, statuses, shares, _ = columns
+            moments = self.scorer.add_many(times, truths, labels, statuses, shares)
+            self.trace.extend(
+                columns._replace(times=moments), self.joints, self.estimates, self.taught
+            )
+            self.trace.drift += [(moments[i], e) for i in self.events for e in self.events[i]]
+            if self.repeated:
+                self.repeated.add_many(times, truths, self.last_labels, statuses)
+        self._begin(joints, taught)
 
-    def flush(self) -> None:
-        if not self._block:
-            return
-        truths, estimates, last_labels = zip(*self._block, strict=True)
-        times, statuses = [e.time for e in estimates], [e.status for e in estimates]
-        labels, probabilities = [e.label for e in estimates], [e.probabilities for e in estimates]
-        moments = self.scorer.add_many(times, truths, labels, statuses, probabilities)
-        self.trace.extend(moments, truths, estimates, self._joints, self._taught)
-        if self.repeated:
-            self.repeated.add_many(times, truths, last_labels, statuses)
-        self._block.clear()
+    def _begin(self, joints: tuple[str, ...], taught: bool) -> None:
+        self.joints, self.taught = joints, taught
+        self.answers = Answers(BLOCK, len(joints))
+        self.estimates: list[Estimate] = []
+        """Only for a detailed trace."""
+        self.last_labels: list[str] = []
+        """Only while labels are taught."""
+        self.events: dict[int, tuple[DriftEvent, ...]] = {}
+        """By the answer's place in the block."""

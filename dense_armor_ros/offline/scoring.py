@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
-from operator import add
+from operator import add, sub
 from typing import Any
 
 import numpy as np
 from scipy.special import gammaincinv
 
 from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, canonical, is_alarm
+from .answers import share_of
 from .observed_time import ObservedTime
 
 MARGIN_S = 0.3
@@ -65,7 +66,7 @@ class Scorer:
         probabilities: Mapping[str, float] | None = None,
     ) -> None:
         """Count the next sample. `truth` is `None` where it is unlabelled."""
-        given = None if probabilities is None else [probabilities]
+        given = None if probabilities is None else [share_of(truth, probabilities)]
         self.add_many([time], [truth], [label], [status], given)
 
     def add_many(
@@ -74,9 +75,12 @@ class Scorer:
         truths: Sequence[str | None],
         labels: Sequence[str],
         statuses: Sequence[str],
-        probabilities: Sequence[Mapping[str, float]] | None = None,
+        shares: Sequence[float] | None = None,
     ) -> list[float]:
-        """`add` for each of the next samples. Returns their times in seconds from the first."""
+        """`add` for each of the next samples, with the probability that it gave to its truth.
+
+        Returns their times in seconds from the first.
+        """
         moments, lasted = self._time.advance(times)
         end = 0
         for (truth, label, status), alike in groupby(zip(truths, labels, statuses, strict=True)):
@@ -84,8 +88,8 @@ class Scorer:
             truth, label = truth and canonical(truth), canonical(label)
             self._count((truth, label, status), lasted[start:end])
             self._follow(truth, label, moments[start:end])
-            if truth is not None and probabilities is not None and status != NO_DATA:
-                self._add_loss(truth, probabilities[start:end])
+            if truth is not None and shares is not None and status != NO_DATA:
+                self._add_loss(shares[start:end])
         return moments
 
     def _count(self, key: tuple[str | None, str, str], lasted: list[float]) -> None:
@@ -116,11 +120,10 @@ class Scorer:
             _extend(self.alarms, self._in_alarm, label, moments).during_free |= truth == FREE
         self._in_event, self._in_alarm = touch, alarm
 
-    def _add_loss(self, truth: str, probabilities: Sequence[Mapping[str, float]]) -> None:
-        for one in probabilities:
-            given = one.get(truth) or sum(p for name, p in one.items() if canonical(name) == truth)
-            self.loss -= math.log(given if given > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY)
-        self.loss_samples += len(probabilities)
+    def _add_loss(self, shares: Sequence[float]) -> None:
+        floored = [p if p > SMALLEST_PROBABILITY else SMALLEST_PROBABILITY for p in shares]
+        self.loss = reduce(sub, map(math.log, floored), self.loss)
+        self.loss_samples += len(shares)
 
     @property
     def elapsed(self) -> float:

@@ -1,12 +1,14 @@
 """What the estimator saw and said over one recording, kept on disk so that memory stays flat."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from ..estimator import Contact, DriftEvent, Estimate
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN
+from .answers import Columns
 from .spool import Rows, Spool
 
 KEPT_CLASSES = 8
@@ -40,20 +42,18 @@ class Trace:
 
     def extend(
         self,
-        times: Sequence[float],
-        truths: Sequence[str | None],
-        estimates: Sequence[Estimate],
+        columns: Columns,
         joints: tuple[str, ...],
+        estimates: Sequence[Estimate] = (),
         taught: bool = False,
     ) -> None:
-        """`taught` says that a classifier gave the probabilities, not the label-free rule."""
+        """A detailed trace also needs the `estimates` behind the columns, and whether a `taught`
+        classifier gave their probabilities rather than the label-free rule."""
         if joints != self.joints:
             self._change_joints(joints)
-        self._spool.extend(self._pack(times, truths, estimates, taught))
-        for time, estimate in zip(times, estimates, strict=True):
-            if estimate.events:
-                self.drift.extend((time, event) for event in estimate.events)
-            if self.detailed:
+        self._spool.extend(self._pack(columns, estimates, taught))
+        if self.detailed:
+            for time, estimate in zip(columns.times, estimates, strict=True):
                 self._note_contact(time, estimate.contact)
 
     def strongest_contact(self, start: float, end: float) -> Contact | None:
@@ -101,26 +101,20 @@ class Trace:
                 new[name] = np.nan if name in ("effort", "residual", "alarm_level") else old[name]
             self._spool.extend(new)
 
-    def _encoded(self, names: Sequence[str | None]) -> list[int]:
-        for name in dict.fromkeys(names):
-            self._codes.setdefault(name, len(self._codes))
-        return list(map(self._codes.__getitem__, names))
+    def _encoded(self, names: Sequence[str | None]) -> Rows:
+        runs = [(name, len(list(alike))) for name, alike in groupby(names)]
+        codes = [self._codes.setdefault(name, len(self._codes)) for name, _ in runs]
+        return np.repeat(codes, [length for _, length in runs])
 
-    def _pack(
-        self,
-        times: Sequence[float],
-        truths: Sequence[str | None],
-        estimates: Sequence[Estimate],
-        taught: bool,
-    ) -> Rows:
-        absent = np.full(len(self.joints), np.nan)
-        rows = np.zeros(len(times), self._spool.dtype)
-        rows["time"] = times
-        rows["truth"] = self._encoded(truths)
-        rows["label"] = self._encoded([e.label for e in estimates])
-        rows["status"] = self._encoded([e.status for e in estimates])
-        rows["effort"] = [absent if e.effort is None else e.effort for e in estimates]
+    def _pack(self, columns: Columns, estimates: Sequence[Estimate], taught: bool) -> Rows:
+        rows = np.zeros(len(columns.times), self._spool.dtype)
+        rows["time"] = columns.times
+        rows["truth"] = self._encoded(columns.truths)
+        rows["label"] = self._encoded(columns.labels)
+        rows["status"] = self._encoded(columns.statuses)
+        rows["effort"] = columns.efforts
         if self.detailed:
+            absent = np.full(len(self.joints), np.nan)
             rows["residual"] = [absent if e.residual is None else e.residual for e in estimates]
             rows["alarm_level"] = [
                 absent if e.alarm_level is None else e.alarm_level for e in estimates

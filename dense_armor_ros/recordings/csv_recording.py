@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from math import isnan, nan
 from pathlib import Path
 
@@ -47,10 +47,10 @@ class _Rows:
 
     def __init__(self, table: Table, columns: Columns, warnings: list[str]) -> None:
         self._table, self._columns, self._warnings = table, columns, warnings
-        wanted = [columns.time, *columns.effort, *columns.position, *columns.velocity]
-        wanted += columns.stamp
+        wanted = [columns.time], columns.effort, columns.position, columns.velocity, columns.stamp
         # An absent column is read from one extra cell, past the end of the row.
-        self._numeric = [len(table.header) if i is None else i for i in wanted]
+        self._groups = [[len(table.header) if i is None else i for i in one] for one in wanted]
+        self._numeric = list(chain.from_iterable(self._groups))
         self._mark = "."
 
     def probe(self) -> None:
@@ -76,16 +76,13 @@ class _Rows:
     def read(self) -> Iterator[Labelled]:
         table, columns, joints = self._table, self._columns, self._columns.joints
         width = len(table.header)
-        plain = PlainLines(table.separator, self._mark, width, self._numeric)
-        position_at = 1 + len(joints)
-        velocity_at = position_at + len(columns.position)
-        stamp_at = velocity_at + len(columns.velocity)
+        plain = PlainLines(table.separator, self._mark, width, self._groups)
         labels, malformed = LabelReader(), MalformedRows(self._table.path, self._warnings)
         last_text, label = "", None
         lines = table.lines(self._warnings)
         for line, text in lines:
             if parsed := plain.read(text):
-                values, row = parsed
+                groups, row = parsed
             else:
                 row = table.cells(line, text, lines)
                 try:
@@ -99,16 +96,19 @@ class _Rows:
                 if not floats and all(map(isnan, values)):
                     continue
                 row += [""] * (width - len(row))
+                numbers = iter(values)
+                groups = [list(islice(numbers, len(group))) for group in self._groups]
 
+            (time,), effort, position, velocity, stamp = groups
             if columns.label is not None and row[columns.label] != last_text:
                 last_text = row[columns.label]
                 label = labels.read(last_text, f"{self._table.path}: line {line}")
             sample = JointSample(
-                values[0],
+                time,
                 joints,
-                values[1:position_at],
-                values[position_at:velocity_at] or None,
-                values[velocity_at:stamp_at] or None,
+                effort,
+                position or None,
+                velocity or None,
                 None,
                 None if columns.payload is None else _payload(row[columns.payload]),
                 None
@@ -117,7 +117,7 @@ class _Rows:
             )
             if not columns.exported:
                 yield sample, label
-            elif message := _as_message(sample, values[stamp_at:]):
+            elif message := _as_message(sample, stamp):
                 yield message, label
         malformed.sum_up()
 

@@ -1,6 +1,7 @@
 """The quick way through a CSV file, for the lines that need no CSV parser."""
 
 import csv
+from collections.abc import Sequence
 from math import nan
 
 from ..compiled import compiled
@@ -12,14 +13,20 @@ _LONGEST_LINE = csv.field_size_limit()
 
 @compiled
 class PlainLines:
-    """For a table of `width` columns. A `numeric` column past its end is absent, and gives NaN."""
+    """For a table of `width` columns, of which the `groups` hold numbers.
 
-    def __init__(self, separator: str, mark: str, width: int, numeric: list[int]) -> None:
-        self._separator, self._width, self._numeric = separator, width, numeric
+    A column past the table's end is absent, and gives NaN.
+    """
+
+    def __init__(
+        self, separator: str, mark: str, width: int, groups: Sequence[Sequence[int]]
+    ) -> None:
+        self._separator, self._width, self._groups = separator, width, groups
+        self._numeric = {column for group in groups for column in group}
         self._marks = DECIMAL_COMMA if mark == "," else {}
 
-    def read(self, line: str) -> tuple[list[float], list[str]] | None:
-        """The numbers, and the row with "" in their place. `None` unless the line is plain."""
+    def read(self, line: str) -> tuple[list[list[float]], list[str]] | None:
+        """Each group's numbers, and the row with "" in their place. `None` unless it is plain."""
         row = line.rstrip("\r\n").split(self._separator)
         if len(row) != self._width or len(line) > _LONGEST_LINE or '"' in line or "\0" in line:
             return None
@@ -27,11 +34,9 @@ class PlainLines:
             return None
         try:
             numbers = [
-                float(row[i].translate(self._marks)) if i < len(row) else nan for i in self._numeric
+                [float(row[i].translate(self._marks)) if i < len(row) else nan for i in group]
+                for group in self._groups
             ]
         except ValueError:
             return None
-        for i in self._numeric:
-            if i < len(row):
-                row[i] = ""
-        return numbers, [cell.lstrip(" ") for cell in row]
+        return numbers, ["" if i in self._numeric else c.lstrip(" ") for i, c in enumerate(row)]

@@ -10,8 +10,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ..estimator.labels import COLLISION, FREE, OK, is_alarm
 from ..estimator.sample import Array, Estimate
+from ..wire.reading import JointMessage
 from .messages import OURS, QUEUE, header_of
-from .wire.reading import JointMessage
 
 _MARKER_PERIOD_S = 0.05
 _MARKERS_LAST = Duration(sec=1)

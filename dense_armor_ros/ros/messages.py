@@ -12,12 +12,10 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
 from ..estimator.errors import InputError
-from ..estimator.sample import JointSample, Values
-from .inbox import Arrival
+from ..estimator.sample import Values
+from ..wire.reading import NANOSECONDS, JointMessage
 from .session import cause_of
-from .wire.reading import JointMessage
 
-NANOSECONDS = 10**9
 QUEUE = 10
 
 OURS: Any
@@ -31,12 +29,6 @@ except ImportError:
 def seconds(stamp: Time) -> float:
     """Rounded once, as in the recording readers, so that live and offline times are equal."""
     return (stamp.sec * NANOSECONDS + stamp.nanosec) / NANOSECONDS
-
-
-def sample_of(arrival: Arrival) -> JointSample:
-    (sec, nanosec, _, names, position, velocity, effort), _, receipt, _, payload, expected = arrival
-    time = (sec * NANOSECONDS + nanosec) / NANOSECONDS
-    return JointSample(time, names, effort, position, velocity, receipt, payload, expected)
 
 
 def header_of(message: JointMessage) -> Header:

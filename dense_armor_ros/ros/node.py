@@ -12,20 +12,20 @@ from std_msgs.msg import Bool, String
 from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
 from ..estimator.sample import EXPECTATION_LAPSES_S
+from ..wire.reading import JointMessage, JointStateReader, sample_of
 from . import diagnostics
 from .conditions import conditions_of
 from .feed import Feed
 from .heartbeat import LONGEST_PERIOD_S, Heartbeat
 from .inbox import Arrival, Inbox
 from .incidents import recorder_for
-from .messages import NANOSECONDS, OURS, QUEUE, check_topic, sample_of
+from .messages import NANOSECONDS, OURS, QUEUE, check_topic
 from .model_node import ModelNode
 from .outputs import Outputs
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
 from .urdf import UrdfLink
-from .wire.reading import JointMessage, JointStateReader
 
 _CATCH_UP_EVERY_S = 0.008
 _LONGEST_TURN_S = 0.0002
@@ -36,7 +36,7 @@ class EstimatorNode(ModelNode):
 
     def __init__(self, ros_args: Sequence[str] = (), assignments: Sequence[str] = ()) -> None:
         super().__init__(ros_args, assignments)
-        self._inbox = Inbox(lambda arrival: self.estimator.exceeds_limits(sample_of(arrival)))
+        self._inbox = Inbox(lambda arrival: self.estimator.exceeds_limits(_sample(arrival)))
         self._reader = JointStateReader()
         self._steps = StepTimes()
         self._outputs = Outputs(self)
@@ -100,10 +100,10 @@ class EstimatorNode(ModelNode):
         return self.resolve_topic_name(topic)
 
     def _on_joint_state(self, data: bytes, at: float) -> None:
-        try:
-            message = self._reader.read(data)
-        except InputError as error:
-            self.log.warning(f"on {self._topic}, {error}; fix the publisher")
+        message = self._reader.read(data)
+        if message is None:
+            fault = f"{len(data)} bytes are no sensor_msgs/JointState"
+            self.log.warning(f"on {self._topic}, {fault}; fix the publisher")
             self._on_lost(1)
             return
         self._inbox.put(message, at, self._ros_time(at), self.settings["input.queue_size"])
@@ -157,7 +157,7 @@ class EstimatorNode(ModelNode):
             self._publish(self.estimator.no_data(reason), arrival.message)
 
     def _answer(self, arrival: Arrival, started: float) -> None:
-        estimate = self._update(sample_of(arrival), arrival.label)
+        estimate = self._update(_sample(arrival), arrival.label)
         if estimate.ignored:
             return
         gap_s = estimate.time - self._estimate.time
@@ -253,3 +253,7 @@ class EstimatorNode(ModelNode):
         if not self._simulated:
             return time.time() - (time.monotonic() - at)
         return self.get_clock().now().nanoseconds / NANOSECONDS
+
+
+def _sample(arrival: Arrival) -> JointSample:
+    return sample_of(arrival.message, arrival.receipt_time, arrival.payload, arrival.expect_contact)

@@ -5,9 +5,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray, String
 
 from ..estimator.sample import Estimate
+from ..wire.reading import JointMessage
+from ..wire.writing import probabilities_bytes, state_bytes
 from .messages import OURS, QUEUE, header_of, serialized
-from .wire.reading import JointMessage
-from .wire.writing import probabilities_bytes, state_bytes
 
 _ASK_EVERY_S = 0.005
 _KEPT = QoSProfile(depth=QUEUE, durability=DurabilityPolicy.TRANSIENT_LOCAL)

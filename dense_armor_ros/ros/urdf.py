@@ -9,9 +9,9 @@ from std_msgs.msg import String
 
 from ..estimator import Estimate, InputError
 from ..estimator.urdf import import_pinocchio
+from ..wire.reading import JointMessage
 from .messages import check_topic
 from .model_node import ModelNode
-from .wire.reading import JointMessage
 
 if TYPE_CHECKING:
     from .forces import ForceOutputs

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dense_armor_ros.offline.answers import share_of
 from dense_armor_ros.offline.scoring import Scorer, summarise
 
 LABELS = {".": "free", "c": "contact", "x": "collision", "?": "unknown", "-": "unknown", " ": None}
@@ -206,6 +207,7 @@ def test_scoring_in_blocks_equals_sample_by_sample(stream, size):
     for row in rows:
         single.add(*row)
     for start in range(0, len(rows), size):
-        blocked.add_many(*zip(*rows[start : start + size], strict=True))
+        *columns, probabilities = zip(*rows[start : start + size], strict=True)
+        blocked.add_many(*columns, list(map(share_of, columns[1], probabilities)))
     assert (blocked.events, blocked.alarms) == (single.events, single.alarms)
     assert summarise([blocked]) == summarise([single])

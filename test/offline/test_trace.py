@@ -1,19 +1,20 @@
 import numpy as np
+from support.traced import trace_one
 
 from dense_armor_ros.estimator import Estimate
 from dense_armor_ros.offline.trace import Trace
 
 
-def estimate(effort, **probabilities):
-    return Estimate(0.0, "free", probabilities, "ok", effort=np.array(effort, dtype=float))
+def estimate(time, effort, **probabilities):
+    return Estimate(time, "free", probabilities, "ok", effort=np.array(effort, dtype=float))
 
 
 def test_rows_survive_a_revised_choice_of_joints_and_a_late_class():
     trace = Trace(detailed=True)
-    trace.extend([0.0], [None], [estimate([9.0], free=1.0)], ("finger",))
+    trace_one(trace, None, estimate(0.0, [9.0], free=1.0), ("finger",))
     for i in range(1, 5000):
         shares = {"free": 0.75, "wipe": 0.25} if i >= 3000 else {"free": 1.0}
-        trace.extend([float(i)], ["wipe"], [estimate([i, -i], **shares)], ("a", "b"))
+        trace_one(trace, "wipe", estimate(float(i), [i, -i], **shares), ("a", "b"))
     rows = trace.rows()
     assert rows["time"].tolist() == list(range(5000))
     assert np.isnan(rows["effort"][0]).all() and rows["effort"][4999].tolist() == [4999, -4999]

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from math import nan
+from math import inf, nan
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,12 @@ from typing import Any
 from ...estimator.errors import InputError
 from ...estimator.labels import canonical
 from ...estimator.sample import EXPECTATION_LAPSES_S, JointSample
+from ...wire.reading import NANOSECONDS, sample_of
 from ..labelling import LabelReader
 from ..recording import Labelled, Recording, Topic, warn_once
 from ..topics import joint_topic, named_topic
-from .decoding import JOINT_STATE, Decoder
+from .decoding import BOOL, JOINT_STATE, STRING, Decoder
 from .storage import Storage
-
-_STRING = "std_msgs/msg/String"
-_BOOL = "std_msgs/msg/Bool"
 
 _Decode = Callable[[bytes, str], Any]
 
@@ -35,6 +33,11 @@ class _Timeline:
         i = bisect_right(self.times_ns, time_ns)
         return self.values[i - 1] if i else None
 
+    def steady(self, time_ns: int) -> tuple[float, float]:
+        """From when, and until when, the value at this time holds."""
+        times, i = self.times_ns, bisect_right(self.times_ns, time_ns)
+        return times[i - 1] if i else -inf, times[i] if i < len(times) else inf
+
 
 def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels: bool) -> Recording:
     """Choose the topics, and read the labels and payloads; joint states stream later."""
@@ -49,10 +52,10 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
         raise InputError(f"{path}: no sensor_msgs/JointState topic; the bag has {found}{damage}")
     joints = joint_topic(path, topic, choices, warnings)
 
-    strings = [t.name for t in topics if t.type == _STRING]
+    strings = [t.name for t in topics if t.type == STRING]
     label_topic = _label_topic(path, label_topic, strings, warnings) if own_labels else None
     payload_topic = _side_topic(path, "payload", joints, strings, warnings)
-    bools = [t.name for t in topics if t.type == _BOOL]
+    bools = [t.name for t in topics if t.type == BOOL]
     expect_topic = _side_topic(path, "expect_contact", joints, bools, warnings)
     decoder = Decoder(storage.is_ros1)
     decode = lru_cache(maxsize=64)(decoder.message)  # A label may be repeated with every sample.
@@ -63,27 +66,21 @@ def open_bag(path: Path, topic: str | None, label_topic: str | None, own_labels:
     )
     payloads = _timeline(changes.get(payload_topic, []), lambda text: canonical(text.strip()))
     expectations = _expectations(storage, decode, expect_topic)
+    timelines = labels, payloads, expectations
 
     def read() -> Iterator[Labelled]:
+        since_ns = until_ns = 0.0
         for _, _, receipt_ns, data in storage.messages(frozenset([joints])):
-            receipt = receipt_ns / 10**9
-            state = decoder.joint_state(data)
-            if state is None:
+            if not since_ns <= receipt_ns < until_ns:
+                label, payload, expected = (one.at(receipt_ns) for one in timelines)
+                starts, ends = zip(*(one.steady(receipt_ns) for one in timelines), strict=True)
+                since_ns, until_ns = max(starts), min(ends)
+            receipt = receipt_ns / NANOSECONDS
+            if message := decoder.joint_state(data):
+                yield sample_of(message, receipt, payload, expected), label
+            else:
                 warn_once(warnings, f"{path}: {joints} has messages that cannot be decoded")
                 yield JointSample(nan, (), (), receipt_time=receipt), None
-                continue
-            stamp, names, effort, position, velocity = state
-            sample = JointSample(
-                stamp,
-                names,
-                effort,
-                position or None,
-                velocity or None,
-                receipt,
-                payloads.at(receipt_ns),
-                expectations.at(receipt_ns),
-            )
-            yield sample, labels.at(receipt_ns)
 
     count = sum(t.count for t in topics if t.name == joints)
     return Recording(path, read, joints, count, bool(reader.classes), warnings, topics)
@@ -125,7 +122,7 @@ def _changes(
     """Only changes are kept, since a label may be repeated with every sample."""
     changes: dict[str | None, list[tuple[int, str]]] = {name: [] for name in topics}
     for name, _, receipt_ns, data in storage.messages(topics) if topics else ():
-        message = decode(data, _STRING)
+        message = decode(data, STRING)
         if message is None:
             raise InputError(f"{path}: {name}: a message cannot be decoded")
         if not changes[name] or changes[name][-1][1] != message.data:
@@ -137,8 +134,8 @@ def _expectations(storage: Storage, decode: _Decode, topic: str | None) -> _Time
     """Each true holds until the next message, or until it lapses as in the node."""
     spans: list[list[int]] = []
     for _, _, receipt_ns, data in storage.messages(frozenset([topic])) if topic else ():
-        expected = getattr(decode(data, _BOOL), "data", False)
-        until_ns = receipt_ns + round(expected * EXPECTATION_LAPSES_S * 10**9)
+        expected = getattr(decode(data, BOOL), "data", False)
+        until_ns = receipt_ns + round(expected * EXPECTATION_LAPSES_S * NANOSECONDS)
         if spans and receipt_ns <= spans[-1][1]:
             spans[-1][1] = until_ns
         elif expected:

@@ -5,6 +5,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from pathlib import Path
 
@@ -26,6 +27,8 @@ _FOOTER, _SCHEMA, _CHANNEL, _CHUNK, _DATA_END = 0x02, 0x03, 0x04, 0x06, 0x0F
 _CHUNK_HEAD = struct.Struct("<16xQII")
 _FILE_END = struct.Struct("<Q12x8s")
 
+_Runs = Iterator[list[Message]]
+
 
 class McapFile:
     """A damaged chunk is reported to `on_damage` and passed over, since the next may be sound."""
@@ -41,19 +44,20 @@ class McapFile:
 
     def walk(self, wanted: Wanted) -> Iterator[Message]:
         """The messages in the order of the file, until its end or damage between chunks."""
-        with open(self._path, "rb") as file:
+        return chain.from_iterable(self._runs(wanted))
+
+    def _runs(self, wanted: Wanted) -> _Runs:
+        with io.BufferedReader(io.FileIO(self._path), BLOCK_BYTES) as file:
             skip(file, len(MAGIC))
             yield from self._records(file, inf, wanted)
 
-    def _records(
-        self, stream: io.BufferedReader, remaining: float, wanted: Wanted
-    ) -> Iterator[Message]:
+    def _records(self, stream: io.BufferedReader, remaining: float, wanted: Wanted) -> _Runs:
         while remaining > 0:
             messages, size = leading_messages(stream.peek(), remaining, self._channels, wanted)
             if size:
                 stream.read(size)
                 remaining -= size
-                yield from messages
+                yield messages
                 continue
             opcode, size = RECORD_HEAD.unpack(read_exactly(stream, RECORD_HEAD.size))
             remaining -= RECORD_HEAD.size + size
@@ -64,7 +68,7 @@ class McapFile:
                     skip(stream, size)
                     continue
                 topic, kind = self._channels[channel]
-                yield from message_in(stream, size, topic, kind, time, wanted)
+                yield list(message_in(stream, size, topic, kind, time, wanted))
             elif opcode == _SCHEMA:
                 body = read_exactly(stream, size)
                 self._types[struct.unpack_from("<H", body)[0]] = _text(body, 2)
@@ -81,7 +85,7 @@ class McapFile:
             else:
                 skip(stream, size)
 
-    def _chunk(self, file: io.BufferedReader, size: int, wanted: Wanted) -> Iterator[Message]:
+    def _chunk(self, file: io.BufferedReader, size: int, wanted: Wanted) -> _Runs:
         start = file.tell()
         # The CRC covers all of a chunk, so what is left of a cut-off one cannot be checked.
         whole = start + size <= self._size

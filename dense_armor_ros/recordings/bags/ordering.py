@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import sub
 from pathlib import Path
 
 from .stream import Message
@@ -40,7 +41,19 @@ class StoredOrder:
         self._count = self._latest_ns = 0
         self._runs: list[_Run] = []
 
-    def add(self, receipt_ns: int) -> None:
+    def extend(self, receipts_ns: list[int]) -> None:
+        """Take the topic's next messages."""
+        self._add(receipts_ns[0])
+        steps = list(map(sub, receipts_ns[1:], receipts_ns))
+        leading = self._latest_ns == receipts_ns[0] and len(self._runs) < _MAX_RUNS
+        if leading and steps and min(steps) >= 0 and max(steps) <= LEAP_NS:
+            self._latest_ns = self._runs[-1].last_ns = receipts_ns[-1]
+            self._count += len(steps)
+        else:
+            for receipt_ns in receipts_ns[1:]:
+                self._add(receipt_ns)
+
+    def _add(self, receipt_ns: int) -> None:
         runs = self._runs
         if runs and receipt_ns < self._latest_ns:
             self.late_ns = max(self.late_ns, self._latest_ns - receipt_ns)

@@ -7,6 +7,7 @@ import weakref
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ...estimator.errors import InputError
@@ -16,6 +17,8 @@ from .files import storage_files
 from .ordering import LEAP_NS, StoredOrder, read_sorted, write_sorted
 from .stream import DAMAGE, Message, Walker, Wanted, starts_with, zstd
 from .unpacking import Unpacker
+
+_SURVEYED_AT_ONCE = 4096
 
 
 class Storage:
@@ -42,9 +45,7 @@ class Storage:
         """Messages by topic and type."""
         self._orders: defaultdict[str, StoredOrder] = defaultdict(StoredOrder)
         self._sorted: dict[frozenset[str], Path] = {}
-        for topic, kind, receipt_ns, _ in self._stored(None):
-            self.counts[topic, kind] += 1
-            self._orders[topic].add(receipt_ns)
+        self._survey()
 
     def messages(self, topics: frozenset[str]) -> Iterator[Message]:
         """The messages on these topics, each topic's in the order of receipt, as rosbag2 has it."""
@@ -54,6 +55,18 @@ class Storage:
         if topics not in self._sorted:
             self._sorted[topics] = self._sort(stored, topics)
         return read_sorted(self._sorted[topics])
+
+    def _survey(self) -> None:
+        stored = self._stored(None)
+        while True:
+            receipts: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+            for topic, kind, receipt_ns, _ in islice(stored, _SURVEYED_AT_ONCE):
+                receipts[topic, kind].append(receipt_ns)
+            if not receipts:
+                return
+            for (topic, kind), times in receipts.items():
+                self.counts[topic, kind] += len(times)
+                self._orders[topic].extend(times)
 
     def _walker(self, file: Path, readable: Path) -> Walker | None:
         if starts_with(readable, mcap.MAGIC):

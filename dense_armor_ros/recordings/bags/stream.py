@@ -99,7 +99,27 @@ def decompressed(file: IO[bytes], size: int, compression: str) -> io.BufferedRea
     """The content of a compressed chunk, of which the end may be missing."""
     if compression not in _OPENERS:
         raise ValueError(f"unknown compression {compression!r}")
-    return _OPENERS[compression](io.BytesIO(file.read(min(size, _MAX_RECORD_BYTES))))
+    content = _OPENERS[compression](io.BytesIO(file.read(min(size, _MAX_RECORD_BYTES))))
+    return io.BufferedReader(_Unbuffered(content), BLOCK_BYTES)
+
+
+class _Unbuffered(io.RawIOBase):
+    """Decompresses once a read, so that all before a cut is given before the error is."""
+
+    def __init__(self, content: io.BufferedIOBase) -> None:
+        self._content = content
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._content.readinto1(buffer)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._content.seek(offset, whence)
 
 
 _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {

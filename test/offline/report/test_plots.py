@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
+from support.traced import trace_one
 
 from dense_armor_ros.estimator import Estimate
 from dense_armor_ros.offline.replay import Replay
@@ -13,7 +14,7 @@ from dense_armor_ros.offline.trace import Trace
 def add(trace, time, truth, label, touch, effort=0.0):
     probabilities = {"free": 1 - touch, "contact": touch}
     estimate = Estimate(time, label, probabilities, "ok", effort=np.array([effort]))
-    trace.extend([time], [truth], [estimate], ("j",))
+    trace_one(trace, truth, estimate, ("j",))
 
 
 def test_reliability_counts_only_labelled_samples_that_were_answered():

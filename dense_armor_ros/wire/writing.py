@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from ...estimator.sample import Estimate
+from ..estimator.sample import Estimate
 from .reading import LITTLE_ENDIAN, PREFIX_BYTES, JointMessage
 
 
