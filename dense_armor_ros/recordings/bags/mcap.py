@@ -47,7 +47,8 @@ class McapFile:
         return chain.from_iterable(self._runs(wanted))
 
     def _runs(self, wanted: Wanted) -> _Runs:
-        with io.BufferedReader(io.FileIO(self._path), BLOCK_BYTES) as file:
+        file: io.BufferedReader = io.BufferedReader(io.FileIO(self._path), BLOCK_BYTES)
+        with file:
             skip(file, len(MAGIC))
             yield from self._records(file, inf, wanted)
 
