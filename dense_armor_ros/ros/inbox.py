@@ -3,7 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 # A run of lost messages is harmless while it is shorter than an impact, or than a hiccup of a link.
 HARMLESS_LOSS_S = 0.02
@@ -14,7 +15,8 @@ _LOSS_FORGIVEN = 0.25
 _MOST_SPARED = 10
 
 
-class Arrival(NamedTuple):
+@dataclass(slots=True)
+class Arrival:
     message: Any
     at: float
     """Seconds on the steady clock."""

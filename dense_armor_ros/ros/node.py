@@ -67,7 +67,10 @@ class EstimatorNode(ModelNode):
         # By default the thread that writes the model may keep a sample waiting 5 ms at a time.
         sys.setswitchinterval(_LONGEST_TURN_S)
         while not session.stopping:
-            self._receive(session)
+            if self._inbox.waiting or self.intervals.waiting:
+                self._receive_while_busy(session)
+            else:
+                session.spin(self._next_beat - time.monotonic())
             if self._inbox.waiting:
                 self._answer_next()
             beat_due = time.monotonic() >= self._next_beat
@@ -137,11 +140,10 @@ class EstimatorNode(ModelNode):
         self._inbox.teach(None)
         self.log.warning(f"refused ~/teach: {error}")
 
-    def _receive(self, session: Session) -> None:
-        """Wait for work. While samples queue up, the clock and services still get their turn."""
-        busy = self._inbox.waiting or self.intervals.waiting
-        session.spin(0.0 if busy else self._next_beat - time.monotonic())
-        if busy and time.monotonic() >= self._next_catch_up:
+    def _receive_while_busy(self, session: Session) -> None:
+        """While samples queue up, the clock and services still get their turn."""
+        session.spin(0.0)
+        if time.monotonic() >= self._next_catch_up:
             session.catch_up(LONGEST_PERIOD_S)
             self._next_catch_up = time.monotonic() + _CATCH_UP_EVERY_S
 

@@ -22,7 +22,7 @@ class Session:
 
     def spin(self, timeout_s: float) -> None:
         """Run the next callback, waiting at most this long for one."""
-        self.executor.spin_once(timeout_sec=max(timeout_s, 0.0))
+        self.executor.spin_once(timeout_s if timeout_s > 0.0 else 0.0)
 
     def catch_up(self, timeout_s: float) -> None:
         """Run the callbacks that are queued by now, for at most this long."""
