@@ -83,13 +83,15 @@ class Arm:
         """Brake along the path. The arm is `busy` until it stands."""
         self._cancelled = True
 
-    def step(self) -> JointSample:
-        """Run for one period, and return what the driver publishes for its start."""
+    def step(self, push_n: float = 0.0) -> JointSample:
+        """Run for one period, with the tool pushed upwards. Returns what the driver publishes for
+        its start."""
         time, targets = self.time, self._targets()
         speeds = np.diff(targets, axis=0) / TICK_S
         acceleration = (speeds[-1] - self._speed) / PERIOD_S
         self._target, self._speed = targets[-1], speeds[-1]
-        forces = {"tool": np.array([0.0, 0.0, force])} if (force := self._touch()) else None
+        force = self._touch() + push_n
+        forces = {"tool": np.array([0.0, 0.0, force])} if force else None
         state = self._robot.step(targets[:-1], speeds, acceleration, forces=forces)
         position, velocity, current = sense(*state, self._rng)
         return JointSample(time, JOINTS, current, position, velocity)

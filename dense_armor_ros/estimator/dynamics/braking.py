@@ -5,7 +5,10 @@ from math import exp, hypot
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import EFFORT, VELOCITY, MotionState
+from ..signals.motion import ACCELERATION, EFFORT, VELOCITY, MotionState
+from ..signals.residual import HIGH, LOW
+from ..signals.score import Bands
+from .model import DynamicsModel
 
 VERDICT_S = 0.018
 """After the jolt, until the motors have shown what they did."""
@@ -17,6 +20,9 @@ _SLOWEST_RAD_S = 0.03
 # at the jolt, and at the verdict.
 _AT_JOLT = 0.05, 0.5
 _AT_VERDICT = 0.25, 0.85
+# The cosine between two efforts in noise units. If the motors match the slowing so well, the
+# verdict asks for no more of it than the jolt did.
+_ALIGNED = 0.7
 
 
 class Braking:
@@ -45,11 +51,24 @@ class Braking:
         """Take a sample without a jolt."""
         self.before[0], self.before[1] = motion.filtered[VELOCITY], motion.filtered[EFFORT]
 
-    def update(self, motion: MotionState, inertial: Array, scale: Array, jolted: bool) -> None:
-        """Take a fresh table. `jolted` says that the residual has just jumped."""
+    def may_begin(self, motion: MotionState, bands: Bands, dynamics: DynamicsModel) -> bool:
+        """Whether a jolt has slowed the arm, or its step in the effort would slow all joints alike.
+
+        The motors show that a sample before the velocity does. An obstacle has the other sign.
+        """
+        if self.stopping or hypot(*self.before[0].tolist()) <= _SLOWEST_RAD_S:
+            return False
+        if self._has_slowed(motion, *_AT_JOLT):
+            return True
+        table, scale = motion.raw.copy(), bands.scale[LOW]
+        table[ACCELERATION] = -table[VELOCITY]
+        return _aligned(bands.values[HIGH] / scale, dynamics.predict(table).inertial / scale)
+
+    def update(self, motion: MotionState, inertial: Array, scale: Array, begins: bool) -> None:
+        """Take a fresh table."""
         if self.stopping:
             self.since_s += motion.step_s
-        elif jolted and self._has_slowed(motion, *_AT_JOLT):
+        elif begins:
             self.since_s = self.impulses[:] = self.jolt[:] = 0.0
         else:
             self.remember(motion)
@@ -57,9 +76,8 @@ class Braking:
         self.impulses += motion.step_s * np.array([motion.raw[EFFORT] - self.before[1], inertial])
         np.maximum(self.jolt * exp(-motion.step_s / _FADING_S), np.abs(inertial), out=self.jolt)
         motors, needed = self.impulses / scale
-        if not (
-            self.pending or (motors.dot(needed) > 0 and self._has_slowed(motion, *_AT_VERDICT))
-        ):
+        bounds = _AT_JOLT if _aligned(motors, needed) else _AT_VERDICT
+        if not (self.pending or (motors.dot(needed) > 0 and self._has_slowed(motion, *bounds))):
             self.since_s = RINGING_S
 
     def _has_slowed(self, motion: MotionState, share: float, cosine: float) -> bool:
@@ -68,3 +86,7 @@ class Braking:
         speed, along = hypot(*before.tolist()), loss.dot(before)
         least = max(share * speed, cosine * hypot(*loss.tolist()))
         return bool(speed > _SLOWEST_RAD_S and along > least * speed)
+
+
+def _aligned(a: Array, b: Array) -> bool:
+    return bool(a.dot(b) > _ALIGNED * hypot(*a.tolist()) * hypot(*b.tolist()))

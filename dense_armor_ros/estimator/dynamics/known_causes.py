@@ -128,7 +128,10 @@ class KnownCauses:
 
         braking, lead, inertial = self.braking, self.lead, free.parts[0, INERTIAL]
         if motion.fresh:
-            braking.update(motion, inertial, bands.scale[LOW], _jolted(score, motion, alarmed))
+            begins = _jolted(score, motion, alarmed) and braking.may_begin(
+                motion, bands, bank.model.dynamics
+            )
+            braking.update(motion, inertial, bands.scale[LOW], begins)
         if lead.active:
             lead.update(motion.dt, inertial, bands.scale[FULL], score.contact)
         elif began and score.contact < HARDEST_SCORE:
