@@ -8,6 +8,7 @@ from datetime import datetime, timezone
 from ..estimator import Contact, Estimate, StateEstimator
 from ..estimator.parameters import Parameters
 from ..estimator.sample import Array
+from .first_move import was_first_move
 from .incident import EXPECTED, Incident
 
 LONGEST_WAIT_S = 10.0
@@ -26,10 +27,14 @@ class Alarms:
         estimate, found = estimator.latest, []
         episode = estimate.episode
         lasting = episode is not None and episode.end is None
+        if self.open and self.open.on_cold_arm and was_first_move(estimate):
+            self.open = None
         if self.open and not (episode and lasting and episode.start == self.open.first.start):
             found += self.close(episode.end if episode else None)
         if lasting:
-            self.open = self.open or _Alarm(self._begin(estimator, payload))
+            self.open = self.open or _Alarm(
+                self._begin(estimator, payload), estimator.has_only_stood
+            )
             self.open.add(estimate, estimator.parameters)
             overdue = estimate.time - self.open.first.start > LONGEST_WAIT_S
             if overdue and not (self.open.reported or estimate.excused):
@@ -66,8 +71,10 @@ class Alarms:
 class _Alarm:
     """The peaks of an alarm so far. Building an `Incident` for every sample would be slow."""
 
-    def __init__(self, first: Incident) -> None:
+    def __init__(self, first: Incident, on_cold_arm: bool) -> None:
         self.first = first
+        self.on_cold_arm = on_cold_arm
+        """Whether it began on an arm that had only stood, and has passed no effort limit."""
         self.reported = False
         self.last: Estimate
         self._peak = self._impact = 0.0
@@ -83,6 +90,7 @@ class _Alarm:
         impact = estimate.collision_score / parameters["collision.threshold"]
         self._impact = max(self._impact, impact)
         self._over_limit |= estimate.over_limit
+        self.on_cold_arm &= not estimate.over_limit
         contact = estimate.contact
         if contact and (self._contact is None or contact.newtons > self._contact.newtons):
             self._contact = contact

@@ -18,15 +18,13 @@ from ..estimator.labels import (
     WARMING_UP,
     is_alarm,
 )
-from ..estimator.sample import Episode, Estimate
+from ..incidents.first_move import FIRST_MOVE_S, may_be_first_move, was_first_move
 
 DROPPED_SAMPLES = "dropped_samples"
 LATCHED = "latched"
 EFFORT_LIMIT = "effort_limit"
 EXPECTED_CONTACT = "expected_contact"
 PAST_COLLISION = "past_collision"
-
-FIRST_MOVE_S = 1.0
 
 SLOW = frozenset({WARMING_UP, UNFAMILIAR, ADAPTING})
 """Only motion ends these, so the robot has to go on, slowly."""
@@ -63,20 +61,9 @@ def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[
     """What the estimator knows of, and whether samples have lately gone unjudged."""
     last = estimator.latest
     verdict = last.verdict
-    if last.episode and estimator.has_only_stood and not (last.excused or last.over_limit):
-        verdict = _once_it_is_no_start(last, last.episode)
+    if last.episode and estimator.has_only_stood and may_be_first_move(last):
+        verdict = UNKNOWN if last.episode.end is None or was_first_move(last) else CONTACT
     return _words(last.status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
-
-
-def _once_it_is_no_start(last: Estimate, episode: Episode) -> str:
-    """To a model that has only seen its arm stand, a gentle start looks like a push until the
-    joints break away. A stop at each try would never let it move, and learn.
-
-    Waiting is harmless, since the arm stands: one that moves is no longer judged so.
-    """
-    if episode.label == COLLISION or last.time - episode.start > FIRST_MOVE_S:
-        return last.verdict
-    return UNKNOWN if episode.end is None or last.status == WARMING_UP else CONTACT
 
 
 @lru_cache(maxsize=256)

@@ -110,3 +110,18 @@ def test_a_folder_that_cannot_be_made_is_reported_and_the_log_goes_on(tmp_path):
     recorded = Recorded(StateEstimator(LIMITED), samples, str(tmp_path / "file" / "below"))
     assert "cannot keep incidents" in recorded.recorder.writer.problem
     assert len(recorded.lines) == 1 and os.listdir(tmp_path) == ["file"]
+
+
+def test_on_an_arm_that_has_only_stood_a_push_is_an_incident_and_the_first_move_is_none():
+    pytest.importorskip("mujoco")
+    from tools.closed_loop.arm import Arm
+    from tools.closed_loop.program import CYCLE, START, run
+
+    arm = Arm(START)
+    samples = [arm.step(np.interp(arm.time, (17.0, 17.3, 17.6), (0, 15, 0))) for _ in range(2000)]
+    arm.scale = 0.1
+    samples += run(arm, CYCLE[:1])
+    recorded = Recorded(StateEstimator(), [(sample, None) for sample in samples])
+    assert any(one.episode and one.episode.start > 20 for one in recorded.estimates)
+    assert [round(one.start) for one in recorded.published] == [17]
+    assert len(recorded.lines) == 1
