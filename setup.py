@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from glob import glob
 from pathlib import Path
+from runpy import run_path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -25,7 +27,13 @@ SHARE = f"share/{PACKAGE}"
 RUNTIME = f"{PACKAGE}._cython_runtime"
 SHARES_RUNTIME = Cython and tuple(map(int, Cython.__version__.split(".")[:2])) >= (3, 1)
 # Without contraction, a kernel rounds alike on processors with and without fused multiply-add.
-FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0"]
+FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0", "-fno-plt"]
+
+# One library holds all of the translated modules, so that they are never of different builds.
+LIBRARY = f"{PACKAGE}._translated"
+# Cython's checks of bounds and of division stay on, and these join them.
+CHECKS = {"nonecheck": True, "overflowcheck": True}
+DIRECTIVES = CHECKS | {"annotation_typing": False, "auto_pickle": False, "binding": False}
 
 
 def extensions():
@@ -36,37 +44,29 @@ def extensions():
     for source in sorted(Path(PACKAGE).rglob("_*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         yield Extension(name, [str(source)], extra_compile_args=FLAGS)
+    yield Extension(LIBRARY, [], extra_compile_args=FLAGS)
+
+
+def stamp_of(paths):
+    """The checksums by which compiled.py tells that a module is stale."""
+    stamp = {str(path): zlib.crc32(Path(path).read_bytes()) for path in paths}
+    return f"\nBUILT_FROM = {stamp!r}\n".encode()
 
 
 def stamped_text(source):
-    """A kernel's source, ending in the checksums by which compiled.py tells that it is stale."""
     paths = map(os.path.relpath, create_dependency_tree().all_dependencies(source))
-    ours = sorted(path for path in paths if path.startswith(PACKAGE))
-    stamp = {path: zlib.crc32(Path(path).read_bytes()) for path in ours}
-    return Path(source).read_bytes() + f"\nBUILT_FROM = {stamp!r}\n".encode()
+    return Path(source).read_bytes() + stamp_of(sorted(p for p in paths if p.startswith(PACKAGE)))
 
 
-def translate(extension, folder):
-    """The path of an extension's C, which is made anew only if its text or Cython has changed."""
-    text = b"".join(map(stamped_text, extension.sources)) + f"# {Cython.__version__}\n".encode()
-    pyx = Path(folder, *extension.name.split(".")).with_suffix(".pyx")
-    c = pyx.with_suffix(".c")
-    if c.exists() and pyx.read_bytes() == text:
-        return str(c)
-    c.unlink(missing_ok=True)
-    pyx.parent.mkdir(parents=True, exist_ok=True)
-    pyx.write_bytes(text)
-    if extension.name == RUNTIME:
-        failed = subprocess.call([sys.executable, "-m", "cython", f"--generate-shared={c}"])
-    else:
-        options = Main.CompilationOptions(Main.default_options, language_level=3)
-        options.include_path = ["."]
-        options.shared_utility_qualified_name = RUNTIME if SHARES_RUNTIME else None
-        failed = Main.compile_single(str(pyx), options, extension.name).num_errors
-    if failed:
-        c.unlink(missing_ok=True)
-        sys.exit(f"Cython refused {extension.name}; the cause is above.")
-    return str(c)
+def write(path, text):
+    """A file that stays the same keeps its time, so that it is not built again."""
+    if not (path.exists() and path.read_bytes() == text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text)
+
+
+def is_current(made, source):
+    return made.exists() and made.stat().st_mtime >= source.stat().st_mtime
 
 
 class BuildKernels(build_ext):
@@ -80,9 +80,60 @@ class BuildKernels(build_ext):
             return
         self.extensions = list(map(copy, self.extensions))  # The package still lists the .pyx.
         for extension in self.extensions:
-            extension.sources = [translate(extension, self.build_temp)]
+            text = b"".join(map(stamped_text, extension.sources))
+            if extension.name == LIBRARY:
+                modules = run_path("tools/translation.py")["translated_modules"]().values()
+                extension.extra_objects = extension.depends = self.translate(modules)
+                text = stamp_of(module.path for module in modules)
+            extension.sources = [str(self.generate_c(extension.name, ".pyx", text))]
         self.parallel = self.parallel or True
         super().build_extensions()
+
+    def translate(self, modules):
+        """An object file of each. The compiler works on some while Cython goes on to the next."""
+        problems = [problem for module in modules for problem in module.problems()]
+        if problems:
+            sys.exit("\n".join(problems))
+        for module in modules:
+            write(self.staged(module.name, ".pxd"), module.declarations().encode())
+            write(self.staged(module.name, ".py").with_name("__init__.py"), b"")
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            jobs = []
+            for module in modules:
+                text = module.source() + f"# {module.checksum} {DIRECTIVES}\n".encode()
+                c = self.generate_c(module.name, ".py", text)
+                jobs.append(pool.submit(self.compile_object, module.name, c))
+        return [job.result() for job in jobs]
+
+    def compile_object(self, name, c):
+        made = Path(*self.compiler.object_filenames([str(c)], output_dir=self.build_temp))
+        if not is_current(made, c):
+            # Modules of two packages may have one name. compiled.py asks for this longer one.
+            entry = f"PyInit_{name.rpartition('.')[2]}", f"PyInit_{name.replace('.', '_')}"
+            self.compiler.compile([str(c)], self.build_temp, [entry], extra_postargs=[*FLAGS, "-w"])
+        return str(made)
+
+    def staged(self, name, suffix):
+        return Path(self.build_temp, *name.split(".")).with_suffix(suffix)
+
+    def generate_c(self, name, suffix, text):
+        """The path of a module's C, which is made anew only if its text or Cython has changed."""
+        source, c = self.staged(name, suffix), self.staged(name, ".c")
+        write(source, text + f"# {Cython.__version__}\n".encode())
+        if is_current(c, source):
+            return c
+        if name == RUNTIME:
+            failed = subprocess.call([sys.executable, "-m", "cython", f"--generate-shared={c}"])
+        else:
+            options = Main.CompilationOptions(Main.default_options, language_level=3)
+            options.include_path = [self.build_temp, "."]
+            options.shared_utility_qualified_name = RUNTIME if SHARES_RUNTIME else None
+            options.compiler_directives = dict(DIRECTIVES) if suffix == ".py" else {}
+            failed = Main.compile_single(str(source), options, name).num_errors
+        if failed:
+            c.unlink(missing_ok=True)
+            sys.exit(f"Cython refused {name}; the cause is above.")
+        return c
 
     def can_compile(self):
         probe = Path(self.build_temp, "probe.c")

@@ -1,11 +1,115 @@
-# Checked pointers into NumPy arrays, at a quarter of the cost of a typed memoryview.
+# Checked pointers into NumPy arrays, at a small part of the cost of a typed memoryview.
 # A pointer is valid for as long as something else holds its array.
 
 from cpython.buffer cimport (
     PyBUF_C_CONTIGUOUS, PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 )
+from cpython.module cimport PyImport_ImportModule
 from libc.stdint cimport int64_t
 from libc.string cimport strchr
+
+
+# Asking NumPy for a buffer, or for an array through `numpy.empty`, costs more than most kernels'
+# arithmetic. This is the part of its C API that does both. It is the same in the ABI of NumPy 1 and
+# 2, so a build needs no NumPy headers and outlasts an upgrade.
+cdef extern from *:
+    """
+    typedef struct {
+        PyObject_HEAD
+        void *data;
+        int nd;
+        Py_ssize_t *shape, *strides;
+        PyObject *base, *dtype;
+        int flags;
+        PyObject *weak_references;
+    } ArrayHead;
+    typedef PyObject *NewFromDescr(
+        void *, PyObject *, int, const Py_ssize_t *, void *, void *, int, void *);
+    enum { API_VERSION = 0, API_ARRAY_TYPE = 2, API_DESCR_FROM_TYPE = 45, API_NEW_FROM_DESCR = 94 };
+    enum { NPY_DOUBLE = 12, NPY_CONTIGUOUS = 0x1, NPY_ALIGNED = 0x100, NPY_WRITABLE = 0x400 };
+    static void **numpy_api;
+    static PyObject *double_dtype;
+
+    static CYTHON_INLINE int load_numpy(PyObject *capsule) {
+        void **api = (void **)PyCapsule_GetPointer(capsule, NULL);
+        if (!api)
+            return -1;
+        if (((unsigned (*)(void))api[API_VERSION])() >> 24 <= 2) {
+            double_dtype = ((PyObject *(*)(int))api[API_DESCR_FROM_TYPE])(NPY_DOUBLE);
+            numpy_api = api;
+        }
+        return 0;
+    }
+
+    static CYTHON_INLINE void *plain_doubles(PyObject *array, Py_ssize_t count, int writable) {
+        ArrayHead *head = (ArrayHead *)array;
+        int flags = NPY_CONTIGUOUS | NPY_ALIGNED | (writable ? NPY_WRITABLE : 0);
+        Py_ssize_t size = 1;
+        if (!numpy_api || Py_TYPE(array) != numpy_api[API_ARRAY_TYPE] || head->dtype != double_dtype)
+            return NULL;
+        for (int axis = 0; axis < head->nd; axis++)
+            size *= head->shape[axis];
+        return size == count && (head->flags & flags) == flags ? head->data : NULL;
+    }
+
+    static CYTHON_INLINE Py_ssize_t plain_columns(PyObject *array) {
+        ArrayHead *head = (ArrayHead *)array;
+        int known = numpy_api && Py_TYPE(array) == numpy_api[API_ARRAY_TYPE] && head->nd == 2;
+        return known ? head->shape[1] : 0;
+    }
+
+    /* One of the last few arrays is used again if nothing else refers to it any more. */
+    static CYTHON_INLINE PyObject *new_doubles(int axes, const Py_ssize_t *shape) {
+        static PyObject *made[8];
+        static unsigned count;
+        Py_ssize_t size = axes == 1 ? shape[0] : shape[0] * shape[1];
+        PyObject *array;
+        for (int i = 0; i < 8 && made[i]; i++) {
+            ArrayHead *head = (ArrayHead *)made[i];
+            if (Py_REFCNT(head) == 1 && !head->weak_references && head->nd == axes
+                && head->shape[0] == shape[0] && plain_doubles(made[i], size, 1)) {
+                Py_INCREF(head);
+                return made[i];
+            }
+        }
+        Py_INCREF(double_dtype);
+        array = ((NewFromDescr *)numpy_api[API_NEW_FROM_DESCR])(
+            numpy_api[API_ARRAY_TYPE], double_dtype, axes, shape, NULL, NULL, 0, NULL);
+        if (array) {
+            PyObject **slot = &made[count++ % 8];
+            Py_INCREF(array);
+            Py_XSETREF(*slot, array);
+        }
+        return array;
+    }
+    """
+    void** numpy_api
+    int load_numpy(object capsule) except -1
+    void* plain_doubles(object array, Py_ssize_t count, bint writable)
+    Py_ssize_t plain_columns(object array)
+    object new_doubles(int axes, const Py_ssize_t* shape)
+
+
+cdef inline bint _has_api() except -1:
+    """False under a later ABI, with which the slower ways are taken."""
+    if numpy_api == NULL:
+        numpy = PyImport_ImportModule("numpy")
+        core = numpy.core if numpy.__version__.startswith("1.") else numpy._core
+        load_numpy(core._multiarray_umath._ARRAY_API)
+    return numpy_api != NULL
+
+
+cdef inline object empty(Py_ssize_t size, Py_ssize_t width=-1):
+    """A new array of doubles: a vector, or with `width` a matrix of `size` rows."""
+    cdef Py_ssize_t[2] shape
+    shape[0], shape[1] = size, width
+    if numpy_api != NULL or _has_api():
+        return new_doubles(1 if width < 0 else 2, shape)
+    return PyImport_ImportModule("numpy").empty([size] if width < 0 else [size, width])
+
+
+cdef inline Py_ssize_t columns(object matrix) except -1:
+    return plain_columns(matrix) or matrix.shape[1]
 
 
 cdef inline void* _address(
@@ -22,12 +126,20 @@ cdef inline void* _address(
     return address
 
 
+cdef inline double* _doubles(object array, Py_ssize_t count, int flags) except NULL:
+    cdef void* address = plain_doubles(array, count, flags)
+    if address == NULL:
+        _has_api()
+        address = _address(array, "d", 8, count, flags)
+    return <double*>address
+
+
 cdef inline double* doubles(object array, Py_ssize_t count) except NULL:
-    return <double*>_address(array, "d", 8, count, PyBUF_WRITABLE)
+    return _doubles(array, count, PyBUF_WRITABLE)
 
 
 cdef inline const double* const_doubles(object array, Py_ssize_t count) except NULL:
-    return <double*>_address(array, "d", 8, count, 0)
+    return _doubles(array, count, 0)
 
 
 cdef inline float* floats(object array, Py_ssize_t count) except NULL:

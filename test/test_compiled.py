@@ -1,5 +1,9 @@
 """Kernels are in use, and where one cannot be, its reference runs and the user is told."""
 
+import copy as copying
+import dataclasses
+import inspect
+import pickle
 import shutil
 import subprocess
 import sys
@@ -9,7 +13,10 @@ import pytest
 from support.touched import EXTERNAL, read_rows, write_touched
 
 from dense_armor_ros.compiled import reference, unused_kernels
+from dense_armor_ros.estimator import JointSample, StateEstimator
+from dense_armor_ros.estimator.pipeline import Pipeline
 from dense_armor_ros.learners.quantile import quantile
+from tools.analytic_arm import stretch
 
 PACKAGE = Path(__file__).resolve().parents[1] / "dense_armor_ros"
 
@@ -30,6 +37,7 @@ def test_every_kernel_is_in_use():
     assert unused_kernels() == {}, "build them with `make setup`"
     assert reference(quantile).__module__ == "dense_armor_ros.learners.quantile"
     assert quantile.__module__ == "dense_armor_ros.learners._quantile"
+    assert not inspect.isfunction(Pipeline.step)
 
 
 def test_a_missing_a_stale_and_a_broken_kernel_are_each_named(copy):
@@ -59,3 +67,83 @@ def test_without_kernels_a_command_warns_once_and_gives_the_same_answers(copy, t
         labels[package] = [row["label"] for row in read_rows(output)]
     assert labels[copy] == labels[PACKAGE]
     assert len(set(labels[copy])) > 1
+
+
+@pytest.mark.parametrize(
+    ("spoilt", "reason"),
+    [("estimator/status.py", "built from other source"), ("_translated.*.so", "broken")],
+)
+def test_one_fault_makes_every_translated_module_run_as_python(copy, spoilt, reason):
+    (path,) = copy.glob(spoilt)
+    path.write_text("# edited\n" + (path.read_text() if path.suffix == ".py" else ""))
+    ask = (
+        "from dense_armor_ros.estimator import StateEstimator, pipeline\n"
+        "from dense_armor_ros.compiled import slowness_notice\n"
+        "StateEstimator()\n"
+        "print(pipeline.Pipeline.step, slowness_notice())"
+    )
+    answer = python_in(copy, "-c", ask).stdout
+    assert answer.startswith("<function Pipeline.step") and f"_translated is {reason}" in answer
+
+
+JUNK_REPLAY = """
+import dataclasses, fractions, itertools, warnings
+import numpy as np
+from dense_armor_ros.estimator import JointSample, StateEstimator
+
+warnings.simplefilter("ignore")
+odd = None, "1", 2, True, 10**400, 1e308, float("nan"), np.float32(2), fractions.Fraction(1, 2), [1]
+junk = [*odd, *([one, one] for one in odd), (), {}]
+junk += [np.ones(2, int), np.ones((2, 1)), np.ones(4)[::2]]
+fields = "time", "names", "effort", "position", "velocity", "receipt_time"
+for field, value, effort in itertools.product(fields, junk, ([1.0, 2.0], [])):
+    estimator = StateEstimator({"joints": ["a", "b"]})
+    for step in range(4):
+        sample = JointSample(0.01 * step, ["a", "b"], [1.0, step + 2.0], [0.1, 0.2], [0.0, 0.0])
+        if step == 2:
+            sample = dataclasses.replace(sample, **{"effort": effort, field: value})
+        try:
+            answer = estimator.update(sample)
+            print(field, value, answer.status, answer.ignored, answer.reason, float(answer.time))
+        except Exception as error:
+            print(field, value, type(error).__name__)
+"""
+
+
+def test_junk_in_a_sample_gets_the_answers_that_python_gives(copy):
+    (library,) = copy.glob("_translated.*.so")
+    library.unlink()
+    ours, theirs = (python_in(one, "-c", JUNK_REPLAY).stdout for one in (PACKAGE, copy))
+    assert ours.splitlines() == theirs.splitlines() and "no_data" in ours
+
+
+class Counting(StateEstimator):
+    count = 0
+
+    def update(self, sample, label=None):
+        self.count += 1
+        return super().update(sample, label)
+
+
+@pytest.mark.parametrize("twin_of", [copying.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_a_subclass_of_the_estimator_is_copied_with_all_that_it_learned(twin_of):
+    run = stretch(30.0, joints=3)
+    run.push(27.0, 28.0)
+    samples, estimator = list(run), Counting({"learning.warm_up_s": 15.0})
+    for sample, label in samples[:2500]:
+        estimator.update(sample, label)
+    twin = twin_of(estimator)
+    ours, theirs = (
+        [one.update(*pair).probabilities for pair in samples[2500:]] for one in (estimator, twin)
+    )
+    assert ours == theirs and twin.count == len(samples)
+    assert min(answer["free"] for answer in ours) < 0.5
+
+
+def test_the_public_classes_are_plain_python():
+    assert list(inspect.signature(StateEstimator.update).parameters) == ["self", "sample", "label"]
+    assert "class StateEstimator" in inspect.getsource(StateEstimator)
+    sample = JointSample(0.0, ("a",), (1.0,))
+    assert dataclasses.asdict(StateEstimator().update(sample))["label"] == "unknown"
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        sample.time = 1.0

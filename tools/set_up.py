@@ -30,6 +30,7 @@ BUILT_FROM = (
     "msg",
     "resource",
     "setup.py",
+    "tools",
 )
 
 

@@ -1,26 +1,22 @@
 # cython: cdivision=True
 from cpython.object cimport PyObject_GenericSetAttr
 
-from dense_armor_ros._buffers cimport const_doubles, doubles
-
-from numpy import empty
+from dense_armor_ros._buffers cimport columns, const_doubles, doubles, empty
 
 from .sample import Estimate
 
 
-def describe_residual(dict fields, residual, double threshold):
-    cdef Py_ssize_t j, n = len(residual.z)
+def residual_and_alarm_level(bands, dead_bands, scales, double threshold):
+    cdef Py_ssize_t j, n = columns(bands)
     low_band, alarm_level = empty(n), empty(n)
     cdef double* low = doubles(low_band, n)
     cdef double* level = doubles(alarm_level, n)
-    cdef const double* bands = const_doubles(residual.bands, 3 * n)
-    cdef const double* dead = const_doubles(residual.dead_bands, 3 * n)
-    cdef const double* scale = const_doubles(residual.scales, 3 * n)
+    cdef const double* values = const_doubles(bands, 3 * n)
+    cdef const double* dead = const_doubles(dead_bands, 3 * n)
+    cdef const double* scale = const_doubles(scales, 3 * n)
     for j in range(n):
-        low[j], level[j] = bands[j], dead[j] + scale[j] * threshold
-    fields["residual"], fields["alarm_level"] = low_band, alarm_level
-    fields["contact_score"] = residual.contact_score
-    fields["collision_score"] = residual.collision_score
+        low[j], level[j] = values[j], dead[j] + scale[j] * threshold
+    return low_band, alarm_level
 
 
 def estimate_of(dict fields):

@@ -3,17 +3,16 @@
 from typing import Any
 
 from ..compiled import compiled
-from .sample import Estimate
-from .signals.residual import Residual
+from .sample import Array, Estimate
+from .signals.residual import LOW
 
 
 @compiled
-def describe_residual(fields: dict[str, Any], residual: Residual, threshold: float) -> None:
-    """Set the fields that come from the residual, at this contact threshold."""
-    fields["residual"] = residual.low_band.copy()
-    fields["alarm_level"] = residual.dead_band + residual.scale * threshold
-    fields["contact_score"] = residual.contact_score
-    fields["collision_score"] = residual.collision_score
+def residual_and_alarm_level(
+    bands: Array, dead_bands: Array, scales: Array, threshold: float
+) -> tuple[Array, Array]:
+    """Fresh arrays for those two fields, at this contact threshold."""
+    return bands[LOW].copy(), dead_bands[LOW] + scales[LOW] * threshold
 
 
 @compiled

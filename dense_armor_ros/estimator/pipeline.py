@@ -1,6 +1,6 @@
 """The stages that a reading passes through, from the motion filter to the answer."""
 
-from .answer import describe_residual, estimate_of
+from .answer import estimate_of, residual_and_alarm_level
 from .classifiers import build_codebook, retune
 from .detection.evidence import SUMMARY, evidence_of
 from .detection.history import Past
@@ -11,8 +11,8 @@ from .dynamics.bank import PayloadBank
 from .dynamics.brakes import BrakeMonitor
 from .dynamics.generator import ResidualGenerator
 from .dynamics.mismatch import MismatchMonitor
-from .dynamics.relearning import Relearning
-from .intake import Reading
+from .dynamics.relearning import Change, Relearning
+from .intake.reading import Reading
 from .labels import CONTACT, FREE, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
 from .parameters import Parameters
 from .raw_pipeline import RawPipeline
@@ -53,20 +53,23 @@ class Pipeline(RawPipeline):
         if self.ready:
             self.brakes.update(motion, residual, self.bank.model.data.effort_size)
         events = self._monitor(motion, residual) if motion.tick_s and self.ready else []
-        status = status_of(self._health())
+        change = self.relearning.change
+        status = status_of(self._health(change))
         known = status not in (WARMING_UP, NO_DATA)
         evidence = evidence_of(residual, motion.moving) if known else None
         decision = self._decide(reading, evidence)
         alarmed = is_alarm(decision.label)
         if self.parameters["learning.enabled"]:
-            self._learn(motion, residual, status, alarmed, CONTACT if expected else label)
+            self._learn(motion, residual, change, status, alarmed, CONTACT if expected else label)
         events += self._learn_label(reading, evidence, None if expected else label)
 
-        fields = self._fields(reading, decision, status, evidence, events)
+        fields = self._fields(reading.time, decision, status, reading.effort, evidence, events)
         if known:
-            describe_residual(fields, residual, self.parameters["contact.threshold"])
-            fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
-            fields |= self.urdf.report(motion, residual, self.generator, alarmed, self.parameters)
+            self._describe(fields, residual)
+            if self.urdf.observer:
+                fields |= self.urdf.report(
+                    motion, residual, self.generator, alarmed, self.parameters
+                )
         elif fields["label"] == UNKNOWN:
             reason = self.mismatch or self.brakes.cause or self.bank.problem
             fields["reason"] = reason or _STILL_LEARNING
@@ -83,7 +86,8 @@ class Pipeline(RawPipeline):
         position, velocity = self.angle_unit.in_radians(reading)
         alert = self.ready and self.generator.alert
         motion = self.motion.update(reading.effort, position, velocity, reading.dt, restart, alert)
-        self.urdf.follow(motion, self.clock, self.parameters)
+        if self.urdf.observer:
+            self.urdf.follow(motion, self.clock, self.parameters)
         return motion
 
     def measure(
@@ -99,7 +103,8 @@ class Pipeline(RawPipeline):
             if self.ready:
                 self.angle_unit.undecided &= not warm_up.done
                 codebook_excess = self.novelty.update(motion.filtered)
-        self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
+        if self.urdf.observer:
+            self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
         threshold = self.parameters["contact.threshold"]
         residual = generator.update(
             reading.effort, motion, bank, codebook_excess, alarmed, self.ready, threshold
@@ -140,6 +145,15 @@ class Pipeline(RawPipeline):
         self.ready = False
         self.use_urdf(self.urdf)
 
+    def _describe(self, fields: dict[str, object], residual: Residual) -> None:
+        threshold = self.parameters["contact.threshold"]
+        fields["residual"], fields["alarm_level"] = residual_and_alarm_level(
+            residual.bands, residual.dead_bands, residual.scales, threshold
+        )
+        fields["contact_score"] = residual.contact_score
+        fields["collision_score"] = residual.collision_score
+        fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
+
     def _switch(self, name: str, motion: MotionState, alarmed: bool) -> bool:
         """Returns whether the name was taken. A new one waits while the arm is clamped."""
         before, named = self.bank.model, self.bank.models.get(name)
@@ -163,31 +177,40 @@ class Pipeline(RawPipeline):
             self.relearning.abandon()
         if self.mismatch_monitor.problem or self.brakes.cause:
             return []
-        unfamiliar, patience_s = self._health().unfamiliar, parameters["drift.novelty_after_s"]
+        unfamiliar, patience_s = self._is_unfamiliar(), parameters["drift.novelty_after_s"]
         adapt = parameters["drift.adapt"] and parameters["learning.enabled"]
         events = self.relearning.update(motion, residual, self.clock, adapt)
-        if any(event.swapped for event in events):
+        if events and events[-1].swapped:
             self.mismatch_monitor.gains.reset()
         if self.novelty.lasts(unfamiliar, motion.tick_s, patience_s):
             events.append(DriftEvent("novelty"))
         return events
 
-    def _health(self) -> Health:
+    def _health(self, change: Change) -> Health:
         return Health(
             self.ready and not self.generator.settling,
-            bool(self.mismatch or self.brakes.cause),
-            self.relearning.change.background is not None,
-            self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
-            or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates),
+            bool(self.mismatch_monitor.problem or change.failed or self.brakes.cause),
+            change.background is not None,
+            self._is_unfamiliar(),
             self.detector.classifier.adapting,
         )
 
+    def _is_unfamiliar(self) -> bool:
+        unsure = self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
+        return unsure or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates)
+
     def _learn(
-        self, motion: MotionState, residual: Residual, status: str, alarmed: bool, label: str | None
+        self,
+        motion: MotionState,
+        residual: Residual,
+        change: Change,
+        status: str,
+        alarmed: bool,
+        label: str | None,
     ) -> None:
         adaptation, model, clock = self.adaptation, self.bank.model, self.clock
         unusable = status == NO_DATA or bool(self.bank.problem)
-        if unusable or self.relearning.change.drift.raised or self.generator.settling:
+        if unusable or change.drift.raised or self.generator.settling:
             adaptation.gate.note_touch(clock)
         if unusable:
             return
@@ -199,10 +222,11 @@ class Pipeline(RawPipeline):
             new_motion = self.novelty.alarmed and not (data.replaces and data.has_prior)
             data.bounded = self.ready and not new_motion
             eager = status != OK or data.has_prior
-            if sample := adaptation.learn(motion, residual, label == FREE, eager, clock):
+            sample = adaptation.learn(motion, residual, label == FREE, eager, clock)
+            if sample:
                 self.novelty.remember(sample)
             if sample or eager:
                 self.novelty.rehearse()
         if motion.fresh:
-            trial = self.relearning.change.background
+            trial = change.background
             adaptation.refit(model if trial is None else trial.model, motion)

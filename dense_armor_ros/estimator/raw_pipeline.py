@@ -5,10 +5,10 @@ from .detection.detector import Decision, Detector
 from .detection.history import History, Past
 from .detection.latch import Latch
 from .dynamics.rigid.stage import UrdfStage
-from .intake import Reading
+from .intake.reading import Reading
 from .labels import NO_DATA, UNKNOWN
 from .parameters import Parameters
-from .sample import Array, DriftEvent, Estimate, Values
+from .sample import Array, DriftEvent, Estimate, Values, drift_of
 from .status import Health, status_of
 
 # A loaded model goes on without a restart if no more than this many periods have passed.
@@ -49,7 +49,9 @@ class RawPipeline:
         decision = self._decide(reading, reading.effort)
         events = self._learn_label(reading, reading.effort, None if expected else label)
         status = status_of(Health(replacing_classifier=self.detector.classifier.adapting))
-        fields = self._fields(reading, decision, status, reading.effort, events)
+        fields = self._fields(
+            reading.time, decision, status, reading.effort, reading.effort, events
+        )
         if fields["label"] == UNKNOWN:
             fields["reason"] = "no label has been taught yet"
         return estimate_of(fields)
@@ -57,7 +59,8 @@ class RawPipeline:
     def skip(self, time: float, reason: str, effort: Values) -> Estimate:
         """The answer when there is no reading. The effort limits and the latch still hold."""
         decision = self.detector.update(time, None, effort, None, self.parameters)
-        return estimate_of(self._answer(time, decision, NO_DATA) | {"reason": reason})
+        fields = self._fields(time, decision, NO_DATA, None, None, [])
+        return estimate_of(fields | {"reason": reason})
 
     def follow(self, reading: Reading, resuming: bool) -> None:
         """Move the clock on. A loaded model resumes a stream that has gone on without a gap."""
@@ -108,7 +111,15 @@ class RawPipeline:
             self.detector.learn(evidence, label, self.clock, self.parameters)
         return self.detector.classifier.train_step()
 
-    def _answer(self, time: float, decision: Decision, status: str) -> dict[str, object]:
+    def _fields(
+        self,
+        time: float,
+        decision: Decision,
+        status: str,
+        effort: Array | None,
+        evidence: Array | None,
+        events: list[DriftEvent],
+    ) -> dict[str, object]:
         return {
             "time": time,
             "label": self.latch.apply(decision.label, self.parameters["decision.latch_collision"]),
@@ -117,19 +128,8 @@ class RawPipeline:
             "verdict": decision.label,
             "over_limit": decision.over_limit,
             "episode": decision.episode,
+            "effort": effort,
+            "evidence": evidence,
+            "events": tuple(events),
+            "drift": drift_of(events) if events else None,
         }
-
-    def _fields(
-        self,
-        reading: Reading,
-        decision: Decision,
-        status: str,
-        evidence: Array | None,
-        events: list[DriftEvent],
-    ) -> dict[str, object]:
-        fields = self._answer(reading.time, decision, status)
-        fields["effort"], fields["evidence"] = reading.effort, evidence
-        if events:
-            fields["events"] = tuple(events)
-            fields["drift"] = next((event.cause for event in events if not event.swapped), None)
-        return fields

@@ -13,7 +13,7 @@ EXPECTATION_LAPSES_S = 0.5
 """`expect_contact` holds for the samples within this time of a message that says so."""
 
 
-@dataclass(slots=True, unsafe_hash=True)  # Frozen, it would take five times as long to make.
+@dataclass(frozen=True, slots=True)
 class JointSample:
     """One `JointState` message or CSV row, as the driver gave it.
 
@@ -40,6 +40,11 @@ class DriftEvent:
     """`loss`, `dynamics` or `novelty`."""
     joints: tuple[str, ...] = ()
     swapped: bool = False
+
+
+def drift_of(events: Sequence[DriftEvent]) -> str | None:
+    """The cause of the first drift alarm among these."""
+    return next((event.cause for event in events if not event.swapped), None)
 
 
 @dataclass(frozen=True, slots=True)

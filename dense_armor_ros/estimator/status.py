@@ -1,11 +1,12 @@
 """How far an answer can be relied on."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from .labels import ADAPTING, NO_DATA, OK, UNFAMILIAR, WARMING_UP
 
 
-class Health(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Health:
     """What the monitors say at one sample."""
 
     ready: bool = True

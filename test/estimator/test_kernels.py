@@ -12,11 +12,13 @@ from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
-from dense_armor_ros.estimator.detection import evidence, novelty, rule
+from dense_armor_ros.estimator.detection import evidence, history, novelty
 from dense_armor_ros.estimator.dynamics import (
+    braking,
     buffer,
     clamp,
     drift,
+    false_alarms,
     free_effort,
     gains,
     noise,
@@ -28,14 +30,14 @@ from dense_armor_ros.estimator.signals import motion, residual, score
 from tools.analytic_arm import stretch
 
 MODULES = answer, evidence, novelty, buffer, free_effort, noise, slow_drift, uncertainty
-MODULES += rule, clamp, drift, gains, regressor, motion, residual, score
+MODULES += history, braking, false_alarms, clamp, drift, gains, regressor, motion, residual, score
 KERNELS = {
     name: one
     for module in MODULES
     for name, one in vars(module).items()
     if callable(one) and reference(one) is not one and reference(one).__module__ == module.__name__
 }
-ANY_SIZE = {"estimate_of", "features_of", "embed", "evidence_of", "rule_probabilities"}
+ANY_SIZE = {"estimate_of", "features_of", "embed", "joined", "top_speed"}
 KEPT = 12
 
 
@@ -55,7 +57,9 @@ def arrays_in(value):
 
 
 def fields_of(value):
-    names = value.__dataclass_fields__ if is_dataclass(value) else vars(value)
+    kind = type(value)
+    translated = getattr(sys.modules[kind.__module__], "ATTRIBUTES", {}).get(kind.__name__)
+    names = translated or (value.__dataclass_fields__ if is_dataclass(value) else vars(value))
     return {name: getattr(value, name) for name in names}
 
 

@@ -110,14 +110,14 @@ def test_a_backlog_comes_in_order_and_with_the_times_at_which_dds_received_it(la
 
 FAULTY = """
 from dense_armor_ros.cli import main
-from dense_armor_ros.estimator.intake import Intake
+from dense_armor_ros.estimator import StateEstimator
 
-def accept(self, sample, accept=Intake.accept):
+def take_in(self, sample, take_in=StateEstimator.take_in):
     if list(sample.names) == ["warn"]:
-        self.warnings.append("the velocity of joint1 is derived")
-    return 1 / 0 if list(sample.names) == ["break"] else accept(self, sample)
+        self.intake.warnings.append("the velocity of joint1 is derived")
+    return 1 / 0 if list(sample.names) == ["break"] else take_in(self, sample)
 
-Intake.accept = accept
+StateEstimator.take_in = take_in
 main()
 """
 

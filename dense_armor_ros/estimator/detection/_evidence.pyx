@@ -1,9 +1,7 @@
 # cython: cdivision=True
 from libc.math cimport fabs, log1p, sqrt
 
-from dense_armor_ros._buffers cimport const_doubles, doubles
-
-from numpy import empty
+from dense_armor_ros._buffers cimport const_doubles, doubles, empty
 
 from . import evidence as layout
 
@@ -14,15 +12,15 @@ cdef enum:
 cdef double MIDDLE = layout._MIDDLE
 
 
-def evidence_of(residual, bint moving):
-    cdef Py_ssize_t j, n = len(residual.z)
-    evidence = empty(SUMMARY + n)
-    cdef double* out = doubles(evidence, SUMMARY + n)
-    cdef const double* z = const_doubles(residual.z, n)
-    out[CONTACT], out[COLLISION] = residual.contact_score, residual.collision_score
-    out[RECENT], out[RISE], out[MOVING] = residual.recent_score, residual.rise, moving
+def joined(tuple summary not None, z):
+    cdef Py_ssize_t j, first = len(summary), n = len(z)
+    evidence = empty(first + n)
+    cdef double* out = doubles(evidence, first + n)
+    cdef const double* given = const_doubles(z, n)
+    for j in range(first):
+        out[j] = summary[j]
     for j in range(n):
-        out[SUMMARY + j] = z[j]
+        out[first + j] = given[j]
     return evidence
 
 

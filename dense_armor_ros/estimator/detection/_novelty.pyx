@@ -1,10 +1,8 @@
 # cython: cdivision=True
 from libc.math cimport cos, sin
 
-from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros._buffers cimport columns, const_doubles, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
-
-from numpy import empty
 
 from . import novelty
 
@@ -12,7 +10,7 @@ cdef double SECONDS_PER_SPEED = novelty._SECONDS_PER_SPEED
 
 
 def embed(table):
-    cdef Py_ssize_t j, n = table.shape[1]
+    cdef Py_ssize_t j, n = columns(table)
     point = empty(3 * n)
     cdef double* out = doubles(point, 3 * n)
     cdef const double* rows = const_doubles(table, max(len(table), MOTION_ROWS) * n)

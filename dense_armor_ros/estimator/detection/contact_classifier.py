@@ -4,7 +4,7 @@ from math import exp, log
 
 from ..labels import COLLISION, CONTACT, FREE
 from ..parameters import Parameters
-from ..sample import Array, DriftEvent
+from ..sample import Array, DriftEvent, drift_of
 from .evidence import (
     COLLISION_SCORE,
     CONTACT_SCORE,
@@ -43,7 +43,7 @@ class ContactClassifier(RawClassifier):
     """The probabilities behind `features.type: residual` and `external`."""
 
     def __init__(self, parameters: Parameters) -> None:
-        super().__init__(parameters)
+        super().__init__(parameters, fewest_classes=2)
         self.reference_thresholds = REFERENCE_THRESHOLDS
         self.examples = Examples()
         self.free_scores = FreeScores()
@@ -54,10 +54,6 @@ class ContactClassifier(RawClassifier):
         self.run_start = self.run_end = self.kept_at = -1e9
         self.run_missed = False
 
-    @property
-    def decides(self) -> bool:
-        return len(self.learner.classes) > 1
-
     def train_step(self) -> list[DriftEvent]:
         if self.owed_steps and len(self.examples.reservoirs) > 1:
             self.owed_steps -= 1
@@ -65,8 +61,8 @@ class ContactClassifier(RawClassifier):
             self._train(features, label)
         if not self.events:
             return []
-        events = super().train_step()
-        if not all(event.swapped for event in events):
+        events, self.events = self.events, []
+        if drift_of(events):
             for label in self.examples.reservoirs:
                 self.examples.outdate(label)
         return events
@@ -78,11 +74,11 @@ class ContactClassifier(RawClassifier):
         self.owed_steps = 0
 
     def _uncalibrated(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
-        contact, threshold = evidence.item(CONTACT_SCORE), parameters["contact.threshold"]
-        collision_threshold = parameters["collision.threshold"]
-        rule = rule_probabilities(
-            contact, evidence.item(COLLISION_SCORE), threshold, collision_threshold
-        )
+        scores: list[float] = evidence.tolist()
+        contact, recent = scores[CONTACT_SCORE], scores[RECENT_SCORE]
+        threshold: float = parameters["contact.threshold"]
+        collision_threshold: float = parameters["collision.threshold"]
+        rule = rule_probabilities(contact, scores[COLLISION_SCORE], threshold, collision_threshold)
         if not self.decides:
             return rule
         features = features_of(
@@ -90,24 +86,25 @@ class ContactClassifier(RawClassifier):
             self.reference_thresholds[0] / threshold,
             self.reference_thresholds[1] / collision_threshold,
         )
-        taught = self.learner.predict_proba_one(features)
-        touch = 1.0 - rule[FREE]
+        taught: dict[str, float] = self.learner.predict_proba_one(features)
+        touch: float = 1.0 - rule[FREE]
         if FREE in taught:
             opinion = _log_odds(1.0 - taught.pop(FREE), _SUREST) + _PRIOR_LOG_ODDS
-            if list(taught) != [COLLISION]:
+            if not _only_collision(taught):
                 weight = self._weight()
                 pooled = weight * opinion + (1.0 - weight) * _log_odds(touch, _SUREST_RULE)
-                touch = self._bounded(1.0 / (1.0 + exp(-pooled)), touch, evidence, threshold)
+                touch = self._bounded(1.0 / (1.0 + exp(-pooled)), touch, contact, recent, threshold)
             touch = max(touch, probability(contact, _UNMISTAKABLE * threshold))
         return _share_out(touch, taught, rule)
 
-    def _bounded(self, pooled: float, by_rule: float, evidence: Array, threshold: float) -> float:
+    def _bounded(
+        self, pooled: float, by_rule: float, score: float, recent: float, threshold: float
+    ) -> float:
         """Labels may sharpen an alarm's edges. They neither hide a touch that the rule finds, nor
         start an alarm at a score that free motion reaches, unless the rule misses most touches."""
-        score, recent = evidence.item(CONTACT_SCORE), evidence.item(RECENT_SCORE)
         if pooled < by_rule:
             return pooled if score < _FALLING_SHARE * recent else by_rule
-        level = self.free_scores.ceiling * threshold / self.reference_thresholds[0]
+        level: float = self.free_scores.ceiling * threshold / self.reference_thresholds[0]
         faint = max(score, recent) < level and 2 * self.misses <= self.touches
         return min(pooled, max(by_rule, _HOLDING)) if faint else pooled
 
@@ -150,22 +147,27 @@ def _log_odds(p: float, surest: float) -> float:
     return log(p / (1.0 - p))
 
 
+def _only_collision(taught: dict[str, float]) -> bool:
+    return len(taught) == 1 and COLLISION in taught
+
+
 def _share_out(touch: float, taught: dict[str, float], rule: dict[str, float]) -> dict[str, float]:
     """Split the probability of a touch. The rule speaks for the kinds that were not taught."""
-    by_rule = rule[CONTACT] + rule[COLLISION]
-    sudden = rule[COLLISION] / by_rule if by_rule else 0.0
-    if list(taught) == [COLLISION]:
+    struck: float = rule[COLLISION]
+    by_rule: float = rule[CONTACT] + struck
+    sudden = struck / by_rule if by_rule else 0.0
+    if _only_collision(taught):
         return {FREE: 1.0 - touch, CONTACT: touch * (1.0 - sudden), COLLISION: touch * sudden}
     collision = 0.0
     if COLLISION not in taught:
-        touch = max(touch, rule[COLLISION])
+        touch = max(touch, struck)
         collision = touch * sudden
     else:
         # The rule only tips the balance, which keeps a push's first moment from passing for an
         # impact. A classifier that is sure still wins.
         taught[COLLISION] *= exp(_log_odds(sudden, _SUREST_HINT))
     result = {FREE: 1.0 - touch, CONTACT: 0.0, COLLISION: collision}
-    total = sum(taught.values())
+    total: float = sum(taught.values())
     for label, share in taught.items():
         result[label] = (touch - collision) * (share / total if total else 1.0 / len(taught))
     return result

@@ -1,6 +1,6 @@
 """The one decision, for the node, `train`, `tune` and the report alike."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..classifiers import retune
 from ..errors import InputError
@@ -18,7 +18,8 @@ from .raw_classifier import RawClassifier
 _CARRYING_SHARE = 0.4
 
 
-class Decision(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Decision:
     label: str
     probabilities: dict[str, float]
     """Of every class, in their order."""
@@ -33,7 +34,8 @@ class Detector:
         self._joints = joints
         self._raw = parameters["features.type"] == "raw"
         self.classes: tuple[str, ...] = () if self._raw else (FREE, CONTACT, COLLISION)
-        self.classifier = (RawClassifier if self._raw else ContactClassifier)(parameters)
+        kind = RawClassifier if self._raw else ContactClassifier
+        self.classifier: RawClassifier = kind(parameters)
         self.filter = DecisionFilter(parameters)
         self.limits = EffortLimits(parameters, joints)
         self.episodes = Episodes()
@@ -91,10 +93,11 @@ class Detector:
         """The contact score, and the joints that carry it."""
         if evidence is None or self._raw:
             return 0.0, ()
-        sizes = [abs(z) for z in evidence[SUMMARY:].tolist()]
+        values: list[float] = evidence.tolist()
+        sizes = [abs(z) for z in values[SUMMARY:]]
         least = _CARRYING_SHARE * max(sizes)
-        joints = (joint for joint, size in zip(self._joints, sizes, strict=True) if size >= least)
-        return evidence.item(CONTACT_SCORE), tuple(joints)
+        joints = [self._joints[i] for i, size in enumerate(sizes) if size >= least]
+        return values[CONTACT_SCORE], tuple(joints)
 
     def _of_every_class(self, probabilities: dict[str, float]) -> dict[str, float]:
         classes = self.classes

@@ -22,7 +22,7 @@ class Episodes:
             episode = Episode(time, label, time, score, joints, pose)
         elif score > episode.peak_score:
             worst = COLLISION if episode.label == COLLISION else label
-            episode = replace(episode, label=worst, peak_time=time, peak_score=score, joints=joints)
+            episode = Episode(episode.start, worst, time, score, joints, episode.position)
         elif label == COLLISION != episode.label:
             episode = replace(episode, label=label)
         self.current = episode

@@ -19,11 +19,15 @@ saved with it, and do not follow the defaults."""
 _MIDDLE = log1p(8.5)
 
 
-@compiled
 def evidence_of(residual: Residual, moving: bool) -> Array:
     """A fresh vector."""
-    scores = residual.contact_score, residual.collision_score, residual.recent_score, residual.rise
-    return np.array([*scores, moving, *residual.z.tolist()])
+    contact, collision = residual.contact_score, residual.collision_score
+    return joined((contact, collision, residual.recent_score, residual.rise, moving), residual.z)
+
+
+@compiled
+def joined(summary: tuple[float, ...], z: Array) -> Array:
+    return np.concatenate([summary, z])
 
 
 @compiled

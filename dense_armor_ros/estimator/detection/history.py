@@ -1,19 +1,21 @@
 """The recent evidence, kept so that a label can arrive after the fact."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...compiled import compiled
 from ..sample import Array
 
 _CAPACITY = 6000
 _PART = 10
+_TIME, _CLOCK, _KNOWN, _EVIDENCE = range(4)  # Columns; the last is the first of several.
 
 
-class Past(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Past:
     """Consecutive samples. On our clock they cover the time from `since` to the last of them."""
 
     since: float
@@ -29,43 +31,45 @@ class History:
     """
 
     def __init__(self, width: int, span_s: float) -> None:
-        self.evidence = np.zeros((_CAPACITY, width))
-        self.clocks = np.zeros(_CAPACITY)
-        self.known = np.zeros(_CAPACITY, bool)
-        self._times = np.full(_CAPACITY, inf)
+        self._rows = np.zeros((_CAPACITY, _EVIDENCE + width))
         self._span_s = span_s
-        self._count = 0
-        self._latest = -inf
+        self._slot = 0
+        self._latest = self._latest_time = -inf
+        self.clear()
 
     def add(self, time: float, clock: float, evidence: Array | None) -> None:
         """Keep a sample, unless they come too fast for the ring to cover the span."""
         if clock - self._latest < 0.999 * self._span_s / _CAPACITY:
             return
-        slot = self._count % _CAPACITY
-        if time < self._times.item(slot - 1) < inf:
+        if time < self._latest_time:
             # The input's clock went back, so its old times would now be ambiguous.
             self.clear()
-        self.clocks[slot], self._times[slot], self.known[slot] = clock, time, evidence is not None
-        if evidence is not None:
-            self.evidence[slot] = evidence
-        self._count += 1
-        self._latest = clock
+        write_row(self._rows, self._slot, time, clock, evidence)
+        self._slot = (self._slot + 1) % _CAPACITY
+        self._latest, self._latest_time = clock, time
 
     def clear(self) -> None:
         """Put every kept sample out of reach."""
-        self._times[:] = inf
-
-    def between(self, start: float, end: float) -> NDArray[np.intp]:
-        """The slots of the samples in this interval of the input's clock, oldest first."""
-        slots = np.flatnonzero((self._times >= start) & (self._times <= end))
-        slots = slots[self.clocks[slots] >= self._latest - self._span_s]
-        return slots[self.clocks[slots].argsort()]
+        self._rows[:, _TIME], self._latest_time = inf, -inf
 
     def parts(self, start: float, end: float) -> Iterator[Past]:
-        """The samples in this interval, a few at a time. Samples added meanwhile change none."""
-        slots = self.between(start, end)
-        evidence, clocks = self.evidence[slots], self.clocks[slots].tolist()
-        known = self.known[slots].tolist()
-        for first in range(0, len(slots), _PART):
-            part = slice(first, first + _PART)
-            yield Past(clocks[max(first - 1, 0)], evidence[part], clocks[part], known[part])
+        """The samples in this interval of the input's clock, oldest first and a few at a time.
+
+        Samples added meanwhile change none.
+        """
+        times, clocks = self._rows[:, _TIME], self._rows[:, _CLOCK]
+        rows = self._rows[
+            (times >= start) & (times <= end) & (clocks >= self._latest - self._span_s)
+        ]
+        rows = rows[rows[:, _CLOCK].argsort()]
+        for first in range(0, len(rows), _PART):
+            part, since = rows[first : first + _PART], rows.item(max(first - 1, 0), _CLOCK)
+            known = (part[:, _KNOWN] > 0.0).tolist()
+            yield Past(since, part[:, _EVIDENCE:], part[:, _CLOCK].tolist(), known)
+
+
+@compiled
+def write_row(rows: Array, slot: int, time: float, clock: float, evidence: Array | None) -> None:
+    rows[slot, :_EVIDENCE] = time, clock, evidence is not None
+    if evidence is not None:
+        rows[slot, _EVIDENCE:] = evidence

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..labels import COLLISION
 
 
-@dataclass
+@dataclass(slots=True, eq=False)
 class Latch:
     """It belongs to the running process, so it outlives a reset and is never saved."""
 

@@ -36,8 +36,10 @@ class EffortLimits:
         """The joints whose effort, given in their order, is past its limit and not garbage."""
         if not (self._limits and len(effort)):
             return ()
-        past = (i for i, limit in self._limits if limit < abs(effort[i]) <= MAX_EFFORT)
-        return tuple(self._joints[i] for i in past)
+        past = [
+            self._joints[i] for i, limit in self._limits if limit < abs(effort[i]) <= MAX_EFFORT
+        ]
+        return tuple(past)
 
     def efforts_in(self, sample: JointSample) -> list[float]:
         """The efforts of a sample that the intake refused, as far as they can be read."""

@@ -9,25 +9,27 @@ from ..sample import Array, DriftEvent
 class RawClassifier:
     """Turns evidence into probabilities, and learns from labelled evidence."""
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: Parameters, fewest_classes: int = 1) -> None:
+        self._fewest_classes = fewest_classes
         self.learner = build_classifier(parameters)
         self.calibrator = build_calibrator(parameters)
         self.events: list[DriftEvent] = []
-
-    @property
-    def decides(self) -> bool:
+        self.decides = False
         """Whether the classifier has a say in the probabilities."""
-        return bool(self.learner.classes)
-
-    @property
-    def adapting(self) -> bool:
+        self.adapting = False
         """Whether a replacement classifier is being learned."""
-        return isinstance(self.learner, DriftAdaptiveClassifier) and self.learner.adapting
+
+    def review(self) -> None:
+        """Set `decides` and `adapting`, after any change to the learner."""
+        learner = self.learner
+        self.decides = len(learner.classes) >= self._fewest_classes
+        self.adapting = isinstance(learner, DriftAdaptiveClassifier) and learner.adapting
 
     def retune(self, parameters: Parameters) -> None:
         """Apply changed parameters, and keep what was learned."""
         self.learner = retune_classifier(self.learner, parameters)
         retune(self.calibrator, "calibration", parameters)
+        self.review()
 
     def probabilities(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
         """Empty when there is nothing to go by."""
@@ -59,6 +61,7 @@ class RawClassifier:
     def _train(self, features: Array, label: str) -> None:
         learner = self.learner
         learner.learn_one(features, label)
+        self.review()
         if isinstance(learner, DriftAdaptiveClassifier):
             if learner.drift_detected:
                 self.events.append(DriftEvent("loss"))

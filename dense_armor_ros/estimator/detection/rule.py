@@ -1,6 +1,5 @@
 """The label-free rule: scores in noise units as probabilities."""
 
-from ...compiled import compiled
 from ..labels import COLLISION, CONTACT, FREE
 
 _STEEPNESS = 6
@@ -16,7 +15,6 @@ def probability(score: float, threshold: float) -> float:
     return odds / (1.0 + odds)
 
 
-@compiled
 def rule_probabilities(
     contact_score: float,
     collision_score: float,

@@ -1,5 +1,5 @@
 # cython: cdivision=True
-from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros._buffers cimport const_doubles, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
 
 from . import slow_drift as c
@@ -9,6 +9,18 @@ cdef double FRICTION_RATE = c.FRICTION_RATE_PER_S, FOLLOWING_S = c._FOLLOWING_S
 cdef double OFFSET_RATE = c.OFFSET_RATE_PER_S, OFFSET_FOLLOWING_S = c._OFFSET_FOLLOWING_S
 cdef double MOST_OFFSET = c.MOST_OFFSET, WINDOW_S = c._WINDOW_S
 cdef double[2] RIDGE = c._RIDGE
+
+
+def corrected(friction, frictions, offset):
+    cdef Py_ssize_t j, n = len(offset)
+    cdef const double* share = const_doubles(friction, 2)
+    cdef const double* parts = const_doubles(frictions, 2 * n)
+    cdef const double* offsets = const_doubles(offset, n)
+    correction = empty(n)
+    cdef double* out = doubles(correction, n)
+    for j in range(n):
+        out[j] = share[0] * parts[j] + share[1] * parts[n + j] + offsets[j]
+    return correction
 
 
 def observe(moments, friction, residual, frictions, double elapsed_s):

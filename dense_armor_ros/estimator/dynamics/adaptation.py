@@ -90,8 +90,8 @@ class ModelAdaptation:
             slow_drift.follow(motion, residual, free.frictions, data.arm_size)
         interval_s = INTERVAL_S if eager else max(2 * INTERVAL_S, motion.still_s / 10)
         gap_s = min(interval_s, _LONGEST_INTERVAL_S) - 0.02
-        rows = slow_drift.correction(free.frictions), free.filtered[LOAD], residual.high_band
-        self.gate.offer(motion, *rows, clock, labelled_free, gap_s)
+        drift, load = slow_drift.correction(free.frictions), free.filtered[LOAD]
+        self.gate.offer(motion, drift, load, residual.high_band, clock, labelled_free, gap_s)
         sample = self.gate.release(clock)
         if sample is None:
             return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..intake.values import listing
 from ..sample import Array
-from ..signals.motion import EFFORT, SPEED, MotionState
+from ..signals.motion import EFFORT, MotionState, top_speed
 from ..signals.residual import Residual
 
 _FITS_SCORE = 6.0
@@ -42,7 +42,8 @@ class BrakeMonitor:
         self._misfit_s += motion.dt
         if not (self._held_s or self._misfit_s < _HANDOVER_S):
             return
-        if unloaded := self._unloaded(motion, residual, usual):
+        unloaded = self._unloaded(motion, residual, usual)
+        if unloaded:
             self._held_s, self._released_s = self._held_s + motion.dt, 0.0
             # A push may pass through zero, but does not begin there.
             if not self.cause and (
@@ -61,7 +62,7 @@ class BrakeMonitor:
 
     def _unloaded(self, motion: MotionState, residual: Residual, usual: Array) -> list[str]:
         """The joints that should carry a load, if the arm stands and every effort is off."""
-        if max(motion.filtered[SPEED].tolist()) > _STILL_RAD_S:
+        if top_speed(motion.filtered) > _STILL_RAD_S:
             return []
         expected = np.abs(motion.filtered[EFFORT] - residual.low_band)
         tolerance = _OFF_Z * residual.scale + _OFF_SHARE * expected + _OFF_USUAL * usual

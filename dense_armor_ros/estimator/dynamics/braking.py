@@ -4,6 +4,7 @@ from math import exp, hypot
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import ACCELERATION, EFFORT, VELOCITY, MotionState
 from ..signals.residual import HIGH, LOW
@@ -49,7 +50,7 @@ class Braking:
 
     def remember(self, motion: MotionState) -> None:
         """Take a sample without a jolt."""
-        self.before[0], self.before[1] = motion.filtered[VELOCITY], motion.filtered[EFFORT]
+        copy_velocity_and_effort(motion.filtered, self.before)
 
     def may_begin(self, motion: MotionState, bands: Bands, dynamics: DynamicsModel) -> bool:
         """Whether a jolt has slowed the arm, or its step in the effort would slow all joints alike.
@@ -58,7 +59,7 @@ class Braking:
         """
         if self.stopping or hypot(*self.before[0].tolist()) <= _SLOWEST_RAD_S:
             return False
-        if self._has_slowed(motion, *_AT_JOLT):
+        if self._has_slowed(motion, _AT_JOLT):
             return True
         table, scale = motion.raw.copy(), bands.scale[LOW]
         table[ACCELERATION] = -table[VELOCITY]
@@ -77,11 +78,11 @@ class Braking:
         np.maximum(self.jolt * exp(-motion.step_s / _FADING_S), np.abs(inertial), out=self.jolt)
         motors, needed = self.impulses / scale
         bounds = _AT_JOLT if _aligned(motors, needed) else _AT_VERDICT
-        if not (self.pending or (motors.dot(needed) > 0 and self._has_slowed(motion, *bounds))):
+        if not (self.pending or (motors.dot(needed) > 0 and self._has_slowed(motion, bounds))):
             self.since_s = RINGING_S
 
-    def _has_slowed(self, motion: MotionState, share: float, cosine: float) -> bool:
-        before = self.before[0]
+    def _has_slowed(self, motion: MotionState, bounds: tuple[float, float]) -> bool:
+        before, (share, cosine) = self.before[0], bounds
         loss = before - motion.raw[VELOCITY]
         speed, along = hypot(*before.tolist()), loss.dot(before)
         least = max(share * speed, cosine * hypot(*loss.tolist()))
@@ -90,3 +91,8 @@ class Braking:
 
 def _aligned(a: Array, b: Array) -> bool:
     return bool(a.dot(b) > _ALIGNED * hypot(*a.tolist()) * hypot(*b.tolist()))
+
+
+@compiled
+def copy_velocity_and_effort(table: Array, rows: Array) -> None:
+    rows[:] = table[[VELOCITY, EFFORT]]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled import compiled
 from ..sample import Array
-from ..signals.motion import POSITION, SPEED, MotionState
+from ..signals.motion import POSITION, MotionState, top_speed
 from ..signals.residual import LOW
 from .free_effort import DRY, STUCK, STUCK_DRY, FreeEffort
 from .noise import NoiseModel
@@ -82,7 +82,7 @@ class ClampHold:
         """Whether the arm is stopping from an alarm, and its effort has yet to show a clamp."""
         if not (self.drove and self.alarmed and self.left_s > _WAITING_S - _BRIDGE_S):
             return False
-        speed, before = max(motion.raw[SPEED].tolist()), max(motion.filtered[SPEED].tolist())
+        speed, before = top_speed(motion.raw), top_speed(motion.filtered)
         return speed < _STOPPING_SHARE * before or is_standing(free)
 
     def score(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import POSITION, VELOCITY, MotionState
 
@@ -22,10 +23,17 @@ _MARGIN = 1.3
 _MOST_EXCUSED = 2.5  # Times the arm's effort.
 
 
+@compiled
 def place_of(motion: MotionState) -> Array:
     table = motion.filtered
     standing = _RAD_PER_STANDING_S * min(motion.still_s, _LONGEST_STANDING_S)
     return np.concatenate((table[POSITION], _RAD_PER_SPEED * table[VELOCITY], (standing,)))
+
+
+@compiled
+def excusable(bands: Array, arm_size: Array) -> Array:
+    """The bands, scaled down to the most that may be excused."""
+    return bands / max((np.abs(bands) / (_MOST_EXCUSED * arm_size + 1e-300)).max(), 1.0)
 
 
 class AlarmRing:
@@ -77,8 +85,7 @@ class FalseAlarms:
             self.touched_at = clock
         elif clock - self.noted_at >= SPACING_S:
             self.noted_at = clock
-            excess = max((np.abs(bands) / (_MOST_EXCUSED * arm_size + 1e-300)).max(), 1.0)
-            self.recent.add(place_of(motion), bands / excess, clock)
+            self.recent.add(place_of(motion), excusable(bands, arm_size), clock)
 
     def label(self, start: float, end: float, free: bool) -> None:
         """Apply a label to this stretch of the estimator's clock."""

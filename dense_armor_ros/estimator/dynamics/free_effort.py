@@ -82,8 +82,8 @@ class FreeEffort:
         prediction = dynamics.predict(motion.raw)
         if motion.tick_s:
             self.slow_drift.count(motion)
-            friction = prediction.friction * (1.0 + self.slow_drift.friction.item(0))
-            self.assumed_friction = assumed_friction(data.noise, friction)
+            factor = 1.0 + self.slow_drift.friction.item(0)
+            self.assumed_friction = assumed_friction(data.noise, prediction.friction, factor)
         follow_prediction(self, prediction, motion, data.noise)
         if excess is not None:
             variance = predictive_variance(model, motion.filtered, self.parts[2, LOAD], excess)

@@ -1,12 +1,11 @@
 """Residuals that are no touch: a grip, the robot's own jolts, cold gears, a known false alarm."""
 
-from dataclasses import replace
 from math import hypot
 
 import numpy as np
 
 from ..sample import Array
-from ..signals.motion import SETTLING_S, SPEED, MotionState
+from ..signals.motion import SETTLING_S, MotionState, top_speed
 from ..signals.residual import FULL, LOW
 from ..signals.score import ALERT_SCORE, Bands, Score
 from .bank import PayloadBank
@@ -23,6 +22,7 @@ FIRST_MOVE_S = 0.2
 """To a model that has only seen its arm stand, breaking away looks like a push for this long."""
 
 _NOTHING = 0.0, 0.0
+_NO_CAUSES = np.zeros(0)
 
 # Grips.
 _RINGING_S = 0.3
@@ -116,15 +116,18 @@ class KnownCauses:
     ) -> Score:
         began = score.alert and not (self.alert_s or alarmed)
         if not self.alert_s:
-            self.began_standing = began and motion.filtered[SPEED].max() < _STANDING_RAD_S
+            self.began_standing = began and top_speed(motion.filtered) < _STANDING_RAD_S
         waiting = score.alert or (self.alert_s and any(self.deferred))
         self.alert_s = self.alert_s + motion.dt if waiting else 0.0
-        if score.alert and len(remembered := self.false_alarms.near(motion)):
+        remembered = self.false_alarms.near(motion) if score.alert else _NO_CAUSES
+        if len(remembered):
             bands = bands.without(remembered, SPREAD)[0]
             score = bands.score()
         self.suspect = score if score.alert else None
-        if score.alert and (cold := free.slow_drift.if_cold(motion, free.frictions)) is not None:
-            score = replace(score, contact=bands.without(cold[None, None])[0].score().contact)
+        cold = free.slow_drift.if_cold(motion, free.frictions) if score.alert else None
+        if cold is not None:
+            contact = bands.without(cold[None, None])[0].score().contact
+            score = Score(score.z, contact, score.impact, score.rise)
 
         braking, lead, inertial = self.braking, self.lead, free.parts[0, INERTIAL]
         if motion.fresh:
@@ -149,12 +152,13 @@ class KnownCauses:
             if data.warm_up.provisional and self.alert_s < FIRST_MOVE_S:
                 friction = _MOST_FRICTION * data.arm_size
                 return self._defer(score, bands.widened(friction).score())
-            if len(weights := self._unnamed_weights(motion, bank)):
+            weights = self._unnamed_weights(motion, bank)
+            if len(weights):
                 return self._defer(score, bands.without(weights)[0].score())
         if lead.pending:
             return self._defer(score, lead.taken_from(bands).score())
-        highest, self.deferred = self._highest(score), _NOTHING
-        return Score(score.z, *highest, score.rise)
+        (contact, impact), self.deferred = self._highest(score), _NOTHING
+        return Score(score.z, contact, impact, score.rise)
 
     def _highest(self, score: Score) -> tuple[float, float]:
         return max(self.deferred[0], score.contact), max(self.deferred[1], score.impact)
@@ -166,16 +170,12 @@ class KnownCauses:
     def _unnamed_weights(self, motion: MotionState, bank: PayloadBank) -> Array:
         """What each other payload would add to the effort, while its grip may still show."""
         others = []
-        if (
-            self.names_come_late
-            and self.gripping
-            and motion.filtered[SPEED].max() < _GRIPPING_RAD_S
-        ):
+        if self.names_come_late and self.gripping and top_speed(motion.filtered) < _GRIPPING_RAD_S:
             others = [one for one in bank.models.values() if one is not bank.model and one.ready]
         if self.began_standing and self.alert_s < UNNAMED_GRIP_S[1]:
             others += bank.model.former
         if not others:
-            return np.zeros(0)
+            return _NO_CAUSES
         now = bank.model.dynamics.predict(motion.raw).effort
         efforts = [
             one.dynamics.predict(motion.raw).effort for one in others[-_MOST_OTHER_PAYLOADS:]

@@ -48,7 +48,9 @@ class MismatchMonitor:
         # A unit changes at once. On a standing arm, what has grown over time is a push.
         sudden = not fits and (motion.moving or self._misfit_s < _SUDDEN_S)
         if sudden or self.evidence_s or motion.age_s < _START_S:
-            cause = _diagnose(motion, residual, usual)
+            cause = (
+                "" if _is_in_scale(motion, residual, usual) else _diagnose(motion, residual, usual)
+            )
         if cause:
             self.evidence_s = min(self.evidence_s + motion.tick_s, _CONFIRM_S)
         elif not self.cause or (fits and (motion.moving or residual.contact_score < _CLEAR / 2)):
@@ -57,6 +59,20 @@ class MismatchMonitor:
             self.cause = f"{cause}; {_ADVICE}"
         elif self.evidence_s == 0.0:
             self.cause = ""
+
+
+def _is_in_scale(motion: MotionState, residual: Residual, usual: Array) -> bool:
+    """Whether no effort is absurd and some telling one is near its prediction, as under a touch."""
+    rows = motion.filtered[EFFORT], residual.low_band, residual.scale, usual
+    near = False
+    for effort, error, scale, size in zip(*[row.tolist() for row in rows], strict=True):
+        predicted = effort - error
+        growth = abs(effort) / (size + abs(predicted) + scale)
+        if growth > _ABSURD:
+            return False
+        if abs(predicted) > _TELLING * scale and growth > 0.25 / _ABSURD:
+            near = near or 1 / _GROSS < effort / predicted < _GROSS
+    return near
 
 
 def _diagnose(motion: MotionState, residual: Residual, usual: Array) -> str:

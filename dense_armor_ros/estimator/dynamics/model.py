@@ -7,7 +7,7 @@ from ..sample import Array
 from .training_set import TrainingSet
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Prediction:
     """Per joint, in effort units."""
 

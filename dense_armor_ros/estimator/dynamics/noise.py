@@ -130,7 +130,7 @@ class NoiseModel:
         """The two bands' scales and the low band's ceiling, shape (3, joints)."""
         squared_speed = np.full_like(load, np.mean(table[SPEED] ** 2))
         rows = np.vstack([table[STILL:MOTION_ROWS], load, squared_speed])
-        return ([*self.weights, self.ceiling] * rows).sum(axis=1)
+        return (np.array([*self.weights, self.ceiling]) * rows).sum(axis=1)
 
     def of_joint(self, joint: int, tables: Singles) -> tuple[Array, Array]:
         """One joint's scale of the low band, and its band, over many samples."""
@@ -213,11 +213,11 @@ class NoiseModel:
 
 
 @compiled
-def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
+def assumed_friction(noise: NoiseModel, friction: Array, factor: float) -> Array:
     """For the joints that have never slid: as much, beside their sensor's noise, as the others
-    have. 0 for those others."""
+    have with this `factor` on their friction. 0 for those others."""
     known = noise.slid & (noise.sensor > 0.0)
     if not known.any():
         return np.zeros_like(friction)
-    ratio = quantile(np.abs(friction[known] / noise.sensor[known]), _ASSUMED_QUANTILE)
+    ratio = quantile(np.abs(factor * friction[known] / noise.sensor[known]), _ASSUMED_QUANTILE)
     return _ASSUMED_MARGIN * ratio * noise.sensor * ~noise.slid

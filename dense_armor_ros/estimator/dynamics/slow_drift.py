@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...compiled import compiled
-from ..sample import Array
+from ..sample import Array, Values
 from ..signals.motion import SPEED, MotionState
 from ..signals.residual import Residual
 
@@ -44,7 +44,7 @@ class SlowDrift:
 
     def correction(self, frictions: Array) -> Array:
         """What to add to a prediction with this dry and viscous friction, shape (2, joints)."""
-        return self.friction.dot(frictions) + self.offset
+        return corrected(self.friction, frictions, self.offset)
 
     def if_cold(self, motion: MotionState, frictions: Array) -> Array | None:
         """What cold gears would add to the effort, while that has not been measured yet.
@@ -81,7 +81,7 @@ class SlowDrift:
         A drag opposes the motion too, but not in proportion to each joint's own friction.
         """
         best = best_friction(self.moments[_LASTING], self.friction)
-        before, after = self._energy(*self.friction), self._energy(*best)
+        before, after = self._energy(self.friction), self._energy(best)
         mended = np.count_nonzero(after < (1.0 - _EXPLAINED_SHARE) * before)
         enough = mended >= max(_FEWEST_JOINTS, np.count_nonzero(before > 0.1 * before.max()) / 2)
         return bool(enough and after.sum() < (1.0 - _EXPLAINED_SHARE) * before.sum())
@@ -91,9 +91,14 @@ class SlowDrift:
         self.friction[:] = best_friction(self.moments[_LASTING], self.friction)
         self.moments[:] = 0.0
 
-    def _energy(self, dry: float, viscous: float) -> Array:
-        weights = np.array([-dry, -viscous, 1.0])
+    def _energy(self, shares: Values) -> Array:
+        weights = np.array([-shares[0], -shares[1], 1.0])
         return self.moments[_LASTING].dot(weights).dot(weights)
+
+
+@compiled
+def corrected(friction: Array, frictions: Array, offset: Array) -> Array:
+    return friction.dot(frictions) + offset
 
 
 @compiled

@@ -1,8 +1,6 @@
-from libc.math cimport fabs, isnan
+from libc.math cimport fabs, isnan, sqrt
 
-from dense_armor_ros._buffers cimport doubles
-
-from numpy import empty
+from dense_armor_ros._buffers cimport doubles, empty
 
 from . import values as _reference
 
@@ -33,6 +31,15 @@ def has_nan(list values not None):
         if isnan(value):
             return True
     return False
+
+
+def distance(list first not None, list second not None):
+    cdef double gap, squared = 0.0
+    cdef Py_ssize_t i
+    for i in range(max(len(first), len(second))):
+        gap = <double> first[i] - <double> second[i]
+        squared += gap * gap
+    return sqrt(squared)
 
 
 def is_sound(tuple columns not None, Py_ssize_t count):

@@ -11,12 +11,15 @@ from .values import Columns, check_names, columns_of, listing
 _MAX_LAYOUTS = 1024
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class _Layout:
     """Where the joints of one list of names are among ours."""
 
     sources: tuple[int, ...]
     targets: tuple[int, ...]
+
+    def pick(self, column: list[float]) -> list[float]:
+        return [column[i] for i in self.sources] if column else column
 
 
 class Assembly:
@@ -45,10 +48,7 @@ class Assembly:
         if not layout.sources:
             self._check_patience(sample, names, patience_s)
             raise Unusable("other_joints", self._absence(names), ignored=True)
-        effort, position, velocity = (
-            [column[i] for i in layout.sources] if column else column
-            for column in columns_of(sample, len(names))
-        )
+        effort, position, velocity = map(layout.pick, columns_of(sample, len(names)))
         if len(effort) == len(self.joints):
             return self._complete(sample, (effort, position, velocity))
 

@@ -1,12 +1,10 @@
 """A steady clock from stamps that jitter, repeat, freeze, jump or are garbage."""
 
 from collections import deque
-from statistics import median_low
 from typing import Any
 
 import numpy as np
 
-from ...compiled import compiled
 from .bursts import Bursts
 from .reading import Unusable
 
@@ -32,7 +30,7 @@ def plausible(time: Any) -> bool:
     return isinstance(time, _NUMBERS) and bool(-MAX_TIME_S < time < MAX_TIME_S)
 
 
-def moment(stamp: float, receipt: float | None) -> float | None:
+def moment(stamp: Any, receipt: Any) -> float | None:
     """The best time for a message on its own, without the history that `Clock` has."""
     if stamp and plausible(stamp):
         return stamp
@@ -41,7 +39,6 @@ def moment(stamp: float, receipt: float | None) -> float | None:
     return stamp if plausible(stamp) else None
 
 
-@compiled
 class Clock:
     """Gives each sample a time, a positive step, and whether it continues the last one."""
 
@@ -70,7 +67,7 @@ class Clock:
         self._established = False
         self._doubted: float | None = None
 
-    def peek(self, stamp: float, receipt: float | None) -> float:
+    def peek(self, stamp: Any, receipt: Any) -> float:
         """A finite time for a sample that is not used, changing nothing."""
         if receipt is not None and self.on_receipt and plausible(receipt):
             return receipt
@@ -163,4 +160,5 @@ class Clock:
         self._steps.append(step)
         self._steps_taken += 1
         if is_gap or self._steps_taken < _WINDOW or self._steps_taken % _WINDOW == 0:
-            self.period_s = max(median_low(self._steps), _SHORTEST_PERIOD_S)
+            median = sorted(self._steps)[(len(self._steps) - 1) // 2]
+            self.period_s = max(median, _SHORTEST_PERIOD_S)

@@ -3,7 +3,6 @@
 from collections import deque
 from math import copysign, exp, tau
 
-from ...compiled import compiled
 from .values import MAX_MOTION
 
 LONGEST_HOLD_S = 0.25
@@ -25,7 +24,6 @@ _ABOVE_NOISE = 4.0
 _BACKLOG = 48  # samples
 
 
-@compiled
 def unwrapped(travel: float, expected: float = 0.0) -> float:
     """An endless joint reported within one turn leaps by that turn, in radians or degrees."""
     surprise = travel - expected
@@ -51,7 +49,6 @@ class _Interval:
         self.usual_s += (interval_s - self.usual_s) / self.count
 
 
-@compiled
 class Tracker:
     """One joint's alpha-beta filter on the rate between real updates of its position.
 
@@ -159,7 +156,6 @@ class Tracker:
         self.acceleration += 0.5 * gain * gain / (2.0 - gain) * innovation / between_s
 
 
-@compiled
 class Differentiator:
     """A `Tracker` for each joint, which costs nothing until it is asked for."""
 

@@ -16,8 +16,10 @@ class EffortHistory:
 
     def __init__(self, joints: tuple[str, ...], scales: list[float], notices: Notices) -> None:
         self._scales = scales
-        self.frozen = FrozenEfforts(joints)
-        self.unsigned = UnsignedEfforts(joints, notices)
+        self._frozen = FrozenEfforts(joints)
+        self._signs = UnsignedEfforts(joints, notices)
+        self.problem = ""
+        """Which efforts wrap around, or ""."""
         self._rows: list[list[float]] = []
         self._span_s = 0.0
         self._start: list[float] = []
@@ -31,9 +33,9 @@ class EffortHistory:
             ends = zip(self._start, position, self._scales, strict=False)
             travels = [unwrapped(end - start) / scale for start, end, scale in ends]
             travels = travels or [0.0] * len(effort)
-            self.frozen.observe(columns, travels, self._span_s, limit_s)
-            self.unsigned.observe(columns, travels)
+            self._frozen.observe(columns, travels, self._span_s, limit_s)
+            self.problem = self._signs.observe(columns, travels)
             self._rows, self._span_s, self._start = [], 0.0, position
-        if self.unsigned.problem:
-            raise Unusable("unsigned", self.unsigned.problem)
-        self.frozen.check(effort)
+        if self.problem:
+            raise Unusable("unsigned", self.problem)
+        self._frozen.check(effort)

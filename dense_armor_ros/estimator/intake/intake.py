@@ -72,7 +72,7 @@ class Intake:
     @property
     def problem(self) -> str:
         """Why no sample will be usable until the driver is mended, or ""."""
-        return self._efforts.unsigned.problem
+        return self._efforts.problem
 
     @property
     def rate_hz(self) -> float:

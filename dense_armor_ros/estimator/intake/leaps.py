@@ -1,9 +1,8 @@
 """Positions that no joint could have reached in the time."""
 
-from math import dist
-
 from .differentiator import unwrapped
 from .reading import Unusable
+from .values import distance
 
 _SMALLEST_LEAP = 0.05  # rad
 _COARSEST_STEP = 0.5  # rad, or degrees that have not yet shown themselves
@@ -33,10 +32,12 @@ class Leaps:
     def check(self, position: list[float], waited_s: float) -> bool:
         """`waited_s` is the time since the last position. Returns whether a leap is believed."""
         last, before = self._last, self._before
-        if last is None or dist(position, last) < self._floor:
+        if last is None or distance(position, last) < self._floor:
             return False
         # Waiting does not make the same leap possible.
-        repeated = self._leapt is not None and dist(position, self._leapt) < dist(position, last)
+        repeated = self._leapt is not None and distance(position, self._leapt) < distance(
+            position, last
+        )
         reach = self._floor + (0.0 if repeated else _FASTEST_ACCELERATION * waited_s**2)
         if before is None:
             before, reach = last, reach + _FASTEST_SPEED * max(waited_s, _FIRST_HOLD_S)

@@ -7,7 +7,7 @@ from .differentiator import Differentiator
 from .leaps import Leaps
 from .notices import Notices
 from .scales import widen
-from .values import array_of, check_numbers, has_nan
+from .values import array_of, check_numbers, has_nan, some_number
 from .velocity_check import VelocityCheck
 
 _RESCALE_SAMPLES = 16
@@ -47,7 +47,7 @@ class Motion:
             expected = zip(velocity, self._has_velocity, strict=True)
             check_numbers(self._joints, "velocity", [v if had else 0.0 for v, had in expected])
         # Franka's external torque topic fills both with zeros, which is not a parked arm.
-        return self._has_position or any(position) or any(v for v in velocity if not isnan(v))
+        return self._has_position or any(position) or some_number(velocity)
 
     def lose(self) -> bool:
         """Note a reading without positions. Returns whether the last one had them."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..sample import Array
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Reading:
     """A checked sample. Arrays are fresh, finite and in the order of `Intake.joints`."""
 
@@ -23,7 +23,7 @@ class Reading:
     """`Intake.joints` was just chosen or changed."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Skip:
     """A sample from which nothing may be learned."""
 

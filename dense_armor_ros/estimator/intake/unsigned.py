@@ -66,11 +66,12 @@ class UnsignedEfforts:
         self._notices = notices
         self._joints = joints
         self._positive = {i: _Positive() for i, name in enumerate(joints) if not is_gripper(name)}
-        self.problem = ""
-        """Which efforts wrap around, or ""."""
 
-    def observe(self, columns: list[Sequence[float]], travels: list[float]) -> None:
-        """Take in a window: each joint's efforts, and how far it went, with its sign."""
+    def observe(self, columns: list[Sequence[float]], travels: list[float]) -> str:
+        """Take in a window: each joint's efforts, and how far it went, with its sign.
+
+        Returns which efforts wrap around, or "".
+        """
         wrapped, rectified = [], []
         for i, effort in list(self._positive.items()):
             if min(columns[i]) < 0.0:
@@ -81,15 +82,15 @@ class UnsignedEfforts:
                 wrapped.append(self._joints[i])
             elif effort.rectified:
                 rectified.append(self._joints[i])
-        self.problem = ""
         if wrapped:
-            self.problem = (
+            return (
                 f"the effort of {listing(wrapped)} is unsigned: below zero it wraps around to "
                 "a huge value; make the driver read it as a signed integer"
             )
-        elif rectified:
+        if rectified:
             self._notices.give(
                 "unsigned",
                 f"the effort of {listing(rectified)} looks unsigned: it often reaches zero and "
                 "is never negative. Touches may be missed; make the driver publish its sign",
             )
+        return ""

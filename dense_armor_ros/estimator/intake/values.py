@@ -1,7 +1,7 @@
 """Checks on the names and numbers of one message."""
 
 from collections.abc import Sequence
-from math import hypot, isnan
+from math import dist, hypot, isnan
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,16 @@ def array_of(values: list[float]) -> Array:
 @compiled
 def has_nan(values: list[float]) -> bool:
     return any(map(isnan, values))
+
+
+@compiled
+def distance(first: list[float], second: list[float]) -> float:
+    return dist(first, second)
+
+
+def some_number(values: list[float]) -> bool:
+    """Whether any is neither zero nor NaN."""
+    return any(value for value in values if not isnan(value))
 
 
 @compiled
@@ -114,7 +124,7 @@ def check_some_effort(effort: list[float]) -> None:
     """Refuse efforts of which none is a measurement."""
     if all(map(isnan, effort)):
         raise Unusable("nan_effort", f"every effort is NaN; {_NEEDS_EFFORT}")
-    if not any(value for value in effort if not isnan(value)):
+    if not some_number(effort):
         raise Unusable(
             "zero_effort", f"every effort is exactly zero; switch the servos on, or {_NEEDS_EFFORT}"
         )

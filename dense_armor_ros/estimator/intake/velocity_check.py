@@ -114,7 +114,8 @@ class VelocityCheck:
         for joint, (start, end) in enumerate(zip(window[0][1], window[-1][1], strict=True)):
             clear = _CLEAR_TRAVEL * self._scales[joint]
             if joint in parted:
-                self._count(joint, *compare(window, joint, clear))
+                travel, agrees = compare(window, joint, clear)
+                self._count(joint, travel, agrees)
             elif abs(end - start) > clear:
                 self._count(joint, end - start, agrees=True)
 

@@ -9,11 +9,15 @@ cdef enum:
     LOW, FULL, HIGH
 
 
-cdef inline void low_pass(double* stages, Py_ssize_t size, double gain):
+cdef inline void follow(double* stage, const double* given, Py_ssize_t size, double gain):
     cdef Py_ssize_t i
     for i in range(size):
-        stages[size + i] += gain * (stages[i] - stages[size + i])
-        stages[2 * size + i] += gain * (stages[size + i] - stages[2 * size + i])
+        stage[i] += gain * (given[i] - stage[i])
+
+
+cdef inline void low_pass(double* stages, Py_ssize_t size, double gain):
+    follow(stages + size, stages, size, gain)
+    follow(stages + 2 * size, stages + size, size, gain)
 
 
 cdef inline double sign(double value):

@@ -1,10 +1,8 @@
 # cython: cdivision=True
 from libc.math cimport INFINITY, fabs, sqrt
 
-from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros._buffers cimport columns, const_doubles, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
-
-from numpy import empty
 
 from . import score
 
@@ -16,7 +14,7 @@ cdef int SHARE_STEPS = score._SHARE_STEPS
 
 
 def scores_of(values, dead_band, scale):
-    cdef Py_ssize_t band, i, j, n = values.shape[1]
+    cdef Py_ssize_t band, i, j, n = columns(values)
     low = empty(n)
     cdef double* out = doubles(low, n)
     cdef const double* value = const_doubles(values, 3 * n)

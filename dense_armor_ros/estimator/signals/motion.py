@@ -21,6 +21,7 @@ SETTLING_S = 0.06
 # Timing.
 LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitted signals share.
 _SHORTEST_STEP_S = 0.0045
+_ASSUMED_PERIOD_S = 0.01
 _TICK_S = 0.095, 0.045  # Between the slower checks: usually, and while an alarm is near or on.
 _AVERAGES_S = 0.2, 0.15, 0.1, 0.1  # Of the rows SETTLED to ABS_JERK.
 _JERK_ATTACK = 0.6  # The share of a sudden jerk that its average shows at once.
@@ -35,7 +36,7 @@ _STANDSTILL_RAD = 0.02
 _STANDSTILL_S = 0.4
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class MotionState:
     """The motion at one sample. Its arrays are the filter's, and valid until the next sample."""
 
@@ -66,18 +67,20 @@ class MotionFilter:
     """Turns positions, velocities and efforts into a `MotionState`."""
 
     def __init__(self, joints: int) -> None:
-        self.stages = np.zeros((3, MOTION_ROWS, joints))
-        self.stages[:, ONE] = 1.0
+        table = np.zeros((MOTION_ROWS, joints))
+        table[ONE] = 1.0
+        self.stages = [table, table.copy(), table.copy()]
+        """The signal table as it is, after one stage of the low-pass, and after both."""
         self.age_s = 0.0
         self.still_s = 0.0
         self.since_tick_s = 0.0
-        self.period_s = 0.01
+        self.period_s = _ASSUMED_PERIOD_S
         self.steady_acceleration = np.zeros(joints)
         """After one more stage of low-pass, in which the jitter of a velocity cancels."""
         self.anchor = np.full(joints, 1e9)
         self.gathered = np.zeros(joints)
         self.gathered_s = 0.0
-        self.step_s = self.period_s
+        self.step_s = _ASSUMED_PERIOD_S
 
     def update(
         self,
@@ -126,7 +129,7 @@ class MotionFilter:
         now[DAHL_STATE] = np.where(moved, now[SLIDING], now[DAHL_STATE])
         now[STILL] = now[SETTLED] = np.exp(now[SPEED] / -_STILL_RAD_S)
         self.steady_acceleration[:] = 0.0
-        self.stages[1:] = now
+        self.stages[1][:] = self.stages[2][:] = now
         self.age_s = self.still_s = self.gathered[:] = self.gathered_s = 0.0
         self.anchor = position.copy()
 
@@ -150,13 +153,23 @@ class MotionFilter:
         return True
 
     def _track_travel(self) -> None:
-        position = self.stages[0, POSITION]
-        if max(map(abs, (position - self.anchor).tolist())) > _STANDSTILL_RAD:
-            self.anchor = position.copy()
+        if has_travelled(self.stages[0], self.anchor):
+            self.anchor = self.stages[0][POSITION].copy()
             self.still_s = 0.0
 
 
-def low_pass(stages: Array, dt: float) -> None:
+@compiled
+def top_speed(table: Array) -> float:
+    """Of the fastest joint."""
+    return float(table[SPEED].max())
+
+
+@compiled
+def has_travelled(table: Array, anchor: Array) -> bool:
+    return bool(np.abs(table[POSITION] - anchor).max() > _STANDSTILL_RAD)
+
+
+def low_pass(stages: Array | list[Array], dt: float) -> None:
     """Move the second and the third of `stages` on, towards the input in the first."""
     # Unlike the exact exponential, this still averages when samples are slower than the filter.
     gain = dt / (LOW_PASS_S + dt)
@@ -166,7 +179,7 @@ def low_pass(stages: Array, dt: float) -> None:
 
 @compiled
 def advance_tables(
-    stages: Array,
+    stages: list[Array],
     steady: Array,
     effort: Array,
     position: Array | None,

@@ -14,7 +14,7 @@ LOW, FULL, HIGH = range(3)
 _FULL_BAND_S = 0.004
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Residual:
     """The effort that free motion does not explain. Arrays are valid until the next sample."""
 

@@ -24,7 +24,7 @@ _BAND_VARIANCE = 0.3
 _WITHIN_BAND = 0.01
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Score:
     z: Array
     """The low band beyond its dead band, in noise units."""
@@ -38,7 +38,7 @@ class Score:
         return self.contact > ALERT_SCORE or self.impact > 2 * ALERT_SCORE
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Bands:
     """Each has the shape (3, joints), in effort units."""
 

@@ -3,8 +3,8 @@
 import re
 from math import pi
 
-from ..intake import Reading
 from ..intake.differentiator import unwrapped
+from ..intake.reading import Reading
 from ..sample import Array
 
 _LOOK_S = 0.1

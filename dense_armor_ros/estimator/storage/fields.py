@@ -52,6 +52,7 @@ def _restore_generator(stored: np.ndarray) -> np.random.Generator:
 
 AS_IS = Form(lambda value: value, lambda value: value)
 LIST = Form(list, lambda stored: stored.tolist())
+ARRAYS = Form(list, lambda stored: [array.copy() for array in stored])
 TUPLE = Form(list, lambda stored: tuple(stored.tolist()))
 INDEX = Form(list, lambda names: {name: row for row, name in enumerate(names)})
 GENERATOR = Form(_store_generator, _restore_generator)

@@ -7,7 +7,7 @@ from ..dynamics.buffer import ROWS
 from ..dynamics.free_effort import PARTS
 from ..dynamics.learned.regressor import SLOTS
 from ..signals.motion import MOTION_ROWS
-from .fields import BOOL, F4, F8, I1, I8, TEXT, TUPLE, Field, Section, Values
+from .fields import ARRAYS, BOOL, F4, F8, I1, I8, TEXT, TUPLE, Field, Section, Values
 
 J = ("joints",)
 BANDS = (3, "joints")
@@ -44,7 +44,7 @@ MOTION = Section(
     1,
     "The motion filter.",
     (
-        Field("stages", F8, (3, MOTION_ROWS, "joints"), "by row"),
+        Field("stages", F8, (3, MOTION_ROWS, "joints"), "by row", form=ARRAYS),
         Field("age", F8, (), "s", "age_s", low=0),
         Field("still", F8, (), "s", "still_s", low=0),
         Field("since_tick", F8, (), "s", "since_tick_s", low=0),

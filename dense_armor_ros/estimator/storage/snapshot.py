@@ -81,6 +81,7 @@ def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
             raise Malformed(f"{part.name}: {error}") from None
     if unknown := [name for name in unread if not name.startswith(_RESUME)]:
         raise InputError(f"this release does not know {unknown[0]!r}; upgrade dense_armor_ros")
+    pipeline.detector.classifier.review()
     if not whole:
         # The next sample then restarts the filters, which must all start together.
         pipeline.last_step_s = 0.0

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, fields, replace
 
 import pytest
 from hypothesis import given
@@ -35,6 +35,6 @@ def test_an_effort_limit_is_an_episode_of_its_joint_before_any_model():
     assert estimator.update(third).episode.end == third.time
 
 
-@given(st.builds(Health, *[st.booleans()] * len(Health._fields)))
+@given(st.builds(Health, *[st.booleans()] * len(fields(Health))))
 def test_the_status_is_ok_only_when_nothing_is_amiss(health):
-    assert (status_of(health) == "ok") == (health == Health())
+    assert (status_of(health) == "ok") == (astuple(health) == astuple(Health()))

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import strategies as st
 from support.arms import Answers, trained
 
 from dense_armor_ros.estimator.dynamics.mismatch import MismatchMonitor
-from dense_armor_ros.estimator.signals.motion import EFFORT, MOTION_ROWS
+from dense_armor_ros.estimator.signals.motion import EFFORT, MOTION_ROWS, MotionState
 from dense_armor_ros.estimator.signals.residual import Residual
 from tools.analytic_arm import stretch
 
@@ -100,7 +99,7 @@ def verdict(gains, units):
     names, time = ("a", "b", "c", "d"), np.arange(100)[:, None] / 10
     predicted = np.array([3.0, 20.0, 8.0, 1.0]) * np.sin(time + np.arange(4)) * units
     monitor, scale, table = MismatchMonitor(names), 0.1 * units, np.ones((MOTION_ROWS, 4))
-    motion = SimpleNamespace(raw=table, filtered=table, tick_s=0.1, age_s=9.0, moving=True)
+    motion = MotionState(table, table, 0.01, 0.01, False, True, 0.1, 9.0, 0.0, 0.01, moving=True)
     for row in predicted:
         table[EFFORT], error = gains * row, (gains - 1.0) * row
         score = np.linalg.norm(error / scale)

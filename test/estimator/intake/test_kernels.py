@@ -1,6 +1,7 @@
-"""Each kernel of the intake against its reference."""
+"""Each kernel of the intake against its reference, and translations against their source."""
 
 from collections import deque
+from importlib.util import module_from_spec, spec_from_file_location
 from math import inf, nan, tau
 
 import numpy as np
@@ -9,16 +10,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
-from dense_armor_ros.estimator.intake import differentiator, frozen, reckoning, values
-from dense_armor_ros.estimator.intake.clock import Clock
+from dense_armor_ros.estimator.intake import clock, differentiator, frozen, reckoning, values
 from dense_armor_ros.estimator.intake.reading import Unusable
 
 seeds = st.integers(0, 2**32 - 1)
 EDGES = [0.0, 1.0, -1e-31, 1e-30, 1e6, -2e6, 1e8, 2e8, nan, inf, 3]
 
 
-def both(kernel):
-    return kernel, reference(kernel)
+def interpreted(module):
+    spec = spec_from_file_location(module.__name__, module.__file__)
+    source = module_from_spec(spec)
+    spec.loader.exec_module(source)
+    return source
+
+
+SOURCES = {module.__name__: interpreted(module) for module in (clock, differentiator)}
+
+
+def both(fast):
+    source = SOURCES.get(fast.__module__)
+    return fast, getattr(source, fast.__name__) if source else reference(fast)
 
 
 def motion(seed, samples=120):
@@ -50,6 +61,13 @@ def test_one_value_at_a_limit(field, value):
     columns = [1.0, 2.0], [1.0, 2.0], [1.0, 2.0]
     columns[field][1] = value
     assert values.is_sound(columns, 2) == reference(values.is_sound)(columns, 2)
+
+
+@given(st.lists(st.tuples(st.floats(-1e6, 1e6), st.floats(-1e6, 1e6)), max_size=7))
+def test_distance(pairs):
+    first, second = [a for a, _ in pairs], [b for _, b in pairs]
+    ours, theirs = both(values.distance)
+    assert ours(first, second) == pytest.approx(theirs(first, second))
 
 
 @given(st.floats(-400, 400) | st.floats(-7, 7), st.floats(-1, 1))
@@ -101,6 +119,8 @@ def test_rows_of_another_length_are_refused():
         reckoning.Drift([0.0]).parted([0.1], [0.0, 0.0], 0.01, [0.0])
     with pytest.raises(IndexError):
         differentiator.Differentiator([0.0]).tracker(1)
+    with pytest.raises(IndexError):
+        values.distance([0.0], [0.0, 0.0])
 
 
 @given(seeds, st.integers(1, 6), st.integers(0, 20))
@@ -134,4 +154,5 @@ def test_clock(stream, received, renewed_at):
                     yield refusal.message
                 yield clock.time, clock.period_s, clock.rate_hz, clock.on_receipt
 
-    assert list(answers(Clock())) == list(answers(reference(Clock)()))
+    ours, theirs = (list(answers(kind())) for kind in both(clock.Clock))
+    assert ours == theirs

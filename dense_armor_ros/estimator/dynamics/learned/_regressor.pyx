@@ -2,10 +2,8 @@
 from libc.math cimport cos, fabs, sin
 from libc.stdint cimport int64_t
 
-from dense_armor_ros._buffers cimport const_bytes, const_doubles, const_int64s, doubles
+from dense_armor_ros._buffers cimport const_bytes, const_doubles, const_int64s, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
-
-from numpy import empty
 
 from . import regressor as layout
 
@@ -37,7 +35,7 @@ def predict(regressor, table):
     cdef Terms terms
     _bind(&terms, regressor, table)
     cdef Py_ssize_t j, slot, n = terms.joints
-    rows = empty((6, n))
+    rows = empty(6, n)
     cdef double* out = doubles(rows, 6 * n)
     cdef const double* weights = const_doubles(regressor.weights, n * 2 * SLOTS)
     cdef double[2 * SLOTS] values
@@ -64,27 +62,23 @@ def predict(regressor, table):
 def variance(regressor, covariance, table, load, bint forked):
     cdef Terms terms
     _bind(&terms, regressor, table)
-    cdef Py_ssize_t j, a, b, n = terms.joints
+    cdef Py_ssize_t j, a, count, n = terms.joints
     variances = empty(n)
     cdef double* out = doubles(variances, n)
     cdef const double* loads = const_doubles(load, n)
-    cdef const double* row = const_doubles(covariance, n * 4 * SLOTS * SLOTS)
-    cdef double[2 * SLOTS] values, product
+    cdef const double* matrices = const_doubles(covariance, n * 4 * SLOTS * SLOTS)
+    cdef double[2 * SLOTS] values
+    cdef Py_ssize_t[2 * SLOTS] columns
     cdef double shown, filled
     for j in range(n):
         _values(&terms, j, values)
         for a in range(FIRST_LOADED, FIRST_LOADED + 2):
             values[a], values[SLOTS + a] = values[a] * loads[j], values[SLOTS + a] * loads[j]
-        for b in range(2 * SLOTS):
-            product[b] = 0.0
+        count = 0
         for a in range(2 * SLOTS):
-            if values[a] != 0.0:
-                for b in range(2 * SLOTS):
-                    product[b] += values[a] * row[b]
-            row += 2 * SLOTS
-        shown = filled = 0.0
-        for a in range(2 * SLOTS):
-            shown += values[a] * product[a]
+            values[count], columns[count] = values[a], a
+            count += values[count] != 0.0
+        shown, filled = _quadratic(matrices + j * 4 * SLOTS * SLOTS, columns, values, count), 0.0
         for a in range(FIXED, SLOTS):
             if terms.used[j * SLOTS + a] and (not forked or _in_row(&terms, j, a, ONE)):
                 filled += 1.0 / (SLOTS - FIXED)
@@ -92,6 +86,23 @@ def variance(regressor, covariance, table, load, bint forked):
             filled = max(4.0 * filled - 3.0, 0.0)
         out[j] = fabs(shown) * (1.0 + TRUNCATION * filled * filled)
     return variances
+
+
+cdef double _quadratic(
+    const double* covariance, const Py_ssize_t* columns, const double* values, Py_ssize_t count
+):
+    """Of the values in these columns. There are two sums, so that neither waits for the other."""
+    cdef Py_ssize_t a, b
+    cdef double total = 0.0, even, odd
+    cdef const double* row
+    for a in range(count):
+        row, odd = covariance + columns[a] * 2 * SLOTS, 0.0
+        even = row[columns[count - 1]] * values[count - 1] if count & 1 else 0.0
+        for b in range(0, count - 1, 2):
+            even += row[columns[b]] * values[b]
+            odd += row[columns[b + 1]] * values[b + 1]
+        total += values[a] * (even + odd)
+    return total
 
 
 cdef int _bind(Terms* terms, regressor, table) except -1:
@@ -102,9 +113,11 @@ cdef int _bind(Terms* terms, regressor, table) except -1:
     terms.factors = const_int64s(regressor.factors, 2 * n * SLOTS)
     terms.harmonics = const_bytes(regressor.harmonics, n * SLOTS * n)
     terms.used = const_bytes(regressor.used, n * SLOTS)
+    cdef int64_t margins = 0
     for i in range(2 * n * SLOTS):
-        if not 0 <= terms.factors[i] < signals:
-            raise IndexError(f"there is no signal {terms.factors[i]}")
+        margins |= terms.factors[i] | (signals - 1 - terms.factors[i])
+    if margins < 0:
+        raise IndexError("a term names a signal that there is not")
     for i in range(n):
         terms.cosines[i] = cos(terms.table[POSITION * n + i])
         terms.sines[i] = sin(terms.table[POSITION * n + i])
@@ -113,19 +126,23 @@ cdef int _bind(Terms* terms, regressor, table) except -1:
 
 cdef void _values(const Terms* terms, Py_ssize_t joint, double* values):
     """Turning by each joint's angle in turn spares a sine and a cosine for every term."""
-    cdef Py_ssize_t slot, at, i, turn, n = terms.joints
+    cdef Py_ssize_t slot, at, i, turn, count, n = terms.joints
     cdef double real, imaginary, c, s
-    cdef int harmonic
+    cdef int[MOST_JOINTS] turning
+    cdef const signed char* harmonics
     for slot in range(SLOTS):
         at, real, imaginary = joint * SLOTS + slot, 0.0, 0.0
         if terms.used[at]:
             real = terms.table[terms.factors[at]] * terms.table[terms.factors[n * SLOTS + at]]
+            # Listed first, since a branch on each harmonic would often be mispredicted.
+            harmonics, count = terms.harmonics + at * n, 0
             for i in range(n):
-                harmonic = terms.harmonics[at * n + i]
-                if harmonic:
-                    c, s = terms.cosines[i], terms.sines[i] if harmonic > 0 else -terms.sines[i]
-                    for turn in range(max(harmonic, -harmonic)):
-                        real, imaginary = real * c - imaginary * s, real * s + imaginary * c
+                turning[count] = i
+                count += harmonics[i] != 0
+            for i in turning[:count]:
+                c, s = terms.cosines[i], terms.sines[i] if harmonics[i] > 0 else -terms.sines[i]
+                for turn in range(max(harmonics[i], -harmonics[i])):
+                    real, imaginary = real * c - imaginary * s, real * s + imaginary * c
         values[slot], values[SLOTS + slot] = real, imaginary
 
 
