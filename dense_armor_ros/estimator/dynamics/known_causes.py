@@ -131,9 +131,8 @@ class KnownCauses:
 
         braking, lead, inertial = self.braking, self.lead, free.parts[0, INERTIAL]
         if motion.fresh:
-            begins = _jolted(score, motion, alarmed) and braking.may_begin(
-                motion, bands, bank.model.dynamics
-            )
+            dynamics = bank.model.dynamics
+            begins = _jolted(score, motion) and braking.may_begin(motion, bands, dynamics)
             braking.update(motion, inertial, bands.scale[LOW], begins)
         if lead.active:
             lead.update(motion.dt, inertial, bands.scale[FULL], score.contact)
@@ -142,11 +141,13 @@ class KnownCauses:
         if lead.active and not lead.pending:
             self.deferred, score = _NOTHING, lead.taken_from(bands).score()
 
+        # The stop that an alarm brings about makes no collision of it, and does not end it.
+        kept = score.contact * alarmed
         if braking.pending:
-            return self._defer(score, Score(score.z, 0.0, 0.0, 0.0))
+            return self._defer(score, Score(score.z, kept, 0.0, 0.0))
         if braking.stopping:
-            self.deferred = _NOTHING
-            return bands.widened(_SHARE_OF_STOP * braking.jolt).score()
+            self.deferred, rest = _NOTHING, bands.widened(_SHARE_OF_STOP * braking.jolt).score()
+            return Score(score.z, kept, rest.impact, rest.rise) if alarmed else rest
         if self.alert_s and not alarmed:
             data = bank.model.data
             if data.warm_up.provisional and self.alert_s < FIRST_MOVE_S:
@@ -183,7 +184,7 @@ class KnownCauses:
         return _OVERSHOOT * np.array([[effort - now] for effort in efforts])
 
 
-def _jolted(score: Score, motion: MotionState, alarmed: bool) -> bool:
+def _jolted(score: Score, motion: MotionState) -> bool:
     """A jolt shows in the faster bands before the low one."""
     ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
-    return (ahead or score.impact > 2 * ALERT_SCORE) and not alarmed and motion.age_s >= SETTLING_S
+    return (ahead or score.impact > 2 * ALERT_SCORE) and motion.age_s >= SETTLING_S
