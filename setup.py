@@ -39,12 +39,13 @@ DIRECTIVES = CHECKS | {"annotation_typing": False, "auto_pickle": False, "bindin
 def extensions():
     if os.environ.get("DENSE_ARMOR_ROS_KERNELS") == "off":
         return
+    # First, since Cython remembers which folders were no packages when it first looked.
+    yield Extension(LIBRARY, [], extra_compile_args=FLAGS)
     if SHARES_RUNTIME:
         yield Extension(RUNTIME, [], extra_compile_args=FLAGS)
     for source in sorted(Path(PACKAGE).rglob("_*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         yield Extension(name, [str(source)], extra_compile_args=FLAGS)
-    yield Extension(LIBRARY, [], extra_compile_args=FLAGS)
 
 
 def stamp_of(paths):
@@ -96,7 +97,8 @@ class BuildKernels(build_ext):
             sys.exit("\n".join(problems))
         for module in modules:
             write(self.staged(module.name, ".pxd"), module.declarations().encode())
-            write(self.staged(module.name, ".py").with_name("__init__.py"), b"")
+            for package in list(module.path.parents)[:-1]:
+                write(Path(self.build_temp, package, "__init__.py"), b"")
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             jobs = []
             for module in modules:
