@@ -26,6 +26,8 @@ _VAGUE_SCALE = 3.0
 _MAIN_JOINT, _MOSTLY = 0.25, 0.5
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
+# The independent samples that a joint is worth if it has never turned.
+_STUCK_SAMPLES = 2.0
 
 
 class RigidFit:
@@ -151,7 +153,7 @@ class RigidFit:
         if not self.leads and self.samples > 2 * reference.samples:
             reference.leader, reference.kg = self, self.kg
         if not self.leads:
-            self.inertias, self.inertia_covariance = reference.weigh(self.evidence)
+            self.inertias, self.inertia_covariance = reference.weigh(self._telling(data))
             self.kg = reference.kg + self.inertias.item(regressor.tool.start)
             return
         effort = data.buffer.tables[EFFORT].astype(float)
@@ -162,7 +164,7 @@ class RigidFit:
         prior = reference.scale_prior(_VAGUE_SCALE * size / regressor.torque_nm)
         start = np.where(prior.known, prior.mean, reference.scale)
         scales, departure, covariance = fit_scales(
-            self.evidence.without_own_terms(self.own_std),
+            self._telling(data).without_own_terms(self.own_std),
             regressor.mean,
             regressor.root,
             prior,
@@ -172,6 +174,13 @@ class RigidFit:
         self.inertias = regressor.mean + regressor.root @ departure
         self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
         reference.departure = float(np.linalg.norm(departure))
+
+    def _telling(self, data: TrainingSet) -> Evidence:
+        """What the joints tell of the inertias. One that has never turned may be held by its
+        friction, an error that no number of samples averages out."""
+        share = min(_STUCK_SAMPLES / data.buffer.sample_weights.sum(), 1.0)
+        shares = np.where(data.movers(), 1.0, share)[:, None]
+        return Evidence(self.information * shares[:, None], self.pull * shares)
 
     def sprung(self, joint: int, data: TrainingSet) -> bool:
         """Whether a main joint's effort is mostly put down to a spring, and not to the masses."""

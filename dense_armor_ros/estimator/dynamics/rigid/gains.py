@@ -14,6 +14,8 @@ from ...sample import Array
 
 _ITERATIONS = 3
 _LONGEST_STEP = 0.3
+# The common factor is corrected by no more than this share: larger errors are not of its prior.
+_MOST_BIAS = 0.07
 # A scale that is less sure than this share of itself gives no force.
 _KNOWN_WITHIN = 0.35
 
@@ -99,15 +101,18 @@ def fit_scales(
         slope = cross + whitened @ z
         curvature = np.maximum(mean_mean + (cross + slope) @ z, 0.0)
         gradient = mean_pull + white_pull @ z - scale * curvature + precision * (prior.mean - scale)
+        coupling = (scale * prior.std)[:, None] * slope
+        reduced = np.diag(1.0 + curvature / precision) - coupling @ inverse @ coupling.T
+        std = np.sqrt(np.abs(np.linalg.inv(reduced).diagonal())) * prior.std
         # At the inertias' peak, a joint that carries next to nothing gets a huge scale, which
         # explains its noise at no cost. Integrating them out prevents that, but would shrink
         # the common factor too, so that part of the pull is given back.
         doubt = (whitened * inverse).sum(axis=(1, 2))
-        given_back = (scale**2 @ doubt) / (scale**2 @ curvature + 1.0)
+        # Likewise a larger common factor makes every error of the URDF look smaller, such as a
+        # tool that it lacks. That pull is taken away, which leaves generalised least squares.
+        inflation = min(z @ z, _MOST_BIAS * ((scale / std) ** 2).max())
+        given_back = (scale**2 @ doubt - inflation) / (scale**2 @ curvature + 1.0)
         gradient += scale * (given_back * curvature - doubt)
-        coupling = (scale * prior.std)[:, None] * slope
-        reduced = np.diag(1.0 + curvature / precision) - coupling @ inverse @ coupling.T
-        std = np.sqrt(np.abs(np.linalg.inv(reduced).diagonal())) * prior.std
         reduced += np.diag(doubt / precision * std**2 / (std**2 + scale**2))
         step = np.linalg.solve(reduced, gradient * prior.std) * prior.std
         longest = _LONGEST_STEP * np.abs(scale) + std
