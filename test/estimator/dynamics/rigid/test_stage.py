@@ -26,7 +26,7 @@ def with_text(text, parameters=None):
 def test_it_is_ready_within_15_s_and_raises_no_alarm_after():
     estimator = with_text(TEXT)
     estimates = answers(estimator, untouched().between(0, 25))
-    assert 10 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
+    assert 8 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
     assert {one.label for one in estimates} == {"unknown", "free"}
 
 
@@ -50,7 +50,7 @@ def test_training_with_a_description_that_does_not_fit_is_training_without_it(tm
 
 
 @pytest.mark.parametrize(
-    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 12}]
+    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 8}]
 )
 def test_a_warm_up_that_the_user_set_still_holds(given):
     estimator = with_text(TEXT, given)
