@@ -104,8 +104,8 @@ cdef class Terms:
     def variance(self, table, double kg, weights, scale, held, covariance, doubts):
         cdef Py_ssize_t joints = self.joints, width = self.width, part = self.part, j, i, first
         cdef Py_ssize_t own = part + 10
-        cdef double factor, moment_share, friction_share, total, across, moments, friction
-        factor, moment_share, friction_share = doubts
+        cdef double moment_share, friction_share, total, across, moments, friction
+        moment_share, friction_share = doubts
         cdef const double* weight = const_doubles(weights, joints * width)
         cdef const double* square = const_doubles(covariance, joints * width * width)
         cdef const double* per_nm = const_doubles(scale, joints)
@@ -128,7 +128,7 @@ cdef class Terms:
                     total += term[i] * (2.0 * across + row[i] * term[i])
             moments = moment_share * per_nm[j] * dot(term + part + 1, first_moments, 3)
             friction = friction_share * dot(term + own + 4, weight + own + 4, 6)
-            out[j] = factor * fabs(total) + moments * moments + friction * friction
+            out[j] = fabs(total) + moments * moments + friction * friction
             term, weight, square = term + width, weight + width, square + width * width
         return result
 

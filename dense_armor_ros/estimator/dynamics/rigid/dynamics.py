@@ -18,8 +18,6 @@ _WORSE, _AS_GOOD = 1.35, 1.2
 _FLEXIBILITY_SAMPLES = 100.0
 # Of the effort that an off-centre part takes: its inertia and friction are not modelled.
 _OFF_CENTRE_ERROR = 0.05
-# The posterior's variance is too small by about this, since the arm is not quite rigid.
-_UNMODELLED = 4.0
 # Of the friction, while the gears' temperature is unknown.
 _FRICTION_ERROR = 0.05
 _COMPARED_SAMPLES = 500
@@ -79,7 +77,7 @@ class RigidBodyDynamics:
 
     def variance(self, table: Array, load: Array) -> Array:
         fit, reference, held = self.fit, self.fit.reference, self.fit.reference.held
-        doubts = _UNMODELLED, _OFF_CENTRE_ERROR, _FRICTION_ERROR * reference.temperature_doubt
+        doubts = _OFF_CENTRE_ERROR, _FRICTION_ERROR * reference.temperature_doubt
         variance = reference.regressor.terms.variance(
             table, fit.kg + held.item(0), fit.weights, reference.scale, held, fit.covariance, doubts
         )

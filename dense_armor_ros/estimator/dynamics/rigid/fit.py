@@ -28,6 +28,9 @@ _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
 # The independent samples that a joint is worth if it has never turned.
 _STUCK_SAMPLES = 2.0
+# The arm is not quite rigid, so the samples narrow the weights as if they were this many times
+# fewer. What they do not tell at all keeps the prior's doubt.
+_UNMODELLED = 3.0
 
 
 class RigidFit:
@@ -219,9 +222,11 @@ class RigidFit:
         std = np.sqrt(prior.diagonal()) + 1e-150
         units = np.outer(std, std)
         prior = prior / units
-        covariance = np.linalg.solve(np.eye(len(mean)) + prior @ (information * units), prior)
-        self.covariance[joint] = covariance = 0.5 * (covariance + covariance.T) * units
-        self.weights[joint] = mean + covariance @ (self.pull[joint] - information @ mean)
+        gain, identity = prior @ (information * units), np.eye(len(mean))
+        pull = prior @ (std * (self.pull[joint] - information @ mean))
+        self.weights[joint] = mean + std * np.linalg.solve(identity + gain, pull)
+        covariance = np.linalg.solve(identity + gain / _UNMODELLED, prior)
+        self.covariance[joint] = 0.5 * (covariance + covariance.T) * units
 
     def _finish(self, data: TrainingSet) -> None:
         reference, regressor = self.reference, self.reference.regressor

@@ -68,17 +68,17 @@ class Terms:
         scale: Array,
         held: Array,
         covariance: Array,
-        doubts: tuple[float, float, float],
+        doubts: tuple[float, float],
     ) -> Array:
-        """Of the predicted effort. The `doubts` are a factor on what the weights' covariance gives,
-        and the relative errors of the part's first moments and of the friction."""
+        """Of the predicted effort. The `doubts` are the relative errors of the part's first moments
+        and of the friction."""
         terms, part = self.of(table[None], np.array([kg]))[:, 0], weights.shape[1] - OWN - 10
         moments = scale * (terms[:, part + 1 : part + 4] @ held[1:])
         friction = (terms * weights)[:, FRICTION].sum(axis=1)
         # A part is weighed with these very weights, so their doubt does not apply to it.
         terms[:, part:-OWN] = 0.0
         variance = np.abs(terms[:, None] @ covariance @ terms[:, :, None]).ravel()
-        return doubts[0] * variance + (doubts[1] * moments) ** 2 + (doubts[2] * friction) ** 2
+        return variance + (doubts[0] * moments) ** 2 + (doubts[1] * friction) ** 2
 
     def _evaluate(self, tables: Array, kg: Array) -> tuple[Array, Array]:
         """The terms and the gears' loads."""
