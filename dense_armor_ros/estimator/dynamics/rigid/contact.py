@@ -1,21 +1,27 @@
 """Which link is touched, and with what force: least squares on each candidate point's Jacobian."""
 
+import math
+
 import numpy as np
 
 from ...sample import Array, Contact
 from .arm import Arm
 from .gains import Scales
-from .wrench import HIDDEN, solve_wrenches
+from .wrench import HIDDEN, LOAD_FRICTION, solve_wrenches
 
 # Priors. A force acts on the skin, so it has a moment about the centre line.
 _FORCE_N = 60.0
+# A second pass takes each component's prior from the first one's size, or a wide prior would
+# favour a large force on a short lever over a small one at the tool.
+_COMPONENT_SHARE, _SMALL_FORCE_N = 0.7, 15.0
 _SKIN_M = 0.015
 _SPACING_M = 0.05
 _MOST_POINTS = 12
 _UNKNOWN_TOOL_M = 0.3
 _TOOL_SHARE = 0.3
 _NAMED_PROBABILITY = 0.4
-_UNLIKELY = 0.1
+# A lower bound leaves out places of this much chance, and this many deviations of the size.
+_UNLIKELY, _BOUND_SIGMAS = 0.02, 2.0
 _SAME_PLACE_M = 0.2
 
 
@@ -56,7 +62,8 @@ class ContactLocator:
             )
             if again:
                 size = np.linalg.norm(mean[:, :3], axis=1, keepdims=True)
-                prior[:, :3], prior[:, 3:] = np.maximum(size, _FORCE_N), _SKIN_M * size + 1e-3
+                prior[:, :3] = np.maximum(_COMPONENT_SHARE * size, _SMALL_FORCE_N)
+                prior[:, 3:] = _SKIN_M * size + 1e-3
         evidence += self._log_prior
         chance = np.exp(evidence - evidence.max())
         chance /= chance.sum()
@@ -75,6 +82,9 @@ class ContactLocator:
             order = sizes.argsort()
             least = sizes[order[chance[order].cumsum().searchsorted(_UNLIKELY)]]
             force = force * min(least / (np.linalg.norm(force) + 1e-12), 1.0)
+            signal = np.linalg.norm(residual / std * scales.known) + 1e-12
+            doubt = math.hypot(1.0 / signal, LOAD_FRICTION, scales.common_doubt)
+            force /= 1.0 + _BOUND_SIGMAS * doubt
         tree = self._arm.tree
         return Contact(
             link=tree.bodies[body].joint.child if probability > _NAMED_PROBABILITY else "",

@@ -8,6 +8,7 @@ from support.described import answers, described, held, pushed
 
 from dense_armor_ros.estimator.dynamics.rigid.gains import Scales
 from dense_armor_ros.estimator.dynamics.rigid.sensitivity import smallest_alarming_force
+from tools.simulation.cell import Cell, Touch, simulate
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,15 @@ def test_two_joints_cannot_tell_three_components_and_say_so(pushes):
     contacts = [estimate.contact for estimate, _ in pushes[1]["upper_arm"]]
     assert np.mean([np.isnan(contact.force).any() for contact in contacts]) > 0.7
     assert np.mean([contact.in_words.startswith("at least") for contact in contacts]) > 0.7
+
+
+@pytest.mark.parametrize("force_n", [20.0, 50.0])
+def test_a_force_that_is_told_as_at_least_is_no_larger_than_the_push(force_n):
+    touches = [Touch("push", force_n, "motion", link) for link in ("upper_arm", "forearm") * 4]
+    run = simulate(Cell(seed=3, minutes=2, masses="0", override="1", touches=touches), True)
+    contacts = [estimate.contact for estimate in answers(described(), run) if estimate.contact]
+    bounds = [c.newtons for c in contacts if c.in_words.startswith("at least")]
+    assert np.quantile(bounds, 0.95) < force_n < 3 * np.median(bounds)
 
 
 def test_there_is_a_contact_exactly_during_an_alarm(pushes):
