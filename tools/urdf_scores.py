@@ -61,10 +61,13 @@ def sensitivity(run: CellRun, estimates: Sequence[Estimate], said: Sequence[Esti
 def masses(run: CellRun, estimates: Sequence[Estimate]) -> str:
     """As told one second after each pick. None told counts as a miss."""
     rows = np.searchsorted(run.time, [e.end + 1.0 for e in run.events if e.kind == "pick"])
-    told = [(estimates[row].payload_kg, run.mass_kg[row]) for row in rows if row < len(run)]
-    errors = np.abs([np.inf if kg is None else kg - true for kg, true in told])
+    rows = rows[rows < len(run)]
+    told = [(estimates[row].payload_kg, estimates[row].payload_std_kg) for row in rows]
+    kg, std = np.array(told, float).T
+    errors = np.nan_to_num(np.abs(kg - run.mass_kg[rows]), nan=np.inf)
     return (
-        f"{np.sum(errors < 0.15)} of {len(errors)} parts within 0.15 kg; "
+        f"{np.sum(errors < 0.15)} of {len(errors)} parts within 0.15 kg, "
+        f"{np.sum(errors < 2 * std)} within two deviations of {np.nanmedian(std):.2f} kg; "
         f"median error {np.median(errors):.2f} kg, largest {errors.max():.2f} kg"
     )
 

@@ -78,7 +78,8 @@ class Contact:
     """On the robot. NaN where the pose, friction or an unknown gain hides a component."""
     force_std: Array
     felt: Array
-    """The part of the force that the joints feel, with nothing in a hidden direction."""
+    """The part of the force that the joints feel, with nothing in a hidden direction. Its size is
+    then a lower bound."""
     frame: str
 
     @property
@@ -146,3 +147,5 @@ class Estimate:
     """The outside force and moment as if at `tool_point`, with NaN for what is hidden."""
     tool_point: Array | None = None
     """In the URDF's root link, whose axes the wrench has too."""
+    payload_std_kg: float | None = None
+    """The standard deviation of `payload_kg`, with that of the gains."""

@@ -1,7 +1,14 @@
 """What the commands and the node need of the rigid-body model, beside `StateEstimator.urdf`."""
 
 from .dynamics.rigid.arm import import_pinocchio
-from .dynamics.rigid.calibration import JointFit, calibrate_gains, joint_fits
+from .dynamics.rigid.calibration import JointFit, calibrate_gains, gains_caveat, joint_fits
 from .dynamics.rigid.description import read_description
 
-__all__ = ["JointFit", "calibrate_gains", "import_pinocchio", "joint_fits", "read_description"]
+__all__ = [
+    "JointFit",
+    "calibrate_gains",
+    "gains_caveat",
+    "import_pinocchio",
+    "joint_fits",
+    "read_description",
+]

@@ -13,6 +13,7 @@ from .spool import Rows, Spool
 
 KEPT_CLASSES = 8
 """A detailed trace holds the probabilities of this many classes, which is all a plot can show."""
+_URDF_FIELDS = "sensitivity_n", "payload_kg", "payload_std_kg"
 
 # Codes of the names that every trace has.
 UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE = range(4)
@@ -88,7 +89,7 @@ class Trace:
             fields += [("residual", "f4", per_joint), ("alarm_level", "f4", per_joint)]
             fields += [("touch", "f8"), ("probabilities", "f4", (KEPT_CLASSES,)), ("taught", "?")]
             fields += [("contact_score", "f8"), ("collision_score", "f8")]
-            fields += [("sensitivity_n", "f4"), ("payload_kg", "f4")]
+            fields += [(name, "f4") for name in _URDF_FIELDS]
         return np.dtype(fields)
 
     def _change_joints(self, joints: tuple[str, ...]) -> None:
@@ -123,7 +124,7 @@ class Trace:
             rows["taught"] = taught
             rows["contact_score"] = [e.contact_score for e in estimates]
             rows["collision_score"] = [e.collision_score for e in estimates]
-            for name in ("sensitivity_n", "payload_kg"):
+            for name in _URDF_FIELDS:
                 rows[name] = np.array([getattr(e, name) for e in estimates], float)
             known = dict.fromkeys((*self.classes, *estimates[-1].probabilities))
             self.classes = tuple(known)[:KEPT_CLASSES]

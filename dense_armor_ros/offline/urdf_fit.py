@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
-from ..estimator.urdf import JointFit, joint_fits
+from ..estimator.urdf import JointFit, gains_caveat, joint_fits
 from ..recordings import Recording
 from .progress import progress
 from .tables import Table, printable, wrapped
@@ -20,11 +20,13 @@ class UrdfFit:
     problem: str
     """Why the learned model is used instead, or ""."""
     joints: list[JointFit]
+    caveat: str = ""
+    """How far estimated gains leave forces and masses in doubt."""
 
     @classmethod
     def of(cls, estimator: StateEstimator) -> "UrdfFit":
         joints, problem = joint_fits(estimator.urdf), estimator.urdf.problem
-        return cls(bool(joints) and not problem, problem, joints)
+        return cls(bool(joints) and not problem, problem, joints, gains_caveat(estimator.urdf))
 
     def as_text(self) -> str:
         if not self.joints:
@@ -43,18 +45,23 @@ class UrdfFit:
             "The last columns are the mean error of the rigid-body model, of the learned model, "
             "and of no model, in effort units.",
             "The URDF fits." if self.fits else f"The URDF is not used: {printable(self.problem)}.",
+            *self._caveats(),
         ]
         table = Table(header, [_row(joint) for joint in self.joints], text_columns=4)
         return "\n\n".join([str(table), *map(wrapped, notes)])
 
     def gains_text(self) -> str:
-        """One line for `train`."""
+        """For `train`."""
         by_source: dict[str, list[str]] = {}
         for joint in self.joints:
             gain = "" if joint.gain is None else f" {joint.gain:.4g}"
             by_source.setdefault(joint.source, []).append(printable(joint.joint) + gain)
         parts = (f"{source}: {', '.join(joints)}" for source, joints in by_source.items())
-        return wrapped(f"Gains in N m per unit of effort, {'; '.join(parts)}")
+        gains = f"Gains in N m per unit of effort, {'; '.join(parts)}"
+        return "\n".join(map(wrapped, [gains, *self._caveats()]))
+
+    def _caveats(self) -> list[str]:
+        return [f"Note: {self.caveat}."] if self.caveat else []
 
 
 def check_urdf(recording: Recording, parameters: Mapping[str, Any]) -> UrdfFit:

@@ -8,7 +8,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
 from ..estimator import Estimate, InputError
-from ..estimator.urdf import import_pinocchio
+from ..estimator.urdf import gains_caveat, import_pinocchio
 from ..wire.reading import JointMessage
 from .messages import check_topic
 from .model_node import ModelNode
@@ -30,6 +30,7 @@ class UrdfLink:
         self._given_to: object = None
         self._outputs: ForceOutputs | None = None
         self._told: set[str] = set()
+        self._gains_told = False
         self._started = time.monotonic()
         if self._topic:
             kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -51,6 +52,9 @@ class UrdfLink:
             self._use(self._text)
         for warning in urdf.warnings:
             self._tell(warning)
+        if not self._gains_told and (caveat := gains_caveat(urdf)):
+            self._gains_told = True
+            node.get_logger().info(caveat)
         if urdf.description:
             self._advertise()
         elif not self._topic:

@@ -30,15 +30,16 @@ def test_inspect_gives_each_joints_fit_sign_and_gain(tmp_path, capsys):
     assert [joints[n]["sign"] for n in (0, 1, 2, 5)] == [1, -1, 1, -1]
     assert [joints[n]["gain"] for n in (1, 2)] == pytest.approx([-10.7, 8.46], rel=0.25)
     assert [joints[n]["source"] for n in (1, 5)] == ["estimated", "unknown"]
+    assert "--known-payload" in found["caveat"]
 
 
 def test_a_known_payload_calibrates_the_gains_despite_wrong_masses(tmp_path, capsys):
-    recording = recorded(simulate(Cell(seed=1, minutes=0.5, masses="3", override="1")), tmp_path)
+    recording = recorded(simulate(Cell(seed=1, minutes=1, masses="3", override="1")), tmp_path)
     train = "train", recording, "-o", tmp_path / "m.npz", "--no-labels", "--no-forecast"
     assert run(*train, "--known-payload", "part_3=3") == 2
     assert "needs --urdf" in capsys.readouterr().err
     assert run(*train, "--urdf", urdf_file(), "--known-payload", "part_3=3") == 0
-    assert "calibrated" in capsys.readouterr().out
+    assert "calibrated" in (told := capsys.readouterr().out) and "Note:" not in told
     fits = joint_fits(StateEstimator.load(tmp_path / "m.npz").urdf)
     assert [fit.gain for fit in fits[1:3]] == pytest.approx(NM_PER_AMPERE[1:3], rel=0.05)
 

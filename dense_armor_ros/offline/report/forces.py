@@ -75,7 +75,8 @@ def _sensitivity(lines: Sequence[Timeline]) -> Html:
         note(
             "The smallest steady force at the tool that would alarm, in its worst direction. It "
             "rises where joints stand, since their friction holds some force. A red mark is a "
-            "time when some direction is hidden altogether."
+            "time when some direction is hidden altogether. The payload's band is one standard "
+            "deviation."
         ),
         *plots,
     )
@@ -96,7 +97,9 @@ def _draw(line: Timeline, start: float, end: float) -> Figure:
     force.plot(rows["time"], np.where(finite, values, np.nan), color=BLUE)
     force.plot(rows["time"][blind], np.full(blind.sum(), 0.97 * top), "|", color=RED)
     force.set(ylabel="force, N", ylim=(0.0, top), xlim=(start, max(end, start + 0.1)))
-    mass.plot(rows["time"], rows["payload_kg"], color=GREY)
+    kg, std = rows["payload_kg"], rows["payload_std_kg"]
+    mass.plot(rows["time"], kg, color=GREY)
+    mass.fill_between(rows["time"], kg - std, kg + std, color=GREY, alpha=0.3, linewidth=0)
     mass.set(ylabel="payload, kg", xlabel="time, s")
     for axes in (force, mass):
         axes.grid(axis="y")

@@ -10,6 +10,8 @@ from ...signals.motion import EFFORT
 from ..payload import PayloadModel
 from .stage import UrdfStage, catch_up
 
+_DOUBT_WORTH_TELLING = 0.05
+
 
 @dataclass(frozen=True)
 class JointFit:
@@ -59,6 +61,21 @@ def joint_fits(stage: UrdfStage) -> list[JointFit]:
         )
         for j, (name, source) in enumerate(zip(stage.joints, reference.sources(), strict=True))
     ]
+
+
+def gains_caveat(stage: UrdfStage) -> str:
+    """What to tell the user while the gains rest on the URDF's masses alone, or else ""."""
+    if stage.observer is None or stage.problem or not stage.observer.reference.settled:
+        return ""
+    reference = stage.observer.reference
+    doubt = reference.weight_doubt
+    if doubt < _DOUBT_WORTH_TELLING or reference.calibrated_std.any():
+        return ""
+    return (
+        "the gains are estimated from the URDF's masses, so all forces and masses share an error "
+        f"of about {doubt:.0%}; give the gain of a joint that carries weight in "
+        "urdf.effort_gains, or train with --known-payload"
+    )
 
 
 def calibrate_gains(stage: UrdfStage, masses_kg: Mapping[str, float]) -> None:

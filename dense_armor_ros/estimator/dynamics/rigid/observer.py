@@ -1,5 +1,7 @@
 """The residual in newtons and kilograms."""
 
+import math
+
 import numpy as np
 
 from ...parameters import Parameters
@@ -124,7 +126,8 @@ class Observer:
                 jacobian, scales.of_known, residual.scale, band, threshold
             )
             force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
-            fields["sensitivity_n"], fields["payload_kg"] = force, self._payload_kg()
+            fields["sensitivity_n"] = force
+            fields["payload_kg"], fields["payload_std_kg"] = self._payload_kg()
         return fields
 
     def _without_part(
@@ -141,14 +144,17 @@ class Observer:
         effort += free.slow_drift.correction(frictions) - stuck[STUCK] * frictions[0]
         return design, table[EFFORT] - effort
 
-    def _payload_kg(self) -> float | None:
+    def _payload_kg(self) -> tuple[float, float] | tuple[None, None]:
+        """The mass, and its deviation with that of the gains."""
         if self._payload is None or self.weigher.hidden or not self.reference.scales.known.any():
-            return None
+            return None, None
         kg, std = self.weigher.reported
         kg += self._payload.fit.kg - self.zero_kg
         # Well below zero, it is a push and no mass.
         sure = std < _WORTH_TELLING_KG + _WORTH_TELLING_SHARE * abs(kg)
-        return kg if sure and (kg > -_WORTH_TELLING_KG or not self.alarmed) else None
+        if sure and (kg > -_WORTH_TELLING_KG or not self.alarmed):
+            return kg, math.hypot(std, self.reference.weight_doubt * kg)
+        return None, None
 
 
 def _deviation(free: FreeEffort) -> Array:

@@ -96,6 +96,13 @@ class Reference:
             self._scales = key, self._with_given(Scales(self.scale, self.scale_std))
         return self._scales[1]
 
+    @property
+    def weight_doubt(self) -> float:
+        """The relative deviation of the gain that does most of the weighing. Zero without any."""
+        scales = self.scales
+        joint = (self.regressor.torque_nm * scales.known).argmax()
+        return abs(scales.std.item(joint) / scales.mean.item(joint)) if scales.known[joint] else 0.0
+
     def sources(self) -> list[str]:
         """Where each joint's gain comes from."""
         facts = zip(self.given_gains, self.calibrated_std, self.scales.known, strict=True)

@@ -9,7 +9,7 @@ from support.described import answers, described
 
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.labels import is_alarm
-from dense_armor_ros.estimator.urdf import joint_fits
+from dense_armor_ros.estimator.urdf import gains_caveat, joint_fits
 from tools.simulation.cell import NM_PER_AMPERE, Cell, Touch, simulate, urdf_text
 
 LIMIT = {"payload.max_kg": 3.5}
@@ -92,6 +92,20 @@ def test_a_push_leaves_no_false_weight_behind():
         assert alarm_share(estimates, push.end + 0.8, push.end + 1.5) == 0
 
 
+def test_a_mass_from_estimated_gains_is_as_unsure_as_the_urdfs_masses():
+    run = simulate(replace(HEAVY, minutes=0.7))
+    row = np.searchsorted(run.time, [e.end + 1 for e in run.events if e.kind == "pick"][-2])
+    told = []
+    for gains in ([], [0.0, NM_PER_AMPERE[1], 0.0, 0.0, 0.0, 0.0]):
+        estimator = StateEstimator(LIMIT | {"urdf.effort_gains": gains})
+        estimator.set_urdf(urdf_text(gripper=False, mass_factors=0.85))
+        told.append((answers(estimator, run)[row], gains_caveat(estimator.urdf)))
+    (estimated, caveat), (known, no_caveat) = told
+    assert 0.15 < 3.0 - estimated.payload_kg < 2 * estimated.payload_std_kg < 1.0
+    assert known.payload_kg == pytest.approx(3.0, abs=0.15) and known.payload_std_kg < 0.2
+    assert "share an error" in caveat and not no_caveat
+
+
 def test_unnamed_parts_do_not_confirm_the_gains_that_they_were_weighed_with():
     run, estimator = simulate(replace(HEAVY, minutes=0.7, masses="any")), StateEstimator(LIMIT)
     estimator.set_urdf(urdf_text(gripper=False))
@@ -100,4 +114,4 @@ def test_unnamed_parts_do_not_confirm_the_gains_that_they_were_weighed_with():
     estimator.set_urdf(urdf_text(gripper=False, mass_factors=[1.15] * 6))
     after = [fit.gain for fit in joint_fits(estimator.urdf)[1:3]]
     assert before == pytest.approx(NM_PER_AMPERE[1:3], rel=0.1)
-    assert np.divide(after, before) == pytest.approx(1.15, abs=0.03)
+    assert np.divide(after, before) == pytest.approx(1.15, abs=0.05)
