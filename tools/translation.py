@@ -74,6 +74,7 @@ class Module:
         """
         lines = self._text.splitlines()
         edits = [*self._constant_edits(), *self._dataclass_edits(), *self._import_edits()]
+        edits += self._alias_edits()
         for node, text in sorted(edits, key=lambda edit: -edit[0].col_offset):
             line = lines[node.lineno - 1]
             before = line[: node.col_offset].removesuffix(b"@")
@@ -256,6 +257,12 @@ class Module:
         for alias, _ in self._cimports():
             if alias.name not in self._home(alias.name).classes:
                 yield alias, f"{alias.name} as python_{alias.name}"
+
+    def _alias_edits(self) -> Iterator[tuple[ast.expr, str]]:
+        """Cython 0.29 cannot evaluate `list[float]`, and nothing needs a type alias's value."""
+        for target, value, _ in _assignments(self._tree):
+            if isinstance(value, ast.Subscript) and not _name(target).isupper():
+                yield value.value, f"object if True else {ast.unparse(value.value)}"
 
     def _dataclass_edits(self) -> Iterator[tuple[ast.AST, str]]:
         """The first two fields' lines become `__init__`, and what `dataclasses.replace` needs."""
