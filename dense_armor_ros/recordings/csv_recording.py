@@ -12,6 +12,7 @@ from ..estimator.intake.clock import MAX_TIME_S
 from ..estimator.labels import canonical
 from ..estimator.sample import JointSample
 from ..estimator.text import from_cell
+from ..wire.reading import sample_with
 from .columns import Columns, find_header, read_columns
 from .labelling import LabelReader
 from .plain_lines import DECIMAL_COMMA, PlainLines
@@ -103,7 +104,7 @@ class _Rows:
             if columns.label is not None and row[columns.label] != last_text:
                 last_text = row[columns.label]
                 label = labels.read(last_text, f"{self._table.path}: line {line}")
-            sample = JointSample(
+            sample = sample_with(
                 time,
                 joints,
                 effort,

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.object cimport PyObject_GenericSetAttr
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcmp, memcpy
 
@@ -9,13 +10,24 @@ cdef extern from "Python.h":
     const bint PY_LITTLE_ENDIAN
 
 cdef object JointMessage = _reference.JointMessage, new_tuple = tuple.__new__
+cdef tuple FIELDS = JointSample.__match_args__
 cdef object NANOSECONDS = _reference.NANOSECONDS
 cdef Py_ssize_t PREFIX_BYTES = _reference.PREFIX_BYTES
 
 
+def sample_with(*fields):
+    cdef Py_ssize_t i
+    if len(fields) != len(FIELDS):
+        return JointSample(*fields)
+    sample = JointSample.__new__(JointSample)
+    for i in range(len(FIELDS)):
+        PyObject_GenericSetAttr(sample, FIELDS[i], fields[i])
+    return sample
+
+
 def sample_of(message, receipt_time, payload, expect_contact):
     time = (message[0] * NANOSECONDS + message[1]) / NANOSECONDS
-    return JointSample(
+    return sample_with(
         time,
         message[3],
         message[6],

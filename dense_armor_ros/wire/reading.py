@@ -25,6 +25,12 @@ class JointMessage(NamedTuple):
 
 
 @compiled
+def sample_with(*fields: Any) -> JointSample:
+    """From every field in order. The kernel is quicker than a frozen dataclass's `__init__`."""
+    return JointSample(*fields)
+
+
+@compiled
 def sample_of(
     message: JointMessage, receipt_time: float, payload: str | None, expect_contact: bool | None
 ) -> JointSample:

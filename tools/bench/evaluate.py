@@ -4,8 +4,10 @@
 
 The input is the analytic arm with seven joints at 100 Hz, pushed every 10 s, with every digit of
 its numbers. The time is that of the whole command but for Python's imports. River's steps are
-taken in turns with it, in the same process. Memory is that of the command's largest process, on a
-tenth of the input and on all of it. Exits 1 if a target is missed.
+taken in turns with it, in the same process, and a sampling profile gives the part that is spent
+outside the estimator's `update`. Memory is that of the command's largest process, on a tenth of the
+input and on all of it, and its cores are its CPU time over the real time. Exits 1 if a target is
+missed.
 """
 
 import os
@@ -22,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dense_armor_ros.offline.parallel import cores
 from dense_armor_ros.offline.tables import Table
 from tools.analytic_arm import stretch
 from tools.make_demo_bag import write_bag
@@ -39,8 +42,9 @@ import random, signal, sys, time
 from river.naive_bayes import GaussianNB
 import dense_armor_ros.commands.evaluate, dense_armor_ros.recordings.bags.bag
 from dense_armor_ros.cli import main
+from dense_armor_ros.estimator import StateEstimator
 
-rival, turns_s = GaussianNB(), []
+rival, turns_s, outside = GaussianNB(), [], []
 rows = [{feature: random.gauss(0, 1) for feature in range(7)} for _ in range(99)]
 
 def rivals_turn(*_):
@@ -51,21 +55,35 @@ def rivals_turn(*_):
     turns_s.append(time.thread_time() - started)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
 
+def profile(_, frame):
+    while frame and frame.f_code not in (rivals_turn.__code__, StateEstimator.update.__code__):
+        frame = frame.f_back
+    if not frame or frame.f_code is not rivals_turn.__code__:
+        outside.append(not frame)
+
 signal.signal(signal.SIGVTALRM, rivals_turn)
+signal.signal(signal.SIGPROF, profile)
+signal.setitimer(signal.ITIMER_PROF, 0.003, 0.003)
 started = time.thread_time()
 rivals_turn()
 status = main(sys.argv[1:])
 signal.signal(signal.SIGVTALRM, signal.SIG_IGN)
-print(time.thread_time() - started - sum(turns_s), sum(turns_s) / len(turns_s) / len(rows))
+signal.signal(signal.SIGPROF, signal.SIG_IGN)
+cpu_s = time.thread_time() - started - sum(turns_s)
+river_s = sum(turns_s) / len(turns_s) / len(rows)
+print(cpu_s, river_s, sum(outside) / len(outside))
 sys.exit(status)
 """
 # A child's ru_maxrss starts at its parent's, so the command reads its own peak.
 WEIGHED = """
-import resource, sys
+import os, resource, sys
 from dense_armor_ros.cli import main
+before = os.times()
 status = main(sys.argv[1:])
+*cpu_s, real_s = (after - start for after, start in zip(os.times(), before))
 peak_kb = open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]
-print(peak_kb, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+peak_kb = max(int(peak_kb), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+print(peak_kb, sum(cpu_s) / real_s)
 sys.exit(status)
 """
 
@@ -104,14 +122,15 @@ def speed(forms: dict[str, Path], model: Path, samples: float) -> dict[str, bool
     cases["CSV, with --predictions"] = [forms["CSV"], "--predictions", model.with_suffix(".out")]
     rows, targets = [], {}
     for name, arguments in cases.items():
-        cpu_s, river_s = command(TIMED, "evaluate", *arguments, "--model", model)
+        cpu_s, river_s, outside = command(TIMED, "evaluate", *arguments, "--model", model)
         step_s = cpu_s / samples
         ratio, figures = step_s / river_s, (step_s * 1e6, river_s * 1e6, 1 / RATE_HZ / step_s)
-        rows.append((name, *(f"{figure:.0f}" for figure in figures), f"{ratio:.2f}"))
+        ratios = f"{ratio:.2f}", f"{outside * ratio:.2f}"
+        rows.append((name, *(f"{figure:.0f}" for figure in figures), *ratios))
         if name in forms:
             text = f"evaluate, {name}: {ratio:.2f}x river's step; target at most {MOST_OF_RIVER}"
             targets[text] = ratio <= MOST_OF_RIVER
-    header = ("evaluate", "us / sample", "river, us", "x real time", "Over river")
+    header = ("evaluate", "us / sample", "river, us", "x real time", "Over river", "Outside update")
     print(Table(header, rows), end="\n\n", flush=True)
     return targets
 
@@ -120,16 +139,19 @@ def memory(short: dict[str, Path], long: dict[str, Path], model: Path) -> dict[s
     cases = [
         ("evaluate", "CSV", "--model", model, "--predictions", model.with_suffix(".out")),
         ("evaluate", "MCAP bag", "--model", model),
+        ("evaluate --compare", "CSV", "--model", model),
         ("train", "CSV", "-o", model.with_name("other.npz")),
         ("tune", "CSV", "-o", model.with_suffix(".yaml")),
     ]
     rows, targets = [], {}
     for verb, form, *options in cases:
-        small, large = (max(command(WEIGHED, verb, one[form], *options)) for one in (short, long))
-        rows.append((f"{verb}, {form}", f"{small / 1024:.0f}", f"{large / 1024:.0f}"))
+        small, _ = command(WEIGHED, *verb.split(), short[form], *options)
+        large, used = command(WEIGHED, *verb.split(), long[form], *options)
+        megabytes = f"{small / 1024:.0f}", f"{large / 1024:.0f}"
+        rows.append((f"{verb}, {form}", *megabytes, f"{used:.1f} of {cores()}"))
         text = f"{verb}, {form}: 10x the length takes {large / small:.2f}x the memory"
         targets[f"{text}; target at most {MOST_GROWTH}"] = large / small <= MOST_GROWTH
-    print(Table(("Peak MB", "A tenth", "All"), rows), end="\n\n", flush=True)
+    print(Table(("Peak MB", "A tenth", "All", "Cores"), rows), end="\n\n", flush=True)
     return targets
 
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from rosbags.typesys import Stores, get_typestore
 
 from dense_armor_ros.compiled import reference
+from dense_armor_ros.estimator import JointSample
 from dense_armor_ros.recordings.bags.decoding import JOINT_STATE
-from dense_armor_ros.wire.reading import JointStateReader, sample_of
+from dense_armor_ros.wire.reading import JointStateReader, sample_of, sample_with
 
 STORES = {True: get_typestore(Stores.ROS1_NOETIC), False: get_typestore(Stores.ROS2_HUMBLE)}
 texts = st.text("aé", max_size=5)
@@ -40,3 +41,8 @@ def test_the_kernel_reads_as_its_reference_whatever_came_before(first, second, r
         assert kernel.read(cut) is plain.read(cut) is None
         arguments = kernel.read(data), 1.5, "box", True
         assert sample_of(*arguments) == reference(sample_of)(*arguments)
+
+
+@given(st.lists(st.integers() | st.none(), min_size=3, max_size=8))
+def test_a_sample_gets_its_fields_in_order(fields):
+    assert sample_with(*fields) == reference(sample_with)(*fields) == JointSample(*fields)
