@@ -12,7 +12,7 @@ from ..training_set import TrainingSet
 from .gains import Evidence, fit_scales
 from .grips import UNWEIGHED_KG
 from .reference import Reference
-from .terms import COULOMB, OWN, STATIC, VISCOUS
+from .terms import COULOMB, LOADED, OWN, STATIC, VISCOUS
 
 # Of one slice, in products: 125 samples of a six-joint arm.
 _SLICE_WORK = 125 * 6 * 80**2
@@ -196,9 +196,14 @@ class RigidFit:
 
     def effort_signs(self) -> Array:
         """Friction opposes the motion, so where it is clear it tells the sign of the effort."""
-        typical = np.zeros(self.weights.shape[1])
-        typical[COULOMB], typical[VISCOUS] = 1.0, _TYPICAL_RAD_S
-        friction, variance = self.weights @ typical, self.covariance @ typical @ typical
+        unloaded, per_load = np.zeros((2, self.weights.shape[1]))
+        unloaded[COULOMB], unloaded[VISCOUS], per_load[LOADED] = 1.0, _TYPICAL_RAD_S, 1.0
+        # It is best known at the load that the joint has mostly carried.
+        across = self.covariance @ per_load
+        load = np.maximum(-(across @ unloaded) / (across @ per_load + 1e-300), 0.0)
+        typical = unloaded + load[:, None] * per_load
+        friction = (self.weights * typical).sum(axis=1)
+        variance = np.einsum("ja,jab,jb->j", typical, self.covariance, typical)
         return np.sign(friction) * (friction**2 > _TELLING_FRICTION**2 * variance)
 
     def _prior(self, joint: int) -> tuple[Array, Array]:

@@ -177,6 +177,7 @@ def _placeholders(links: list[Link], bodies: list[Body]) -> str:
     masses = [link.mass for link in links]
     if sum(body.inertia[0] > _PLACEHOLDER_KG for body in bodies) <= len(bodies) / 2:
         return "most of its links have no mass"
-    if len(links) > 2 and len(set(masses)) == 1 and not any(link.centre.any() for link in links):
+    centred = not any(link.centre.any() for link in links)
+    if len(set(masses)) == 1 and len(links) > (2 if centred else 3):
         return f"every link has the same placeholder mass, {masses[0]:g} kg"
     return ""

@@ -1,5 +1,6 @@
 """Warm-up, new poses, the model file, and descriptions that do not fit."""
 
+import re
 import sys
 from dataclasses import replace
 
@@ -47,6 +48,18 @@ def test_training_with_a_description_that_does_not_fit_is_training_without_it(tm
     wrong = train(seen, {"urdf.path": tmp_path / "r.urdf"}, False, warnings=warnings)
     assert len(warnings) == 1 and "does not fit" in warnings[0]
     assert same(wrong.snapshot(), train(seen, use_labels=False).snapshot())
+
+
+def test_a_description_that_is_upside_down_does_not_pass_for_reversed_motors():
+    estimator = with_text(TEXT.replace('rpy="0 0 0"', 'rpy="3.1416 0 0"', 1))
+    answers(estimator, simulate(Cell(seed=2, minutes=0.5)))
+    assert len(estimator.urdf.warnings) == 1 and "mounting" in estimator.urdf.warnings[0]
+
+
+def test_one_mass_on_all_links_is_a_placeholder_wherever_their_centres_are():
+    estimator = with_text(re.sub(r'mass value="[^"]*"', 'mass value="1"', TEXT))
+    answers(estimator, untouched().between(0, 1))
+    assert len(estimator.urdf.warnings) == 1 and "placeholder" in estimator.urdf.warnings[0]
 
 
 @pytest.mark.parametrize(
