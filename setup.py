@@ -130,7 +130,9 @@ class BuildKernels(build_ext):
             options = Main.CompilationOptions(Main.default_options, language_level=3)
             options.include_path = [self.build_temp, "."]
             options.shared_utility_qualified_name = RUNTIME if SHARES_RUNTIME else None
-            options.compiler_directives = dict(DIRECTIVES) if suffix == ".py" else {}
+            options.compiler_directives = (
+                dict(DIRECTIVES) if suffix == ".py" else {"binding": False}
+            )
             failed = Main.compile_single(str(source), options, name).num_errors
         if failed:
             c.unlink(missing_ok=True)

@@ -26,30 +26,37 @@ cdef extern from *:
     typedef PyObject *NewFromDescr(
         void *, PyObject *, int, const Py_ssize_t *, void *, void *, int, void *);
     enum { API_VERSION = 0, API_ARRAY_TYPE = 2, API_DESCR_FROM_TYPE = 45, API_NEW_FROM_DESCR = 94 };
-    enum { NPY_DOUBLE = 12, NPY_CONTIGUOUS = 0x1, NPY_ALIGNED = 0x100, NPY_WRITABLE = 0x400 };
+    enum { NPY_BOOL = 0, NPY_BYTE = 1, NPY_LONG = 7, NPY_FLOAT = 11, NPY_DOUBLE = 12 };
+    enum { NPY_CONTIGUOUS = 0x1, NPY_ALIGNED = 0x100, NPY_WRITABLE = 0x400 };
     static void **numpy_api;
-    static PyObject *double_dtype;
+    static PyObject *dtypes[NPY_DOUBLE + 1];
 
     static CYTHON_INLINE int load_numpy(PyObject *capsule) {
         void **api = (void **)PyCapsule_GetPointer(capsule, NULL);
         if (!api)
             return -1;
         if (((unsigned (*)(void))api[API_VERSION])() >> 24 <= 2) {
-            double_dtype = ((PyObject *(*)(int))api[API_DESCR_FROM_TYPE])(NPY_DOUBLE);
+            for (int kind = 0; kind <= NPY_DOUBLE; kind++)
+                dtypes[kind] = ((PyObject *(*)(int))api[API_DESCR_FROM_TYPE])(kind);
             numpy_api = api;
         }
         return 0;
     }
 
-    static CYTHON_INLINE void *plain_doubles(PyObject *array, Py_ssize_t count, int writable) {
+    static CYTHON_INLINE void *plain_data(PyObject *array, int kind, Py_ssize_t count, int writable) {
         ArrayHead *head = (ArrayHead *)array;
         int flags = NPY_CONTIGUOUS | NPY_ALIGNED | (writable ? NPY_WRITABLE : 0);
         Py_ssize_t size = 1;
-        if (!numpy_api || Py_TYPE(array) != numpy_api[API_ARRAY_TYPE] || head->dtype != double_dtype)
+        if (!numpy_api || Py_TYPE(array) != numpy_api[API_ARRAY_TYPE] || head->dtype != dtypes[kind])
             return NULL;
         for (int axis = 0; axis < head->nd; axis++)
             size *= head->shape[axis];
         return size == count && (head->flags & flags) == flags ? head->data : NULL;
+    }
+
+    static CYTHON_INLINE void *plain_vector(PyObject *array, Py_ssize_t size) {
+        void *data = plain_data(array, NPY_DOUBLE, size, 0);
+        return data && ((ArrayHead *)array)->nd == 1 ? data : NULL;
     }
 
     static CYTHON_INLINE Py_ssize_t plain_columns(PyObject *array) {
@@ -67,14 +74,14 @@ cdef extern from *:
         for (int i = 0; i < 8 && made[i]; i++) {
             ArrayHead *head = (ArrayHead *)made[i];
             if (Py_REFCNT(head) == 1 && !head->weak_references && head->nd == axes
-                && head->shape[0] == shape[0] && plain_doubles(made[i], size, 1)) {
+                && head->shape[0] == shape[0] && plain_data(made[i], NPY_DOUBLE, size, 1)) {
                 Py_INCREF(head);
                 return made[i];
             }
         }
-        Py_INCREF(double_dtype);
+        Py_INCREF(dtypes[NPY_DOUBLE]);
         array = ((NewFromDescr *)numpy_api[API_NEW_FROM_DESCR])(
-            numpy_api[API_ARRAY_TYPE], double_dtype, axes, shape, NULL, NULL, 0, NULL);
+            numpy_api[API_ARRAY_TYPE], dtypes[NPY_DOUBLE], axes, shape, NULL, NULL, 0, NULL);
         if (array) {
             PyObject **slot = &made[count++ % 8];
             Py_INCREF(array);
@@ -85,12 +92,15 @@ cdef extern from *:
     """
     void** numpy_api
     int load_numpy(object capsule) except -1
-    void* plain_doubles(object array, Py_ssize_t count, bint writable)
+    enum:
+        NPY_BOOL, NPY_BYTE, NPY_LONG, NPY_FLOAT, NPY_DOUBLE
+    void* plain_data(object array, int kind, Py_ssize_t count, bint writable)
+    void* plain_vector(object array, Py_ssize_t size)
     Py_ssize_t plain_columns(object array)
     object new_doubles(int axes, const Py_ssize_t* shape)
 
 
-cdef inline bint _has_api() except -1:
+cdef inline bint has_api() except -1:
     """False under a later ABI, with which the slower ways are taken."""
     if numpy_api == NULL:
         numpy = PyImport_ImportModule("numpy")
@@ -103,7 +113,7 @@ cdef inline object empty(Py_ssize_t size, Py_ssize_t width=-1):
     """A new array of doubles: a vector, or with `width` a matrix of `size` rows."""
     cdef Py_ssize_t[2] shape
     shape[0], shape[1] = size, width
-    if numpy_api != NULL or _has_api():
+    if numpy_api != NULL or has_api():
         return new_doubles(1 if width < 0 else 2, shape)
     return PyImport_ImportModule("numpy").empty([size] if width < 0 else [size, width])
 
@@ -116,6 +126,7 @@ cdef inline void* _address(
     object array, const char* codes, Py_ssize_t itemsize, Py_ssize_t count, int flags
 ) except NULL:
     cdef Py_buffer view
+    has_api()
     PyObject_GetBuffer(array, &view, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
     cdef void* address = view.buf
     cdef bint fits = view.itemsize == itemsize and view.len == count * itemsize
@@ -126,30 +137,28 @@ cdef inline void* _address(
     return address
 
 
-cdef inline double* _doubles(object array, Py_ssize_t count, int flags) except NULL:
-    cdef void* address = plain_doubles(array, count, flags)
-    if address == NULL:
-        _has_api()
-        address = _address(array, "d", 8, count, flags)
-    return <double*>address
-
-
 cdef inline double* doubles(object array, Py_ssize_t count) except NULL:
-    return _doubles(array, count, PyBUF_WRITABLE)
+    cdef void* plain = plain_data(array, NPY_DOUBLE, count, True)
+    return <double*>(plain if plain else _address(array, "d", 8, count, PyBUF_WRITABLE))
 
 
 cdef inline const double* const_doubles(object array, Py_ssize_t count) except NULL:
-    return _doubles(array, count, 0)
+    cdef void* plain = plain_data(array, NPY_DOUBLE, count, False)
+    return <double*>(plain if plain else _address(array, "d", 8, count, 0))
 
 
 cdef inline float* floats(object array, Py_ssize_t count) except NULL:
-    return <float*>_address(array, "f", 4, count, PyBUF_WRITABLE)
+    cdef void* plain = plain_data(array, NPY_FLOAT, count, True)
+    return <float*>(plain if plain else _address(array, "f", 4, count, PyBUF_WRITABLE))
 
 
 cdef inline const int64_t* const_int64s(object array, Py_ssize_t count) except NULL:
-    return <int64_t*>_address(array, "lq", 8, count, 0)
+    cdef void* plain = plain_data(array, NPY_LONG, count, False) if sizeof(long) == 8 else NULL
+    return <int64_t*>(plain if plain else _address(array, "lq", 8, count, 0))
 
 
 cdef inline const signed char* const_bytes(object array, Py_ssize_t count) except NULL:
     """Of `int8` or `bool`."""
-    return <signed char*>_address(array, "b?", 1, count, 0)
+    cdef void* plain = plain_data(array, NPY_BYTE, count, False)
+    plain = plain if plain else plain_data(array, NPY_BOOL, count, False)
+    return <signed char*>(plain if plain else _address(array, "b?", 1, count, 0))

@@ -16,12 +16,13 @@ from pathlib import Path
 
 # Under `estimator`. A module with a public class is not among them, so that it stays plain Python.
 TRANSLATED = {
-    "": "labels pipeline raw_pipeline status",
+    "": "labels pipeline raw_pipeline status stream",
     "intake.": "assembly bursts clock copies differentiator efforts frozen intake leaps motion "
-    "reading values velocity_check",
+    "reading scales unsigned values velocity_check",
     "signals.": "motion residual score units",
-    "dynamics.": "adaptation bank brakes braking clamp free_effort gate generator known_causes "
-    "lead mismatch model payload relearning slow_drift uncertainty warm_up",
+    "dynamics.": "adaptation bank brakes braking clamp drift false_alarms free_effort gate "
+    "generator known_causes lead learned.dynamics mismatch model noise payload relearning "
+    "slow_drift uncertainty warm_up",
     "detection.": "contact_classifier decision detector episodes evidence examples expectation "
     "history latch limits novelty raw_classifier rule",
 }

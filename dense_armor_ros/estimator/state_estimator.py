@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -23,6 +22,7 @@ from .sample import Estimate, JointSample
 from .storage.fields import Malformed
 from .storage.file import damaged, read_model, write_model
 from .storage.snapshot import Snapshot, restore_snapshot, take_snapshot
+from .stream import Stream
 
 
 class StateEstimator:
@@ -36,11 +36,10 @@ class StateEstimator:
         self._parameters = resolve_parameters(parameters or {})
         check_limits(self._parameters["contact.effort_limits"], self._parameters["joints"])
         self._latch = Latch(released=not self._parameters["decision.latch_collision"])
-        self._payload: str | None = None
-        self.expectation = Expectation()
         self.urdf = UrdfStage()
         """The robot's description in use, its `warnings`, and how well it fits."""
         self.urdf.description = self.urdf.check(self._parameters, reread=True)
+        self._stream = Stream(build_pipeline((), self._parameters, self._latch))
         self.reset()
         # The first call of a NumPy routine is slow, which the first sample should not pay for.
         reading = Reading(0.0, 0.01, True, np.ones(1), np.ones(1), np.ones(1), False)
@@ -48,22 +47,7 @@ class StateEstimator:
 
     def update(self, sample: JointSample, label: str | None = None) -> Estimate:
         """Estimate the state at this sample, and then learn from it and its true `label`."""
-        label = self.checked_label(label)
-        if sample.payload is not None:
-            self._payload = canonical(sample.payload)
-        reading = self.take_in(sample)
-        expected = bool(sample.expect_contact)
-        if not isinstance(reading, Skip):
-            estimate = self.pipeline.step(reading, self._payload, label, expected)
-        elif reading.ignored:
-            return self._repeated(reading.time)
-        else:
-            effort = self.pipeline.detector.limits.efforts_in(sample)
-            estimate = self.pipeline.skip(reading.time, reading.message, effort)
-        if self.expectation.excuses(estimate, expected, self._parameters):
-            estimate = replace(estimate, excused=True)
-        self._last = estimate
-        return estimate
+        return self._stream.update(sample, None if label is None else self.checked_label(label))
 
     def checked_label(self, label: str | None) -> str | None:
         """A label's canonical spelling, or `None` for none. Raises `InputError` for a bad one."""
@@ -75,21 +59,12 @@ class StateEstimator:
 
     def take_in(self, sample: JointSample) -> Reading | Skip:
         """The first stage of `update` alone: check a sample, and move the clock on to it."""
-        reading = self.intake.accept(sample)
-        if isinstance(reading, Skip):
-            return reading
-        if reading.rejoined and self.intake.joints != self.joints:
-            self.pipeline = build_pipeline(self.intake.joints, self._parameters, self._latch)
-            self.pipeline.use_urdf(self.urdf)
-        if problem := self.pipeline.detector.limits.problem:
-            return Skip(reading.time, "effort_limits", problem)
-        self.pipeline.follow(reading, resuming=self.intake.accepted == 1)
-        return reading
+        return self._stream.take_in(sample)
 
     def no_data(self, reason: str) -> Estimate:
         """The answer for a timer to give when the input has stopped."""
-        self._last = self.pipeline.skip(self._last.time, reason, ())
-        return self._last
+        self._stream.last = self.pipeline.skip(self.latest.time, reason, ())
+        return self.latest
 
     def exceeds_limits(self, sample: JointSample) -> bool:
         """Whether an effort of a sample is past `contact.effort_limits`. Changes nothing."""
@@ -121,11 +96,13 @@ class StateEstimator:
         """Let the next sample start a new stretch of time, as a new recording does."""
         self.intake.new_stretch()
         self.pipeline.new_stretch()
-        self._payload = self._payload and ""
+        self._stream.payload = self._stream.payload and ""
 
     def reset(self) -> None:
         """Forget all that was learned. The parameters and the latch stay."""
-        self._start(build_pipeline(self._parameters["joints"], self._parameters, self._latch))
+        self._stream.start(
+            build_pipeline(self._parameters["joints"], self._parameters, self._latch)
+        )
         self.pipeline.use_urdf(self.urdf)
 
     def clear_collision(self) -> None:
@@ -135,6 +112,21 @@ class StateEstimator:
     def take_latch_from(self, other: "StateEstimator") -> None:
         """Carry on another estimator's latch, when this one replaces it."""
         self._latch.latched, self._latch.released = other.latched, other._latch.released
+
+    @property
+    def intake(self) -> Intake:
+        """What it has accepted and skipped, and its `warnings` about the driver."""
+        return self._stream.intake
+
+    @property
+    def pipeline(self) -> RawPipeline:
+        """The stages behind the intake."""
+        return self._stream.pipeline
+
+    @property
+    def expectation(self) -> Expectation:
+        """The contact that the program has announced."""
+        return self._stream.expectation
 
     @property
     def latched(self) -> bool:
@@ -153,7 +145,7 @@ class StateEstimator:
     @property
     def latest(self) -> Estimate:
         """The last answer that was not `ignored`."""
-        return self._last
+        return self._stream.last
 
     @property
     def in_degrees(self) -> bool:
@@ -174,7 +166,7 @@ class StateEstimator:
     @property
     def clear_to_move(self) -> bool:
         """Whether the last answer was `free` and `ok`, and nothing is latched."""
-        return self._last.label == FREE and self._last.status == OK and not self.held
+        return self.latest.label == FREE and self.latest.status == OK and not self.held
 
     @property
     def joints(self) -> tuple[str, ...]:
@@ -251,7 +243,7 @@ class StateEstimator:
             pipeline.urdf.description = estimator.urdf.description or pipeline.urdf.description
             estimator.urdf = pipeline.urdf
             pipeline.retune(estimator._parameters)
-            estimator._start(pipeline)
+            estimator._stream.start(pipeline)
         return estimator
 
     @classmethod
@@ -266,13 +258,3 @@ class StateEstimator:
             raise InputError(f"{path}: {error}") from error
         except Malformed as error:
             raise damaged(path, error) from error
-
-    def _start(self, pipeline: RawPipeline) -> None:
-        self.intake = Intake(pipeline.joints, self._parameters["stale_after_s"])
-        self.intake.needs_motion = self._parameters["features.type"] == "residual"
-        self.pipeline = pipeline
-        self._last = pipeline.skip(0.0, "no usable sample has arrived yet", ())
-
-    def _repeated(self, time: float) -> Estimate:
-        episode = self.pipeline.detector.episodes.current
-        return replace(self._last, time=time, drift=None, events=(), episode=episode, ignored=True)

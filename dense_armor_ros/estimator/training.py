@@ -72,7 +72,10 @@ class _Collector:
             # Before there is a model, the effort's own high band stands in for the residual's.
             high_band = motion.raw[EFFORT] - motion.filtered[EFFORT]
             high_band = high_band if residual is None else residual.high_band
-            gate.offer(motion, 0.0, 0.0, high_band, clock, labelled_free, INTERVAL_S - 0.005)
+            nothing = np.zeros(len(high_band))
+            gate.offer(
+                motion, nothing, nothing, high_band, clock, labelled_free, INTERVAL_S - 0.005
+            )
         if sample := gate.release(clock):
             self._keep(sample)
 

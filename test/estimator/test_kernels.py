@@ -21,6 +21,7 @@ from dense_armor_ros.estimator.dynamics import (
     false_alarms,
     free_effort,
     gains,
+    gate,
     noise,
     slow_drift,
     uncertainty,
@@ -30,7 +31,19 @@ from dense_armor_ros.estimator.signals import motion, residual, score
 from tools.analytic_arm import stretch
 
 MODULES = answer, evidence, novelty, buffer, free_effort, noise, slow_drift, uncertainty
-MODULES += history, braking, false_alarms, clamp, drift, gains, regressor, motion, residual, score
+MODULES += (
+    history,
+    braking,
+    false_alarms,
+    gate,
+    clamp,
+    drift,
+    gains,
+    regressor,
+    motion,
+    residual,
+    score,
+)
 KERNELS = {
     name: one
     for module in MODULES

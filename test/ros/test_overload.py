@@ -112,12 +112,12 @@ FAULTY = """
 from dense_armor_ros.cli import main
 from dense_armor_ros.estimator import StateEstimator
 
-def take_in(self, sample, take_in=StateEstimator.take_in):
+def update(self, sample, label=None, update=StateEstimator.update):
     if list(sample.names) == ["warn"]:
         self.intake.warnings.append("the velocity of joint1 is derived")
-    return 1 / 0 if list(sample.names) == ["break"] else take_in(self, sample)
+    return 1 / 0 if list(sample.names) == ["break"] else update(self, sample, label)
 
-StateEstimator.take_in = take_in
+StateEstimator.update = update
 main()
 """
 

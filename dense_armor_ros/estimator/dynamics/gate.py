@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import EFFORT, MOTION_ROWS, MotionState
-from .buffer import HIGH_BAND, LOAD, ROWS, CleanSample
+from .buffer import HIGH_BAND, LOAD, ROWS, CleanSample, Singles
 
 INTERVAL_S = 0.1
 MARGIN_S = 0.3
@@ -42,9 +43,9 @@ class TrainingGate:
     def offer(
         self,
         motion: MotionState,
-        drift: Array | float,
-        load: Array | float,
-        high_band: Array | float,
+        drift: Array,
+        load: Array,
+        high_band: Array,
         clock: float,
         labelled_free: bool,
         gap_s: float,
@@ -54,9 +55,7 @@ class TrainingGate:
             return
         self.taken_at = clock
         slot = self.taken % len(self.clocks)
-        table = self.tables[slot]
-        table[:MOTION_ROWS], table[LOAD], table[HIGH_BAND] = motion.filtered, load, high_band
-        table[EFFORT] -= drift
+        store_table(self.tables[slot], motion.filtered, drift, load, high_band)
         self.clocks[slot], self.labelled_free[slot] = clock, labelled_free
         self.weights[slot] = MOVING_WEIGHT if motion.moving else STANDING_WEIGHT
         self.taken += 1
@@ -92,3 +91,12 @@ class TrainingGate:
     def _take(self, slot: int, labelled_free: bool) -> CleanSample:
         sample, self.weights[slot] = self._sample(slot, labelled_free), 0.0
         return sample
+
+
+@compiled
+def store_table(
+    table: Singles, filtered: Array, drift: Array, load: Array, high_band: Array
+) -> None:
+    """Fill a stored table. Its effort is without the slow drift."""
+    table[:MOTION_ROWS], table[LOAD], table[HIGH_BAND] = filtered, load, high_band
+    table[EFFORT] -= drift

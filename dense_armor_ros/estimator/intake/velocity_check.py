@@ -111,13 +111,15 @@ class VelocityCheck:
         window, parted = self._window, self._parted
         self._window, self._window_s, self._parted = [window[-1]], 0.0, set()
         self._set_floors()
-        for joint, (start, end) in enumerate(zip(window[0][1], window[-1][1], strict=True)):
-            clear = _CLEAR_TRAVEL * self._scales[joint]
+        first, last = window[0][1], window[-1][1]
+        for joint in range(len(first)):
+            moved: float = last[joint] - first[joint]
+            clear: float = _CLEAR_TRAVEL * self._scales[joint]
             if joint in parted:
                 travel, agrees = compare(window, joint, clear)
                 self._count(joint, travel, agrees)
-            elif abs(end - start) > clear:
-                self._count(joint, end - start, agrees=True)
+            elif abs(moved) > clear:
+                self._count(joint, moved, agrees=True)
 
     def _set_floors(self) -> None:
         self._floors = [

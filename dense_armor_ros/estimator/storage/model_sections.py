@@ -100,7 +100,7 @@ LEARNED_DYNAMICS = Section(
     "Each joint's terms `a·b·cos(k·q + φ)` with their weights. A factor is `row · joints + joint`.",
     (
         Field("factors", I8, (2, "joints", SLOTS), "", "regressor.factors", low=0, below="signals"),
-        Field("harmonics", I1, ("joints", SLOTS, "joints"), "", "regressor.harmonics"),
+        Field("harmonics", I1, ("joints", SLOTS, "joints"), "", "regressor.harmonics", -2, 2),
         Field("used", BOOL, ("joints", SLOTS), "", "regressor.used"),
         Field("weights", F8, ("joints", 2, SLOTS), "effort", "regressor.weights"),
         Field("covariance", F8, ("joints", 2 * SLOTS, 2 * SLOTS), "effort²"),

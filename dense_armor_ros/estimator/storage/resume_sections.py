@@ -147,7 +147,7 @@ REFIT = Section(
         Field("robust_weights", F8, ("samples",), low=0),
         Field("precision", F8, ("samples",), "1/effort²", low=0),
         Field("factors", I8, (2, "terms"), low=0, below="signals", optional=True),
-        Field("harmonics", I1, ("terms", "joints"), optional=True),
+        Field("harmonics", I1, ("terms", "joints"), low=-2, high=2, optional=True),
         Field("candidates", F4, ("parts", "samples"), optional=True),
     ),
     _refit_problem,

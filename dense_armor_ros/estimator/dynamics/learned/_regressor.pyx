@@ -1,9 +1,11 @@
 # cython: cdivision=True
 from libc.math cimport cos, fabs, sin
 from libc.stdint cimport int64_t
+from libc.string cimport memcmp
 
 from dense_armor_ros._buffers cimport const_bytes, const_doubles, const_int64s, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
+from dense_armor_ros.learners._loops cimport as_doubles, scratch
 
 from . import regressor as layout
 
@@ -23,25 +25,31 @@ cdef double TRUNCATION = layout._TRUNCATION
 
 cdef struct Terms:
     Py_ssize_t joints
-    const double* table
     const int64_t* factors
-    const signed char* harmonics
     const signed char* used
-    double[MOST_JOINTS] cosines
-    double[MOST_JOINTS] sines
+    double* values  # For each joint, the real parts and then the imaginary ones.
+
+
+cdef struct Turn:
+    int term
+    short joint, sign
+
+
+cdef bytes last_harmonics = b""
+cdef bytearray last_turns = bytearray()
 
 
 def predict(regressor, table):
     cdef Terms terms
-    _bind(&terms, regressor, table)
+    room = _evaluate(&terms, regressor, table)
     cdef Py_ssize_t j, slot, n = terms.joints
     rows = empty(6, n)
     cdef double* out = doubles(rows, 6 * n)
     cdef const double* weights = const_doubles(regressor.weights, n * 2 * SLOTS)
-    cdef double[2 * SLOTS] values
+    cdef double* values
     cdef double total, load, loaded, inertial
     for j in range(n):
-        _values(&terms, j, values)
+        values = terms.values + j * 2 * SLOTS
         total = load = inertial = 0.0
         for slot in range(SLOTS):
             values[slot] = weights[slot] * values[slot] + weights[SLOTS + slot] * values[SLOTS + slot]
@@ -61,17 +69,17 @@ def predict(regressor, table):
 
 def variance(regressor, covariance, table, load, bint forked):
     cdef Terms terms
-    _bind(&terms, regressor, table)
+    room = _evaluate(&terms, regressor, table)
     cdef Py_ssize_t j, a, count, n = terms.joints
     variances = empty(n)
     cdef double* out = doubles(variances, n)
     cdef const double* loads = const_doubles(load, n)
     cdef const double* matrices = const_doubles(covariance, n * 4 * SLOTS * SLOTS)
-    cdef double[2 * SLOTS] values
+    cdef double* values
     cdef Py_ssize_t[2 * SLOTS] columns
     cdef double shown, filled
     for j in range(n):
-        _values(&terms, j, values)
+        values = terms.values + j * 2 * SLOTS
         for a in range(FIRST_LOADED, FIRST_LOADED + 2):
             values[a], values[SLOTS + a] = values[a] * loads[j], values[SLOTS + a] * loads[j]
         count = 0
@@ -105,45 +113,61 @@ cdef double _quadratic(
     return total
 
 
-cdef int _bind(Terms* terms, regressor, table) except -1:
-    cdef Py_ssize_t i, n = len(regressor.used), signals = max(len(table), MOTION_ROWS) * n
+cdef bytearray _evaluate(Terms* terms, regressor, table):
+    """Returns what holds `terms.values`. Turning by each joint's angle in turn spares a sine and a
+    cosine for every term."""
+    cdef Py_ssize_t i, j, n = len(regressor.used), signals = max(len(table), MOTION_ROWS) * n
     if n > MOST_JOINTS:
         raise ValueError(f"{n} joints are too many")
-    terms.joints, terms.table = n, const_doubles(table, signals)
-    terms.factors = const_int64s(regressor.factors, 2 * n * SLOTS)
-    terms.harmonics = const_bytes(regressor.harmonics, n * SLOTS * n)
-    terms.used = const_bytes(regressor.used, n * SLOTS)
+    cdef const double* rows = const_doubles(table, signals)
+    cdef const int64_t* factors = const_int64s(regressor.factors, 2 * n * SLOTS)
+    cdef const signed char* used = const_bytes(regressor.used, n * SLOTS)
+    cdef bytearray listed = _turns_of(const_bytes(regressor.harmonics, n * SLOTS * n), n)
+    cdef bytearray room = scratch(n * 2 * SLOTS)
+    cdef double* value = as_doubles(room)
+    terms.joints, terms.factors, terms.used, terms.values = n, factors, used, value
     cdef int64_t margins = 0
     for i in range(2 * n * SLOTS):
-        margins |= terms.factors[i] | (signals - 1 - terms.factors[i])
+        margins |= factors[i] | (signals - 1 - factors[i])
     if margins < 0:
         raise IndexError("a term names a signal that there is not")
-    for i in range(n):
-        terms.cosines[i] = cos(terms.table[POSITION * n + i])
-        terms.sines[i] = sin(terms.table[POSITION * n + i])
-    return 0
+
+    cdef double[MOST_JOINTS] cosines, sines
+    for j in range(n):
+        cosines[j], sines[j] = cos(rows[POSITION * n + j]), sin(rows[POSITION * n + j])
+        for i in range(SLOTS):
+            value[i] = rows[factors[i]] * rows[factors[n * SLOTS + i]] if used[i] else 0.0
+            value[SLOTS + i] = 0.0
+        value, factors, used = value + 2 * SLOTS, factors + SLOTS, used + SLOTS
+    cdef const Turn* turns = <Turn*><char*>listed
+    cdef double c, s
+    for i in range(len(listed) // <Py_ssize_t>sizeof(Turn)):
+        value = terms.values + turns[i].term
+        c, s = cosines[turns[i].joint], turns[i].sign * sines[turns[i].joint]
+        value[0], value[SLOTS] = value[0] * c - value[SLOTS] * s, value[0] * s + value[SLOTS] * c
+    return room
 
 
-cdef void _values(const Terms* terms, Py_ssize_t joint, double* values):
-    """Turning by each joint's angle in turn spares a sine and a cosine for every term."""
-    cdef Py_ssize_t slot, at, i, turn, count, n = terms.joints
-    cdef double real, imaginary, c, s
-    cdef int[MOST_JOINTS] turning
-    cdef const signed char* harmonics
-    for slot in range(SLOTS):
-        at, real, imaginary = joint * SLOTS + slot, 0.0, 0.0
-        if terms.used[at]:
-            real = terms.table[terms.factors[at]] * terms.table[terms.factors[n * SLOTS + at]]
-            # Listed first, since a branch on each harmonic would often be mispredicted.
-            harmonics, count = terms.harmonics + at * n, 0
-            for i in range(n):
-                turning[count] = i
-                count += harmonics[i] != 0
-            for i in turning[:count]:
-                c, s = terms.cosines[i], terms.sines[i] if harmonics[i] > 0 else -terms.sines[i]
-                for turn in range(max(harmonics[i], -harmonics[i])):
-                    real, imaginary = real * c - imaginary * s, real * s + imaginary * c
-        values[slot], values[SLOTS + slot] = real, imaginary
+cdef bytearray _turns_of(const signed char* harmonics, Py_ssize_t n):
+    """One list of all turns. Finding them takes longer than making them, so the last is kept."""
+    global last_harmonics, last_turns
+    cdef Py_ssize_t i, term, count = 0, size = n * SLOTS * n
+    if len(last_harmonics) == size and memcmp(<char*>last_harmonics, harmonics, size) == 0:
+        return last_turns
+    cdef bytes kept = (<char*>harmonics)[:size]
+    harmonics = <signed char*><char*>kept
+    for i in range(size):
+        count += abs(<int>harmonics[i])
+    cdef bytearray listed = bytearray(count * sizeof(Turn))
+    cdef Turn* turn = <Turn*><char*>listed
+    for i in range(size):
+        for count in range(abs(<int>harmonics[i])):
+            term = i // n
+            turn.term, turn.joint = term + term // SLOTS * SLOTS, i % n
+            turn.sign = 1 if harmonics[i] > 0 else -1
+            turn += 1
+    last_harmonics, last_turns = kept, listed
+    return listed
 
 
 cdef inline bint _in_row(const Terms* terms, Py_ssize_t joint, Py_ssize_t slot, Py_ssize_t row):

@@ -42,7 +42,7 @@ _SEARCH_SAMPLES = 250
 _SEARCH_TERMS = 48
 
 
-@dataclass
+@dataclass(slots=True, eq=False)
 class RefitState:
     """What one joint's refit steps hand on. Before its first step, all of it is `None`."""
 
