@@ -159,7 +159,7 @@
 
     # Motion to see before labels are given, with a URDF that fits. A learning.warm_up_s that you
     # set holds instead. (number, 1 to 3600)
-    # urdf.warm_up_s: 8.0
+    # urdf.warm_up_s: 11.0
 
     # With a URDF, a weight up to this that comes or goes at a standstill is weighed and does not
     # alarm. That also excuses a vertical force of up to this weight on a standing tool, such as a

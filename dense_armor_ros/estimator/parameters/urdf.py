@@ -7,7 +7,8 @@ from ..errors import InputError
 from .parameter import Parameter
 from .pipeline import PIPELINE
 
-_WARM_UP_S = 8.0
+# Less may miss part of a cycle, whose moves then alarm.
+_WARM_UP_S = 11.0
 _USUAL_WARM_UP_S = next(one.default for one in PIPELINE if one.name == "learning.warm_up_s")
 
 URDF = (

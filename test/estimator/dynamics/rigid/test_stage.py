@@ -10,6 +10,7 @@ from support.arms import same
 from support.described import TEXT, answers, described, model_file, pushed, untouched, urdf_file
 
 from dense_armor_ros.estimator import InputError, StateEstimator
+from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.training import train
 from tools.simulation.cell import Cell, simulate
 
@@ -27,7 +28,7 @@ def with_text(text, parameters=None):
 def test_it_is_ready_within_15_s_and_raises_no_alarm_after():
     estimator = with_text(TEXT)
     estimates = answers(estimator, untouched().between(0, 25))
-    assert 8 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
+    assert 11 < first_label_s(estimates) <= 15 and estimator.urdf.warnings == []
     assert {one.label for one in estimates} == {"unknown", "free"}
 
 
@@ -52,8 +53,9 @@ def test_training_with_a_description_that_does_not_fit_is_training_without_it(tm
 
 def test_a_description_that_is_upside_down_does_not_pass_for_reversed_motors():
     estimator = with_text(TEXT.replace('rpy="0 0 0"', 'rpy="3.1416 0 0"', 1))
-    answers(estimator, simulate(Cell(seed=2, minutes=0.5)))
-    assert len(estimator.urdf.warnings) == 1 and "mounting" in estimator.urdf.warnings[0]
+    estimates = answers(estimator, simulate(Cell(seed=2, minutes=0.5)))
+    assert joint_fits(estimator.urdf)[1].sign == 1
+    assert all(one.payload_kg is None for one in estimates[-500:])
 
 
 def test_one_mass_on_all_links_is_a_placeholder_wherever_their_centres_are():
@@ -63,7 +65,7 @@ def test_one_mass_on_all_links_is_a_placeholder_wherever_their_centres_are():
 
 
 @pytest.mark.parametrize(
-    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 8}]
+    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 11}]
 )
 def test_a_warm_up_that_the_user_set_still_holds(given):
     estimator = with_text(TEXT, given)
