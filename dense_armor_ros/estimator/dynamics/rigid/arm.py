@@ -1,6 +1,5 @@
 """The arm's kinematics and regressor, through Pinocchio."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,18 +51,14 @@ class Arm:
             measured, multiplier, self.offset[index] = body.driver
             self.coupling[index, measured] = multiplier
         self._data = self._model.createData()
-        self.body_regressor = partial(
-            pinocchio.computeJointTorqueRegressor, self._model, self._data
-        )
-        """Of the bodies' own coordinates, velocities and accelerations."""
         self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
         """The regressor's columns for the body that holds the tool."""
-        self._moved_by = np.zeros((len(tree.bodies), *self.coupling.shape))
+        self.moved_by = np.zeros((len(tree.bodies), *self.coupling.shape))
         """For each body, the coupling of only the joints between it and the root."""
         for index, body in enumerate(tree.bodies):
             if body.parent >= 0:
-                self._moved_by[index] = self._moved_by[body.parent]
-            self._moved_by[index, index] = self.coupling[index]
+                self.moved_by[index] = self.moved_by[body.parent]
+            self.moved_by[index, index] = self.coupling[index]
 
     def __deepcopy__(self, memo: Any) -> "Arm":
         return self
@@ -74,7 +69,9 @@ class Arm:
         states = position @ coupling.T + self.offset, velocity @ coupling.T
         by_body = np.empty((len(coupling), len(position), 10 * len(coupling)))
         for index, state in enumerate(zip(*states, acceleration @ coupling.T, strict=True)):
-            by_body[:, index] = self.body_regressor(*state)
+            by_body[:, index] = self._pinocchio.computeJointTorqueRegressor(
+                self._model, self._data, *state
+            )
         return np.tensordot(coupling, by_body, (0, 0))
 
     def tool_position(self, position: Array) -> Array:
@@ -85,7 +82,7 @@ class Arm:
 
     def tool_jacobian(self, position: Array) -> tuple[Array, Array]:
         """`jacobians` for the tool point alone."""
-        jacobian = self._axes(position).dot(self._moved_by[self.tree.tool])
+        jacobian = self._axes(position).dot(self.moved_by[self.tree.tool])
         place = self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
         jacobian[:3] -= place.dot(_CROSS).reshape(3, 3).dot(jacobian[3:])
         return place, jacobian
@@ -95,7 +92,7 @@ class Arm:
 
         The Jacobians have the shape (points, 6, joints), with the linear rows first.
         """
-        jacobians = (self._axes(position) @ self._moved_by)[bodies]
+        jacobians = (self._axes(position) @ self.moved_by)[bodies]
         placed = self._data.oMi
         frames = np.array([placed[joint].homogeneous for joint in range(1, len(placed))])[bodies]
         places = (frames[:, :3, :3] @ points[:, :, None])[:, :, 0] + frames[:, :3, 3]

@@ -107,3 +107,13 @@ def test_a_kernel_refuses_any_array_that_is_too_short(kernel, name):
         if isinstance(array, np.ndarray):
             with pytest.raises(ValueError, match="expected"):
                 call(kernel, name, (*right[:index], array[..., :-1].copy(), *right[index + 1 :]))
+
+
+def test_the_terms_of_a_branched_tree_are_pinocchios():
+    random = np.random.default_rng(1)
+    text = chain(random).replace('<parent link="l5"/>', '<parent link="l2"/>')
+    forked = Arm(reduce_to(parse_description(text), MOVING, "l5", ()))
+    assert [body.parent for body in forked.tree.bodies].count(0) == 2
+    loads, tables, kg = (random.normal(size=shape) for shape in ((2, 4, 40), (9, 17, 4), 9))
+    ours, theirs = (kind(forked, loads).of(tables, kg) for kind in (Terms, reference(Terms)))
+    np.testing.assert_allclose(ours, theirs, atol=1e-11)
