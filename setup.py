@@ -34,6 +34,7 @@ LIBRARY = f"{PACKAGE}._translated"
 # Cython's checks of bounds and of division stay on, and these join them.
 CHECKS = {"nonecheck": True, "overflowcheck": True}
 DIRECTIVES = CHECKS | {"annotation_typing": False, "auto_pickle": False, "binding": False}
+DIRECTIVES["always_allow_keywords"] = True  # Not the default in Cython 0.29.
 
 
 def extensions():

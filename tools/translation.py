@@ -176,6 +176,14 @@ class Module:
         modules = self._translated
         return {alias.name: modules[name] for alias, name in self._imports() if name in modules}
 
+    @cached_property
+    def _seen_by_python(self) -> set[str]:
+        """The attributes that are used other than in a call on `self`, as when one is passed on."""
+        nodes = list(ast.walk(self._tree))
+        called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        uses = (node for node in nodes if isinstance(node, ast.Attribute))
+        return {use.attr for use in uses if use not in called or _name(use.value) != "self"}
+
     def _home(self, name: str) -> "Module":
         return self._imported.get(name, self)
 
@@ -233,12 +241,7 @@ class Module:
             for place, one in enumerate(arguments)
         ).replace("object self", "self")
         result = self._type(function.returns)
-        private = function.name.startswith("_") and not any(
-            isinstance(node, ast.Attribute)
-            and node.attr == function.name
-            and _name(node.value) != "self"
-            for node in ast.walk(self._tree)
-        )
+        private = function.name.startswith("_") and function.name not in self._seen_by_python
         keyword = "cdef" if private else "cpdef"
         failure = " except? -1" * (result in _C_VALUES.values())
         yield f"{keyword} {result} {function.name}({listed}){failure}"

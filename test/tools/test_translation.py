@@ -39,6 +39,12 @@ def test_annotations_and_first_assignments_become_c_types(tmp_path):
     assert "levels" not in module.declarations() and not module.problems()
 
 
+@pytest.mark.parametrize(("use", "keyword"), [("self._fill()", "cdef"), ("[self._fill]", "cpdef")])
+def test_a_private_method_that_is_passed_on_stays_visible_to_python(tmp_path, use, keyword):
+    text = f"{TANK}\n    def _fill(self) -> None:\n        {use}\n"
+    assert f" {keyword} object _fill(self)" in module_of(text, tmp_path).declarations()
+
+
 def test_a_constant_is_written_out_on_its_own_line(tmp_path):
     lines = module_of(TANK, tmp_path).source().decode().splitlines()
     assert lines[10] == "        return self.level * exp(-0.5 * dt)"
