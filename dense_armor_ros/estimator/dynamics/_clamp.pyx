@@ -50,15 +50,16 @@ def excess_over_friction(clamp, bands, free, noise):
     cdef const double* friction = const_doubles(free.friction, n)
     cdef const double* stiction = const_doubles(noise.stiction, n)
     cdef const double* typical = const_doubles(noise.typical, n)
+    cdef bint backing = clamp.backing
     cdef double held, sliding, whole = 0.0, against = 0.0, excess = 0.0, held_back = 0.0
     for j in range(n):
         sliding = heading[j] * friction[j] * max(stiction[j] / DOUBTFUL_STICTION, 1.0)
         whole += direction[j] * direction[j]
-        if direction[j] * sliding > 0.0:
+        if backing or direction[j] * sliding > 0.0:
             held = low[j] + parts[DRY * n + j] - parts[STUCK_DRY * n + j]
             against += direction[j] * direction[j]
             excess += direction[j] * (held - sliding) / typical[j]
-            held_back += direction[j] * sliding / typical[j]
+            held_back += abs(direction[j] * sliding) / typical[j]
     if against <= 0.25 * whole:
         return 0.0, 0.0
     return excess / sqrt(against), held_back / sqrt(against)

@@ -56,10 +56,14 @@ class ClampHold:
         self.taken_over_z = 0.0
         """How much of the fall from that peak may be static friction's doing."""
         self.holding = False
+        self.backing = False
+        """Whether the arm has moved out of a clamp. If it stops short, the force no longer opposes
+        its motion, and friction takes it over at once."""
 
     def track(self, motion: MotionState) -> None:
         """Follow the travel, on a tick."""
         if follow_heading(self, motion.raw, motion.restarted):
+            self.backing |= self.holding and self.alarmed
             self.peak_z, self.holding = 0.0, False
 
     def suspect(self, z: Array, free: FreeEffort, alarmed: bool, motion: MotionState) -> None:
@@ -69,7 +73,7 @@ class ClampHold:
         if not is_standing(free):
             if not self.left_s:
                 self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
-                self.drove = False
+                self.drove = self.backing = False
             self.drove |= motion.moving
             follow_direction(self.direction, z, free, motion.dt / _DIRECTION_S)
             self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
@@ -105,7 +109,8 @@ class ClampHold:
         return max(_HELD_SCORE, z)
 
     def _has_relaxed(self, z: float, friction_z: float, dt: float) -> bool:
-        fall, most = self.peak_z - z, self.taken_over_z + _TAKEN_OVER_PER_S * self.peak_z * dt
+        fall = self.peak_z - z
+        most = fall if self.backing else self.taken_over_z + _TAKEN_OVER_PER_S * self.peak_z * dt
         self.taken_over_z = max(min(fall, most, 2.0 * friction_z), 0.0)
         if fall - self.taken_over_z < _UNEXPLAINED_SHARE * self.peak_z:
             return False
@@ -140,12 +145,13 @@ def excess_over_friction(
     clamp: ClampHold, bands: Array, free: FreeEffort, noise: NoiseModel
 ) -> tuple[float, float]:
     """What the joints hold beyond the friction of sliding on, and that friction: in noise units,
-    along the residual that opposed them. Both are 0 if it mostly did not oppose them."""
+    along the residual that opposed them. Both are 0 if it mostly did not oppose them, unless the
+    arm is `backing`."""
     held = bands[LOW] + free.filtered[DRY] - free.filtered[STUCK_DRY]
     sliding = clamp.heading * free.friction * np.maximum(noise.stiction / _DOUBTFUL_STICTION, 1.0)
-    against = clamp.direction * (clamp.direction * sliding > 0.0)
+    against = clamp.direction * ((clamp.direction * sliding > 0.0) | clamp.backing)
     size = np.linalg.norm(against)
     if size <= 0.5 * np.linalg.norm(clamp.direction):
         return 0.0, 0.0
     along = against / noise.typical / size
-    return float(along @ (held - sliding)), float(along @ sliding)
+    return float(along @ (held - sliding)), float(np.abs(along) @ np.abs(sliding))

@@ -6,7 +6,7 @@ import pytest
 pytest.importorskip("mujoco")
 
 from dense_armor_ros.estimator import StateEstimator
-from tools.closed_loop.arm import Arm, Move
+from tools.closed_loop.arm import Arm, Crate, Move
 from tools.closed_loop.program import CRATE, PALLET, solve, trained_model
 
 
@@ -40,3 +40,28 @@ def test_a_clamp_that_static_friction_takes_over_lasts_until_the_arm_backs_away(
     assert 15.0 < arm.trace.force_n[-1] < 40.0
     drive(arm, 0.11, 0.3)
     assert set(labels(300)[200:]) == {"free"}
+
+
+@pytest.mark.parametrize("newtons_per_m", [600.0, 5000.0])
+def test_an_arm_that_backs_out_part_of_the_way_is_still_clamped(snapshot, newtons_per_m):
+    estimator = StateEstimator.from_snapshot(snapshot)
+    crate = Crate(CRATE.top, newtons_per_m=newtons_per_m)
+    arm = Arm(solve(PALLET + np.array([0.0, 0.0, 0.11, 0.0])), crate)
+
+    def labels(samples):
+        return [estimator.update(arm.step()).label for _ in range(samples)]
+
+    labels(50)
+    drive(arm, -0.3, 0.15)
+    while arm.trace.force_n[-1] < 60.0:
+        labels(1)
+    arm.cancel()
+    seen = labels(200)
+    drive(arm, 0.11, 0.1)
+    while arm.trace.force_n[-1] > 20.0:
+        seen += labels(1)
+    arm.cancel()
+    assert "free" not in seen + labels(400)
+    assert 10.0 < arm.trace.force_n[-1] < 30.0
+    drive(arm, 0.11, 0.3)
+    assert set(labels(400)[300:]) == {"free"}
