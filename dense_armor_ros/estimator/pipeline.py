@@ -219,7 +219,7 @@ class Pipeline(RawPipeline):
             data = model.data
             data.warm_up.advance(motion, motion.tick_s, self.parameters["learning.warm_up_s"])
             # New motion may be noisier, but all motion is new to a replacement at first.
-            new_motion = self.novelty.alarmed and not (data.replaces and data.has_prior)
+            new_motion = self.novelty.alarmed and not data.new_replacement
             data.bounded = self.ready and not new_motion
             eager = status != OK or data.has_prior
             sample = adaptation.learn(motion, residual, label == FREE, eager, clock)

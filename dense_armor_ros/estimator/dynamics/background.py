@@ -81,7 +81,7 @@ class BackgroundModel:
         more than `MOST_NOISE` times the current model's: a worse fit must alarm, not go blind."""
         quietest = _quietest(current).data
         noise, usual = self.model.data.noise, quietest.noise
-        most = np.interp(1.0 - quietest.effort_size / quietest.arm_size, (0, 1), MOST_NOISE)
+        most = np.interp(quietest.lightness, (0, 1), MOST_NOISE)
         noise.prior[0] *= np.clip(_MISS_MARGIN * self.miss, 1.0, most)
         noise.weights[:] = np.clip(noise.weights, noise.prior, most * usual.weights)
         noise.typical[:] = np.minimum(noise.typical, most * usual.typical)

@@ -74,6 +74,16 @@ class TrainingSet:
         """Whether it has so far learned no more than the gravity of a new payload."""
         return self.has_prior and self.warm_up.motion_s < YOUNG_S
 
+    @property
+    def new_replacement(self) -> bool:
+        """Whether it began at a drift alarm, and the model before it still counts."""
+        return self.replaces and self.has_prior
+
+    @property
+    def lightness(self) -> Array:
+        """From 0 for a joint that carries the arm's weight, to 1 for one that carries none."""
+        return 1.0 - self.effort_size / self.arm_size
+
     def movers(self) -> np.ndarray:
         """Which joints have been seen to travel."""
         return self.highest - self.lowest > CLEAR_TRAVEL_RAD
@@ -147,7 +157,8 @@ class TrainingSet:
             np.maximum(sizes[0] - 1.5 * band, 0.5 * np.minimum(sizes[0], scale)) / scale, 1e6
         )
         self.buffer.squared_z[joint, :count] = z * z
-        if joint == len(self.spread) - 1:
+        # A replacement's worst joint would widen the scale of all, so it keeps the tail it had.
+        if joint == len(self.spread) - 1 and not self.new_replacement:
             self._fit_tail(robust_weights)
 
     def _fit_tail(self, robust_weights: Array) -> None:

@@ -3,6 +3,8 @@ import pytest
 from support.arms import Answers, pushed, same, trained
 
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.estimator.dynamics.background import MOST_NOISE
+from dense_armor_ros.estimator.dynamics.noise import MOST_PEAK
 from tools.analytic_arm import stretch
 
 
@@ -29,6 +31,16 @@ def relearned():
     estimator = trained()
     assert Answers(estimator, loaded(60)).swaps()
     return estimator.snapshot()
+
+
+def test_one_replacement_after_another_does_not_multiply_the_highest_noise(relearned):
+    estimator, run = StateEstimator.from_snapshot(relearned), pushed(50, first=42, seed=2)
+    run.carry(6.0, run.time >= 0)
+    answers = Answers(estimator, run)
+    assert answers.swaps() and answers.score(40)["events_detected"] == 2
+    latest = estimator.pipeline.bank.model
+    first = latest.former[0].data.noise.ceiling
+    assert (latest.data.noise.ceiling <= 1.001 * max(MOST_NOISE) / MOST_PEAK * first).all()
 
 
 def put_down(run, at):

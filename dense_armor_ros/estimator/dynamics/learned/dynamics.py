@@ -37,7 +37,8 @@ FOLDS = 4
 # A share of a term's penalty. The gap to the full penalty keeps terms from flickering.
 _KEEP_SHARE = 0.7
 # A replacement's first folds are seconds long, and its trial has already measured its error.
-_MOST_OPTIMISM_REPLACING = 1.5
+# For a joint that carries the arm's weight, and for one that carried none, which has more to learn.
+_MOST_OPTIMISM_REPLACING = 1.1, 2.0
 _SEARCH_SAMPLES = 250
 _SEARCH_TERMS = 48
 
@@ -146,7 +147,9 @@ class LearnedDynamics:
         left_out = order[fold * len(order) // FOLDS : (fold + 1) * len(order) // FOLDS]
         covariance = self.covariance[joint, state.columns[:, None], state.columns]
         self.optimism[joint, fold] = optimism(state.design, state.precision, covariance, left_out)
-        most = _MOST_OPTIMISM_REPLACING if data.replaces and data.has_prior else np.inf
+        most = np.inf
+        if data.new_replacement:
+            most = np.interp(data.lightness[joint], (0, 1), _MOST_OPTIMISM_REPLACING)
         factor = np.float32(np.sqrt(np.mean(np.minimum(self.optimism[joint], most) ** 2)))
         data.fit_noise(joint, factor * state.residual, state.robust_weights)
         tables = data.buffer.tables[:, :, : len(state.residual)]
