@@ -15,7 +15,7 @@ cdef enum:
 
 cdef double LOW_PASS_S = _LOW_PASS_S, STUCK_RAD_S = c._STUCK_RAD_S, BREAKAWAY = c._BREAKAWAY
 cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._JERK_FADES_S
-cdef double HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
+cdef double[2] HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
 cdef double[3] SHARE_OF_JERK = c._SHARE_OF_JERK
@@ -35,7 +35,7 @@ def follow_prediction(free, prediction, motion, noise):
         free.parts[1:], free.jerk[:] = free.parts[0], 0.0
     low_pass(parts, PARTS * n, dt / (LOW_PASS_S + dt))
     _set_dead_band(free, parts, typical, exp(-dt / JERK_FADES_S), n)
-    _set_noise(free, noise, table, parts + LOAD * n, typical, restarted, n)
+    _set_noise(free, noise, table, parts + LOAD * n, typical, restarted, motion.moving, n)
 
 
 def widen_scale(free, variance, arm_size, bint honest):
@@ -110,7 +110,7 @@ cdef int _set_dead_band(
 
 cdef int _set_noise(
     free, model, const double* table, const double* load, const double* typical, bint restarted,
-    Py_ssize_t n,
+    bint moving, Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
     cdef const double* ceiling = const_doubles(model.ceiling, NOISE_TERMS * n)
@@ -138,7 +138,7 @@ cdef int _set_noise(
         high += (margin - 1.0) * max(high - typical_high[j], 0.0)
         low = max(low, least_share * typical[j]) * tail
         noise[j] = low = min(low, max(most, typical[j] * tail))
-        noise[FULL * n + j] = sqrt(low * low + HIGH_IN_FULL * high * HIGH_IN_FULL * high)
+        noise[FULL * n + j] = sqrt(low * low + (HIGH_IN_FULL[moving] * high) ** 2)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)
         last_high[j] = high
     for j in range(3 * n):

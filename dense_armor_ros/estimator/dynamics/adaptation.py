@@ -17,13 +17,14 @@ _MOST_STEPS_AT_ONCE = 3.0
 
 # Sampling.
 _LONGEST_INTERVAL_S = 30.0
+_TURNOVER = 3  # Times the buffer's capacity. By then it holds the rare motion, too.
 _UNSURE = 1.0  # The predictive deviation over the noise.
 _FAINT_SCORE = 12.0
 _BRIEF_S = 1.5
 
 
 class ModelAdaptation:
-    """Learns until the replay buffer is full, and then only where the model is unsure.
+    """Learns until the replay buffer has turned over, and then only where the model is unsure.
 
     More of a familiar cycle could add nothing but whatever has crept into it. What does change
     slowly is left to `SlowDrift`, which has a rate and a size.
@@ -96,7 +97,7 @@ class ModelAdaptation:
         if sample is None:
             return None
         disputed = sample.labelled_free and self._generator.alert
-        routine = data.buffer.full and not (eager or disputed)
+        routine = data.buffer.added >= _TURNOVER * data.buffer.capacity and not (eager or disputed)
         if not routine or free.unsureness > _UNSURE:
             model.learn(sample, routine)
             data.period_s += 0.01 * (motion.period_s - data.period_s)

@@ -30,7 +30,8 @@ _JERK_NOISE_Z = 8.0
 _JERK_FADES_S = 0.02
 
 # Noise.
-_HIGH_NOISE_IN_FULL_BAND = 2.0
+# Standing, as for a sensor's white noise; and in motion, whose jolts have a heavier tail.
+_HIGH_NOISE_IN_FULL_BAND = 1.4, 2.0
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
 _SMALLEST_JOLT = 0.004
@@ -38,7 +39,7 @@ _SMALLEST_JOLT = 0.004
 # The predictive variance: this share of the squared noise is in the noise already, and these
 # shares of the rest reach each band. A model's error is slow, so little reaches the high one.
 _IN_THE_NOISE = 0.5
-_SHARE_OF_VARIANCE = 0.64, 0.64, 0.06
+_SHARE_OF_VARIANCE = 1.0, 1.0, 0.06
 # Beside the noise, the usual error has this share of the friction band. An honest doubt does no
 # harm while it is below this share of the friction, which any standstill hides.
 _USUAL_OF_BAND, _HARMLESS_OF_FRICTION = 0.3, 0.15
@@ -122,7 +123,7 @@ def follow_prediction(
     low = np.maximum(low, noise.least_share * noise.typical) * noise.tail
     low = np.minimum(low, np.maximum(ceiling, noise.typical * noise.tail))
     # An impact jolts the joints and so raises the noise, which only half counts at once.
-    full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND * high)
+    full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND[motion.moving] * high)
     free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high
     free.scale[:] = np.hypot(free.noise, free.uncertainty)
 

@@ -77,7 +77,10 @@ class ResidualGenerator:
         if motion.age_s < SETTLING_S:
             self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
             score = Score(score.z, min(score.contact, hypot(*score.z.tolist())), 0.0, 0.0)
-        contact = max(score.contact, self._clamp_score(score, motion, bank.model, alarmed))
+        # The full band is there to start an alarm early. Later it only shows the arm's rebound.
+        established = alarmed and self.recent_score > threshold
+        contact = min(score.contact, hypot(*score.z.tolist())) if established else score.contact
+        contact = max(contact, self._clamp_score(score, motion, bank.model, alarmed))
         clamp = self.clamp
         if (clamp.holding and clamp.alarmed) or (alarmed and clamp.undecided(motion, free)):
             contact = max(contact, threshold)

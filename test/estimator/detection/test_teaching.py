@@ -100,7 +100,8 @@ def test_taught_impacts_stay_apart_from_pushes():
     answers = Answers(estimator, run(2))
     assert "collision" in estimator.pipeline.detector.classifier.learner.classes
     for start in range(4, 20, 4):
-        assert "collision" in answers.labels(start + 0.5, start + 0.53)
+        # A blow that looks like the start of braking waits 20 ms for the verdict.
+        assert "collision" in answers.labels(start + 0.5, start + 0.54)
         assert answers.labels(start + 2, start + 3) <= {"free", "contact"}
 
 
