@@ -18,6 +18,8 @@ _WAITING_S = 0.7
 _BRIDGE_S, _STOPPING_SHARE = 0.25, 0.7
 # An arm rings as it stops, so the held effort also has to last for about this long.
 _LASTING_S = 0.08
+# An arm that moves sooner than this into a clamp is still reeling from the blow.
+_BACKS_OUT_AFTER_S = 0.5
 # The held effort, in noise units, that shows a clamp: after a near miss, and after an alarm.
 _CLAMPED_Z = 6.5, 3.5
 # It has relaxed below this share of its peak, kept within these bounds in noise units.
@@ -56,14 +58,17 @@ class ClampHold:
         self.taken_over_z = 0.0
         """How much of the fall from that peak may be static friction's doing."""
         self.holding = False
+        self.held_s = 0.0
+        """How long a clamp has been held during this alarm."""
         self.backing = False
-        """Whether the arm has moved out of a clamp. If it stops short, the force no longer opposes
-        its motion, and friction takes it over at once."""
+        """Whether the arm has moved in a clamp, and the alarm is still on. If it stops short, the
+        force no longer opposes its motion, and friction takes it over at once."""
 
     def track(self, motion: MotionState) -> None:
         """Follow the travel, on a tick."""
         if follow_heading(self, motion.raw, motion.restarted):
-            self.backing |= self.holding and self.alarmed
+            self.held_s *= not motion.restarted
+            self.backing = self.held_s > _BACKS_OUT_AFTER_S
             self.peak_z, self.holding = 0.0, False
 
     def suspect(self, z: Array, free: FreeEffort, alarmed: bool, motion: MotionState) -> None:
@@ -73,7 +78,7 @@ class ClampHold:
         if not is_standing(free):
             if not self.left_s:
                 self.direction[:], self.alarmed, self.peak_z, self.lasting_z = 0.0, False, 0.0, 0.0
-                self.drove = self.backing = False
+                self.drove = False
             self.drove |= motion.moving
             follow_direction(self.direction, z, free, motion.dt / _DIRECTION_S)
             self.left_s, self.alarmed = _WAITING_S, self.alarmed or alarmed
@@ -95,6 +100,9 @@ class ClampHold:
         """The contact score of a clamp, or 0. Take every sample while `left_s` runs."""
         self.left_s = max(self.left_s - dt, 0.0)
         held_before, self.holding = self.holding, False
+        if not alarmed:
+            self.held_s, self.backing = 0.0, False
+        self.held_s += dt * held_before
         z, friction_z = excess_over_friction(self, bands, free, noise)
         self.lasting_z += (z - self.lasting_z) * dt / (_LASTING_S + dt)
         if not (self.left_s and (held_before or is_standing(free))):

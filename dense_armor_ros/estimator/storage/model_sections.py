@@ -167,6 +167,7 @@ CLAMP = Section(
         Field("alarmed", BOOL),
         Field("drove", BOOL, optional=True),
         Field("holding", BOOL),
+        Field("held", F8, (), "s", "held_s", low=0, optional=True),
         Field("backing", BOOL, optional=True),
         Field("lasting_z", F8, (), "noise units", optional=True),
         Field("taken_over_z", F8, (), "noise units", low=0, optional=True),
