@@ -36,6 +36,8 @@ class ModelAdaptation:
         self.gate = TrainingGate(len(generator.z), history_s)
         self.steps_allowed = 0.0
         self.quiet_at = 0.0
+        self.doubted = False
+        """Whether the latest sample alarmed, and is taken for the model's own error."""
 
     def note(
         self,
@@ -50,13 +52,14 @@ class ModelAdaptation:
         if not alarmed:
             self.quiet_at = clock
         # Where the model is unsure, a brief and faint alarm in motion may be its own error, which
-        # it could never mend if it did not see it. The fit still discounts what it cannot explain.
+        # it could never mend if it did not see it, or discounted it as a touch.
         own_error = (
             generator.contact_score < _FAINT_SCORE
             and clock - self.quiet_at < _BRIEF_S
             and motion.moving
             and generator.free_effort.unsureness > _UNSURE
         )
+        self.doubted = alarmed and own_error and label is None
         if (alarmed and not own_error) if label is None else label != FREE:
             self.gate.note_touch(clock)
         causes, score = generator.causes, generator.causes.suspect
@@ -89,7 +92,10 @@ class ModelAdaptation:
         data, slow_drift = model.data, free.slow_drift
         if data.bounded and clock - self.gate.touched_at > MARGIN_S:
             slow_drift.follow(motion, residual, free.frictions, data.arm_size)
-        interval_s = INTERVAL_S if eager else max(2 * INTERVAL_S, motion.still_s / 10)
+        labelled_free = labelled_free or self.doubted
+        interval_s = (
+            INTERVAL_S if eager or self.doubted else max(2 * INTERVAL_S, motion.still_s / 10)
+        )
         gap_s = min(interval_s, _LONGEST_INTERVAL_S) - 0.02
         drift, load = slow_drift.correction(free.frictions), free.filtered[LOAD]
         self.gate.offer(motion, drift, load, residual.high_band, clock, labelled_free, gap_s)

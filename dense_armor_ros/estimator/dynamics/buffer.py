@@ -70,7 +70,8 @@ class ReplayBuffer:
 
     @property
     def labelled_free(self) -> Array:
-        """1 where a label said `free`, which exempts the sample from being dropped as contact."""
+        """1 where a label said `free`, or an alarm was taken for the model's own error. Such a
+        sample is not dropped as contact."""
         return self._facts[1, : self.size]
 
     @property
