@@ -1,7 +1,7 @@
 # cython: cdivision=True
 from libc.math cimport exp, fabs, sqrt
 
-from dense_armor_ros._buffers cimport const_doubles, doubles
+from dense_armor_ros._buffers cimport const_bytes, const_doubles, doubles
 from dense_armor_ros.estimator.dynamics._parts cimport *
 from dense_armor_ros.estimator.signals._filters cimport *
 
@@ -35,7 +35,7 @@ def follow_prediction(free, prediction, motion, noise):
         free.parts[1:], free.jerk[:] = free.parts[0], 0.0
     low_pass(parts, PARTS * n, dt / (LOW_PASS_S + dt))
     _set_dead_band(free, parts, typical, exp(-dt / JERK_FADES_S), n)
-    _set_noise(free, noise, table, parts + LOAD * n, typical, restarted, motion.moving, n)
+    _set_noise(free, noise, table, parts + LOAD * n, typical, restarted, n)
 
 
 def widen_scale(free, variance, arm_size, bint honest):
@@ -110,9 +110,10 @@ cdef int _set_dead_band(
 
 cdef int _set_noise(
     free, model, const double* table, const double* load, const double* typical, bint restarted,
-    bint moving, Py_ssize_t n,
+    Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
+    cdef const signed char* slid = const_bytes(model.slid, n)
     cdef const double* ceiling = const_doubles(model.ceiling, NOISE_TERMS * n)
     cdef const double* typical_high = const_doubles(model.typical_high, n)
     cdef const double* uncertainty = const_doubles(free.uncertainty, 3 * n)
@@ -122,6 +123,9 @@ cdef int _set_noise(
     cdef double low, high, most, row, squared_speed = 0.0, least_share = model.least_share
     cdef double tail = model.tail, margin = model.margin
     cdef Py_ssize_t j, term
+    cdef bint travels = False
+    for j in range(n):
+        travels = travels or slid[j] != 0
     for j in range(n):
         squared_speed += table[SPEED * n + j] * table[SPEED * n + j] / n
     for j in range(n):
@@ -138,7 +142,7 @@ cdef int _set_noise(
         high += (margin - 1.0) * max(high - typical_high[j], 0.0)
         low = max(low, least_share * typical[j]) * tail
         noise[j] = low = min(low, max(most, typical[j] * tail))
-        noise[FULL * n + j] = sqrt(low * low + (HIGH_IN_FULL[moving] * high) ** 2)
+        noise[FULL * n + j] = sqrt(low * low + (HIGH_IN_FULL[travels] * high) ** 2)
         noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)
         last_high[j] = high
     for j in range(3 * n):

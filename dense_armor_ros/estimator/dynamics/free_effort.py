@@ -30,7 +30,7 @@ _JERK_NOISE_Z = 8.0
 _JERK_FADES_S = 0.02
 
 # Noise.
-# Standing, as for a sensor's white noise; and in motion, whose jolts have a heavier tail.
+# For an arm that has only stood, whose noise is its sensors'; and for one that starts and stops.
 _HIGH_NOISE_IN_FULL_BAND = 1.4, 2.0
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
@@ -123,7 +123,7 @@ def follow_prediction(
     low = np.maximum(low, noise.least_share * noise.typical) * noise.tail
     low = np.minimum(low, np.maximum(ceiling, noise.typical * noise.tail))
     # An impact jolts the joints and so raises the noise, which only half counts at once.
-    full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND[motion.moving] * high)
+    full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND[bool(noise.slid.any())] * high)
     free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high
     free.scale[:] = np.hypot(free.noise, free.uncertainty)
 
