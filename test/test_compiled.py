@@ -7,6 +7,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from dense_armor_ros.learners.quantile import quantile
 from tools.analytic_arm import stretch
 
 PACKAGE = Path(__file__).resolve().parents[1] / "dense_armor_ros"
+LIBRARY = f"_translated{sysconfig.get_config_var('EXT_SUFFIX')}"
 
 
 @pytest.fixture
@@ -71,10 +73,10 @@ def test_without_kernels_a_command_warns_once_and_gives_the_same_answers(copy, t
 
 @pytest.mark.parametrize(
     ("spoilt", "reason"),
-    [("estimator/status.py", "built from other source"), ("_translated.*.so", "broken")],
+    [("estimator/status.py", "built from other source"), (LIBRARY, "broken")],
 )
 def test_one_fault_makes_every_translated_module_run_as_python(copy, spoilt, reason):
-    (path,) = copy.glob(spoilt)
+    path = copy / spoilt
     path.write_text("# edited\n" + (path.read_text() if path.suffix == ".py" else ""))
     ask = (
         "from dense_armor_ros.estimator import StateEstimator, pipeline\n"
@@ -111,8 +113,7 @@ for field, value, effort in itertools.product(fields, junk, ([1.0, 2.0], [])):
 
 
 def test_junk_in_a_sample_gets_the_answers_that_python_gives(copy):
-    (library,) = copy.glob("_translated.*.so")
-    library.unlink()
+    (copy / LIBRARY).unlink()
     ours, theirs = (python_in(one, "-c", JUNK_REPLAY).stdout for one in (PACKAGE, copy))
     assert ours.splitlines() == theirs.splitlines() and "no_data" in ours
 
