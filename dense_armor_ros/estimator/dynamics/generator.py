@@ -1,6 +1,6 @@
 """The residual generator: measured effort less predicted effort, in units of its noise."""
 
-from math import exp, hypot
+from math import exp
 
 import numpy as np
 
@@ -76,10 +76,10 @@ class ResidualGenerator:
         self.settling = False
         if motion.age_s < SETTLING_S:
             self.settling = not alarmed and score.contact > _SUSPICIOUS_SCORE
-            score = Score(score.z, min(score.contact, hypot(*score.z.tolist())), 0.0, 0.0)
+            score = Score(score.z, min(score.contact, score.low), 0.0, 0.0)
         # The full band is there to start an alarm early. Later it only shows the arm's rebound.
         established = alarmed and self.recent_score > threshold
-        contact = min(score.contact, hypot(*score.z.tolist())) if established else score.contact
+        contact = min(score.contact, score.low) if established else score.contact
         contact = max(contact, self._clamp_score(score, motion, bank.model, alarmed))
         clamp = self.clamp
         if (clamp.holding and clamp.alarmed) or (alarmed and clamp.undecided(motion, free)):

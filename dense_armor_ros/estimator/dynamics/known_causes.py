@@ -1,7 +1,5 @@
 """Residuals that are no touch: a grip, the robot's own jolts, cold gears, a known false alarm."""
 
-from math import hypot
-
 import numpy as np
 
 from ..sample import Array
@@ -186,5 +184,5 @@ class KnownCauses:
 
 def _jolted(score: Score, motion: MotionState) -> bool:
     """A jolt shows in the faster bands before the low one."""
-    ahead = score.alert and hypot(*score.z.tolist()) < 0.5 * score.contact
+    ahead = score.alert and score.low < 0.5 * score.contact
     return (ahead or score.impact > 2 * ALERT_SCORE) and motion.age_s >= SETTLING_S

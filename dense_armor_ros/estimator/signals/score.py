@@ -1,7 +1,7 @@
 """From the residual's bands to scores in noise units."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import hypot, sqrt
 
 import numpy as np
 
@@ -32,6 +32,11 @@ class Score:
     impact: float
     rise: float
     """The norm of the high band."""
+
+    @property
+    def low(self) -> float:
+        """The norm of the low band."""
+        return hypot(*self.z.tolist())
 
     @property
     def alert(self) -> bool:

@@ -1,5 +1,7 @@
 """The geared arm is stopped as soon as it meets a crate, and stays pressed against it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,10 @@ def snapshot():
     return trained_model().snapshot()
 
 
+def labels_of(estimator, arm, samples):
+    return [estimator.update(arm.step()).label for _ in range(samples)]
+
+
 def drive(arm, height_m, speed):
     arm.start(Move(solve(PALLET + np.array([0.0, 0.0, height_m, 0.0])), speed, 1.5))
 
@@ -27,9 +33,7 @@ def test_a_clamp_that_static_friction_takes_over_lasts_until_the_arm_backs_away(
         snapshot, {"contact.threshold": threshold, "collision.threshold": 1000}
     )
     arm = Arm(solve(PALLET + np.array([0.0, 0.0, 0.11, 0.0])), CRATE)
-
-    def labels(samples):
-        return [estimator.update(arm.step()).label for _ in range(samples)]
+    labels = partial(labels_of, estimator, arm)
 
     labels(50)
     drive(arm, -0.2, 0.15)
@@ -47,9 +51,7 @@ def test_an_arm_that_backs_out_part_of_the_way_is_still_clamped(snapshot, newton
     estimator = StateEstimator.from_snapshot(snapshot)
     crate = Crate(CRATE.top, newtons_per_m=newtons_per_m)
     arm = Arm(solve(PALLET + np.array([0.0, 0.0, 0.11, 0.0])), crate)
-
-    def labels(samples):
-        return [estimator.update(arm.step()).label for _ in range(samples)]
+    labels = partial(labels_of, estimator, arm)
 
     labels(50)
     drive(arm, -0.3, 0.15)
