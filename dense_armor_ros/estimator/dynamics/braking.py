@@ -48,6 +48,11 @@ class Braking:
     def pending(self) -> bool:
         return self.since_s < VERDICT_S
 
+    @property
+    def velocity(self) -> Array:
+        """A moment ago, or just before the jolt."""
+        return self.before[0]
+
     def remember(self, motion: MotionState) -> None:
         """Take a sample without a jolt."""
         copy_velocity_and_effort(motion.filtered, self.before)
@@ -57,7 +62,7 @@ class Braking:
 
         The motors show that a sample before the velocity does. An obstacle has the other sign.
         """
-        if self.stopping or hypot(*self.before[0].tolist()) <= _SLOWEST_RAD_S:
+        if self.stopping or hypot(*self.velocity.tolist()) <= _SLOWEST_RAD_S:
             return False
         if self._has_slowed(motion, _AT_JOLT):
             return True
@@ -82,7 +87,7 @@ class Braking:
             self.since_s = RINGING_S
 
     def _has_slowed(self, motion: MotionState, bounds: tuple[float, float]) -> bool:
-        before, (share, cosine) = self.before[0], bounds
+        before, (share, cosine) = self.velocity, bounds
         loss = before - motion.raw[VELOCITY]
         speed, along = hypot(*before.tolist()), loss.dot(before)
         least = max(share * speed, cosine * hypot(*loss.tolist()))

@@ -20,7 +20,7 @@ _BRIDGE_S, _STOPPING_SHARE = 0.25, 0.7
 _LASTING_S = 0.08
 # An arm that moves sooner than this into a clamp is still reeling from the blow.
 _BACKS_OUT_AFTER_S = 0.5
-# The held effort, in noise units, that shows a clamp: after a near miss, and after an alarm.
+# The held effort, in noise units, that shows a clamp: without an alarm before it, and after one.
 _CLAMPED_Z = 6.5, 3.5
 # It has relaxed below this share of its peak, kept within these bounds in noise units.
 _RELAXED_SHARE = 0.3
@@ -72,7 +72,7 @@ class ClampHold:
             self.peak_z, self.holding = 0.0, False
 
     def suspect(self, z: Array, free: FreeEffort, alarmed: bool, motion: MotionState) -> None:
-        """Take a residual that alarms, or nearly does."""
+        """Take a residual that alarms or nearly does, or the direction that one would have."""
         if self.holding:
             return
         if not is_standing(free):

@@ -125,13 +125,16 @@ class ResidualGenerator:
     def _clamp_score(
         self, score: Score, motion: MotionState, model: PayloadModel, alarmed: bool
     ) -> float:
-        clamp, free = self.clamp, self.free_effort
+        clamp, free, braking = self.clamp, self.free_effort, self.causes.braking
         if motion.tick_s:
             clamp.track(motion)
         near_miss = score.contact > _NEAR_MISS_SCORE
         rising = near_miss and score.contact > self.recent_score + _RISE
         if rising or (alarmed and (near_miss or clamp.left_s)):
             clamp.suspect(score.z, free, alarmed, motion)
+        elif braking.stopping and not (braking.pending or clamp.left_s):
+            # The robot may have stopped for a touch, before that showed in the residual.
+            clamp.suspect(braking.velocity * np.sign(free.friction), free, alarmed, motion)
         if self.causes.handover_s and not clamp.alarmed:
             clamp.left_s, clamp.holding = 0.0, False
         if not clamp.left_s:
