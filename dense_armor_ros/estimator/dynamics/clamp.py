@@ -104,8 +104,11 @@ class ClampHold:
             self.held_s, self.backing = 0.0, False
         self.held_s += dt * held_before
         z, friction_z = excess_over_friction(self, bands, free, noise)
-        self.lasting_z += (z - self.lasting_z) * dt / (_LASTING_S + dt)
-        if not (self.left_s and (held_before or is_standing(free))):
+        standing = held_before or is_standing(free)
+        # While the arm still brakes, an excess too faint to alarm is the error of its inertia.
+        counted = z if standing or alarmed else 0.0
+        self.lasting_z += (counted - self.lasting_z) * dt / (_LASTING_S + dt)
+        if not (self.left_s and standing):
             return 0.0
         z = min(z, self.lasting_z)
         self.peak_z = max(self.peak_z * held_before, z)
