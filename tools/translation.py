@@ -22,7 +22,7 @@ TRANSLATED = {
     "signals.": "motion residual score units",
     "dynamics.": "adaptation bank brakes braking clamp drift false_alarms free_effort gate "
     "generator known_causes lead learned.dynamics mismatch model noise payload relearning "
-    "slow_drift uncertainty warm_up",
+    "slow_drift uncertainty warm_up yielding",
     "detection.": "contact_classifier decision detector episodes evidence examples expectation "
     "history latch limits novelty raw_classifier rule",
 }

@@ -25,6 +25,7 @@ from dense_armor_ros.estimator.dynamics import (
     noise,
     slow_drift,
     uncertainty,
+    yielding,
 )
 from dense_armor_ros.estimator.dynamics.learned import regressor
 from dense_armor_ros.estimator.signals import motion, residual, score
@@ -43,6 +44,7 @@ MODULES += (
     motion,
     residual,
     score,
+    yielding,
 )
 KERNELS = {
     name: one
@@ -143,6 +145,8 @@ def test_a_kernel_agrees_with_its_reference(calls, name, seed):
     if name in ("best_friction", "follow_quietly"):
         moments = getattr(arguments[0], "moments", arguments[0])
         moments[:] = moments @ moments.swapaxes(-1, -2)
+    if name == "follow_yielding":
+        arguments[0].settled_s = random.uniform(0.0, 2.0)
     twin = copy.deepcopy(arguments)
     assert_close(KERNELS[name](*arguments), reference(KERNELS[name])(*twin))
     assert_close(arguments, twin)

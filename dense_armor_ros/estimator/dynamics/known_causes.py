@@ -11,6 +11,7 @@ from .braking import Braking
 from .false_alarms import SPREAD, FalseAlarms
 from .free_effort import INERTIAL, FreeEffort
 from .lead import HARDEST_SCORE, EffortLead
+from .yielding import Yielding
 
 WEIGHT_AFTER_NAME_S = 1.0
 NAME_AFTER_WEIGHT_S = 0.2
@@ -43,6 +44,7 @@ class KnownCauses:
     def __init__(self, joints: int) -> None:
         self.braking = Braking(joints)
         self.lead = EffortLead(joints)
+        self.yielding = Yielding(joints)
         self.false_alarms = FalseAlarms(joints)
         self.handover = np.zeros(joints)
         """The effort of the payload named before, less that of the one named now."""
@@ -87,6 +89,7 @@ class KnownCauses:
         """Let a sample go by that is not scored."""
         self.alert_s, self.deferred, self.suspect = 0.0, _NOTHING, None
         self.handover_s = max(self.handover_s - dt, 0.0)
+        self.yielding.unsettle()
 
     def score(
         self, bands: Bands, motion: MotionState, free: FreeEffort, bank: PayloadBank, alarmed: bool
@@ -96,7 +99,8 @@ class KnownCauses:
             # Once the weight has followed the name, only its ringing is waited for.
             left_s = max(self.handover_s - motion.dt, 0.0)
             self.handover_s = left_s if old_share > 0.5 else min(left_s, _RINGING_S)
-        self.unexplained, score = bands.values, bands.score()
+        self.unexplained, named = bands.values, self.handover_s > 0.0
+        score = self.yielding.added_to(bands.score(), bands.values, motion, free, named)
         if score.alert or self.alert_s or self.braking.stopping or self.lead.active:
             return self._explain(bands, score, motion, free, bank, alarmed)
         self.suspect = None

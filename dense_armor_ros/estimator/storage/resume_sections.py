@@ -112,6 +112,18 @@ CAUSES = Section(
     ),
 )
 
+YIELDING = Section(
+    "yielding",
+    1,
+    "What the joints of a standing arm have held, and how far they yield.",
+    (
+        Field("held", F8, (3, "joints"), "effort, rad, rad"),
+        Field("z", F8, J),
+        Field("settled", F8, (), "s", "settled_s", low=0),
+        Field("score", F8, low=0),
+    ),
+)
+
 GATE = Section(
     "gate",
     1,
