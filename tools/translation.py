@@ -20,9 +20,9 @@ TRANSLATED = {
     "intake.": "assembly bursts clock copies differentiator efforts frozen intake leaps motion "
     "reading scales unsigned values velocity_check",
     "signals.": "motion residual score units",
-    "dynamics.": "adaptation bank brakes braking clamp drift false_alarms free_effort gate "
+    "dynamics.": "adaptation at_rest bank brakes braking clamp drift false_alarms free_effort gate "
     "generator known_causes lead learned.dynamics mismatch model noise payload relearning "
-    "slow_drift uncertainty warm_up yielding",
+    "slow_drift uncertainty warm_up",
     "detection.": "contact_classifier decision detector episodes evidence examples expectation "
     "history latch limits novelty raw_classifier rule",
 }

@@ -14,6 +14,7 @@ from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
 from dense_armor_ros.estimator.detection import evidence, history, novelty
 from dense_armor_ros.estimator.dynamics import (
+    at_rest,
     braking,
     buffer,
     clamp,
@@ -25,7 +26,6 @@ from dense_armor_ros.estimator.dynamics import (
     noise,
     slow_drift,
     uncertainty,
-    yielding,
 )
 from dense_armor_ros.estimator.dynamics.learned import regressor
 from dense_armor_ros.estimator.signals import motion, residual, score
@@ -34,6 +34,7 @@ from tools.analytic_arm import stretch
 MODULES = answer, evidence, novelty, buffer, free_effort, noise, slow_drift, uncertainty
 MODULES += (
     history,
+    at_rest,
     braking,
     false_alarms,
     gate,
@@ -44,7 +45,6 @@ MODULES += (
     motion,
     residual,
     score,
-    yielding,
 )
 KERNELS = {
     name: one
@@ -145,7 +145,7 @@ def test_a_kernel_agrees_with_its_reference(calls, name, seed):
     if name in ("best_friction", "follow_quietly"):
         moments = getattr(arguments[0], "moments", arguments[0])
         moments[:] = moments @ moments.swapaxes(-1, -2)
-    if name == "follow_yielding":
+    if name == "follow_rest":
         arguments[0].settled_s = random.uniform(0.0, 2.0)
     twin = copy.deepcopy(arguments)
     assert_close(KERNELS[name](*arguments), reference(KERNELS[name])(*twin))

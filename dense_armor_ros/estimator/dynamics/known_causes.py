@@ -6,12 +6,12 @@ from ..sample import Array
 from ..signals.motion import SETTLING_S, MotionState, top_speed
 from ..signals.residual import FULL, LOW
 from ..signals.score import ALERT_SCORE, Bands, Score
+from .at_rest import PushAtRest
 from .bank import PayloadBank
 from .braking import Braking
 from .false_alarms import SPREAD, FalseAlarms
 from .free_effort import INERTIAL, FreeEffort
 from .lead import HARDEST_SCORE, EffortLead
-from .yielding import Yielding
 
 WEIGHT_AFTER_NAME_S = 1.0
 NAME_AFTER_WEIGHT_S = 0.2
@@ -44,7 +44,7 @@ class KnownCauses:
     def __init__(self, joints: int) -> None:
         self.braking = Braking(joints)
         self.lead = EffortLead(joints)
-        self.yielding = Yielding(joints)
+        self.at_rest = PushAtRest(joints)
         self.false_alarms = FalseAlarms(joints)
         self.handover = np.zeros(joints)
         """The effort of the payload named before, less that of the one named now."""
@@ -89,7 +89,7 @@ class KnownCauses:
         """Let a sample go by that is not scored."""
         self.alert_s, self.deferred, self.suspect = 0.0, _NOTHING, None
         self.handover_s = max(self.handover_s - dt, 0.0)
-        self.yielding.unsettle()
+        self.at_rest.unsettle()
 
     def score(
         self, bands: Bands, motion: MotionState, free: FreeEffort, bank: PayloadBank, alarmed: bool
@@ -100,7 +100,7 @@ class KnownCauses:
             left_s = max(self.handover_s - motion.dt, 0.0)
             self.handover_s = left_s if old_share > 0.5 else min(left_s, _RINGING_S)
         self.unexplained, named = bands.values, self.handover_s > 0.0
-        score = self.yielding.added_to(bands.score(), bands.values, motion, free, named)
+        score = self.at_rest.added_to(bands.score(), bands.values, motion, free, named)
         if score.alert or self.alert_s or self.braking.stopping or self.lead.active:
             return self._explain(bands, score, motion, free, bank, alarmed)
         self.suspect = None

@@ -3,6 +3,7 @@
 They hold nothing learned. One of another version is dropped, and its stage starts afresh.
 """
 
+from ..dynamics.at_rest import MEANS
 from ..dynamics.buffer import ROWS
 from ..dynamics.free_effort import PARTS
 from ..dynamics.learned.regressor import SLOTS
@@ -112,12 +113,12 @@ CAUSES = Section(
     ),
 )
 
-YIELDING = Section(
-    "yielding",
+AT_REST = Section(
+    "at_rest",
     1,
-    "What the joints of a standing arm have held, and how far they yield.",
+    "What the joints of a standing arm have held, and how that has changed.",
     (
-        Field("held", F8, (3, "joints"), "effort, rad, rad"),
+        Field("means", F8, (MEANS, "joints"), "by row"),
         Field("z", F8, J),
         Field("settled", F8, (), "s", "settled_s", low=0),
         Field("score", F8, low=0),

@@ -182,7 +182,7 @@ def _parts(
     yield _Part("resume/residual", resume.RESIDUAL, generator)
     yield _Part("resume/free_effort", resume.FREE_EFFORT, generator.free_effort)
     yield _Part("resume/causes", resume.CAUSES, generator.causes)
-    yield _Part("resume/yielding", resume.YIELDING, generator.causes.yielding)
+    yield _Part("resume/at_rest", resume.AT_REST, generator.causes.at_rest)
     yield _Part("resume/alarms", models.ALARMS, generator.causes.false_alarms.recent)
     yield _Part("resume/gate", resume.GATE, pipeline.adaptation.gate)
 

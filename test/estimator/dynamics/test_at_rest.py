@@ -1,4 +1,4 @@
-"""The effort of a standing, geared arm grows, and stays within its static friction."""
+"""The effort of a standing arm grows, by too little for its residual to alarm."""
 
 from dataclasses import replace
 
@@ -10,10 +10,11 @@ pytest.importorskip("mujoco")
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.labels import is_alarm
 from dense_armor_ros.offline.training import train
+from tools.analytic_arm import stretch
 from tools.simulation.cell import Cell, Touch, simulate
 
 SHOULDER = np.array([0, 1, 0, 0, 0, 0])
-GROWTH_A, GIVE_RAD = 0.7, 3e-4
+GROWTH_A, GIVE_RAD = 0.9, 3e-4
 
 
 def signed(run, sign):
@@ -72,3 +73,34 @@ def test_a_joint_that_yields_against_its_motor_is_pushed(snapshot, sign, standin
 )
 def test_the_same_effort_is_otherwise_friction(snapshot, sign, standing, give_rad, jitter_rad):
     assert alarms(snapshot, sign, standing, give_rad, jitter_rad) == []
+
+
+@pytest.fixture(scope="module")
+def stiff_arm():
+    """Its joints never yield, and it is as noisy at rest as in motion."""
+    return train([stretch(120.0)]).snapshot()
+
+
+def scores(snapshot, run):
+    estimator = StateEstimator.from_snapshot(snapshot)
+    return np.array([estimator.update(sample).contact_score for sample, _ in run])
+
+
+def test_a_noisy_arm_whose_encoders_flicker_stands_without_an_alarm(stiff_arm):
+    run = stretch(300.0, seed=1, stops_at=5.0)
+    flips = np.random.default_rng(0).random(run.position.shape) < 0.01
+    run.position += 1e-4 * (flips.cumsum(axis=0) % 2)
+    run.effort[run.time > 7.0, :4] += 0.5
+    assert scores(stiff_arm, run).max() < 8.5
+
+
+def test_a_quiet_arm_feels_a_lasting_change_just_beyond_its_friction(stiff_arm):
+    run = stretch(12.0, seed=1, stops_at=5.0)
+    quiet = run.time > 6.5
+    mean = run.effort[quiet].mean(axis=0)
+    run.effort[quiet] = mean + 0.1 * (run.effort[quiet] - mean)
+    estimator = StateEstimator.from_snapshot(stiff_arm)
+    before = [estimator.update(sample) for sample, _ in run if sample.time < 10.0][-1]
+    run.effort[run.time >= 10.0, 1] += 0.9 * before.alarm_level[1] - before.residual[1]
+    alarmed = run.time[scores(stiff_arm, run) > 8.5]
+    assert len(alarmed) and 10.0 < alarmed[0] < 10.3
