@@ -139,7 +139,7 @@ class KnownCauses:
         if lead.active:
             lead.update(motion.dt, inertial, bands.scale[FULL], score.contact)
         elif began and score.contact < HARDEST_SCORE:
-            lead.begin(bands, free.filtered[INERTIAL], inertial)
+            lead.begin(bands, free.filtered[INERTIAL], inertial, motion.dt)
         if lead.active and not lead.pending:
             self.deferred, score = _NOTHING, lead.taken_from(bands).score()
 

@@ -35,10 +35,13 @@ class EffortLead:
     def pending(self) -> bool:
         return self.since_s < VERDICT_S
 
-    def begin(self, bands: Bands, before: Array, inertial: Array) -> None:
+    def begin(self, bands: Bands, before: Array, inertial: Array, dt: float) -> None:
+        """Start to wait, unless this sample is so long that it already gives the verdict."""
         values, dead_band = bands.values[FULL], bands.dead_band[FULL]
         self.step[:] = values - np.clip(values, -dead_band, dead_band)
-        self.inertial[:], self.since_s = (before, inertial), 0.0
+        self.inertial[:] = before, inertial
+        if dt < 2.0 * VERDICT_S or self._followed(inertial, bands.scale[FULL], 0.0):
+            self.since_s = 0.0
 
     def taken_from(self, bands: Bands) -> Bands:
         return bands.without(self.step[None, None])[0]
@@ -46,10 +49,12 @@ class EffortLead:
     def update(self, dt: float, inertial: Array, scale: Array, score: float) -> None:
         """Take each sample while `active`."""
         waited, self.since_s = self.pending, self.since_s + dt
-        followed = True
-        if waited and not self.pending:
-            before, then = self.inertial
-            step, change = self.step / scale, (0.5 * (then + inertial) - before) / scale
-            followed = bool(step @ change > _FOLLOWED_SHARE * (step @ step))
-        if score > HARDEST_SCORE or not followed:
+        due = waited and not self.pending
+        if score > HARDEST_SCORE or (due and not self._followed(inertial, scale, _FOLLOWED_SHARE)):
             self.since_s = FADED_S
+
+    def _followed(self, inertial: Array, scale: Array, share: float) -> bool:
+        """Whether the arm's acceleration accounts for more than this share of the step."""
+        before, then = self.inertial
+        step, change = self.step / scale, (0.5 * (then + inertial) - before) / scale
+        return bool(step @ change > share * (step @ step))
