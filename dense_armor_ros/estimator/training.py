@@ -24,7 +24,8 @@ from .signals.residual import Residual
 from .state_estimator import StateEstimator
 from .storage.snapshot import without_classifier
 
-Pass = Callable[[str], Iterable[Iterable[tuple[JointSample, str | None]]]]
+Recordings = Iterable[Iterable[tuple[JointSample, str | None]]]
+Pass = Callable[[str], Recordings]
 """Given what a pass is for, the recordings with their labels."""
 
 _FIRST_ROUNDS = 60
@@ -106,8 +107,24 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
         return False
     pipeline.angle_unit.undecided = False
 
-    cleaned, ringing, doubted = _Collector(len(pipeline.joints)), False, False
-    for pipeline, reading, payload, label in _readings(estimator, recordings("finding touches")):
+    used = first
+    # Touches widen the first fit's noise, so the fainter ones show only to the second.
+    for purpose in ("finding touches", "finding faint touches"):
+        cleaned, doubted = _without_touches(estimator, recordings(purpose))
+        used = cleaned if _fit_bank(pipeline.bank, cleaned, motion.period_s) else used
+        if not doubted:
+            break
+    pipeline.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
+    if doubted:
+        _excuse_recurring(estimator, recordings)
+    pipeline.bank.select("", learning=False)
+    return True
+
+
+def _without_touches(estimator: StateEstimator, recordings: Recordings) -> tuple[_Collector, bool]:
+    """What the present fit takes for free motion, and whether it found an unlabelled touch."""
+    cleaned, ringing, doubted = _Collector(len(estimator.pipeline.joints)), False, False
+    for pipeline, reading, payload, label in _readings(estimator, recordings):
         motion = pipeline.filter_motion(reading)
         residual = pipeline.measure(reading, motion, payload)
         touched = residual.contact_score > _CLEANING_THRESHOLD if label is None else label != FREE
@@ -115,12 +132,7 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
         # A touch lasts until its residual has died down, whatever its label says.
         touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
         cleaned.offer(motion, residual, payload, pipeline.clock, touched, label == FREE)
-    used = cleaned if _fit_bank(pipeline.bank, cleaned, motion.period_s) else first
-    pipeline.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
-    if doubted:
-        _excuse_recurring(estimator, recordings)
-    pipeline.bank.select("", learning=False)
-    return True
+    return cleaned, doubted
 
 
 def _excuse_recurring(estimator: StateEstimator, recordings: Pass) -> None:
@@ -156,7 +168,7 @@ def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
 
 
 def _readings(
-    estimator: StateEstimator, recordings: Iterable[Iterable[tuple[JointSample, str | None]]]
+    estimator: StateEstimator, recordings: Recordings
 ) -> Iterator[tuple[Pipeline, Reading, str, str | None]]:
     for recording in recordings:
         estimator.new_stretch()

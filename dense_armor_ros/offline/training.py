@@ -1,4 +1,4 @@
-"""Learning a model from recordings, in up to three passes over them."""
+"""Learning a model from recordings, in several passes over them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
