@@ -20,7 +20,6 @@ _TRIAL_S = 4.0
 _GIVE_UP_S = 40.0
 _BETTER_SHARE = 0.45
 _GOOD_ENOUGH_Z = 2.0
-_MISS_MARGIN = 1.5
 
 
 class BackgroundModel:
@@ -82,7 +81,7 @@ class BackgroundModel:
         quietest = _quietest(current).data
         noise, usual = self.model.data.noise, quietest.noise
         most = np.interp(quietest.lightness, (0, 1), MOST_NOISE)
-        noise.prior[0] *= np.clip(_MISS_MARGIN * self.miss, 1.0, most)
+        noise.prior[0] *= np.clip(self.miss, 1.0, most)
         noise.weights[:] = np.clip(noise.weights, noise.prior, most * usual.weights)
         noise.typical[:] = np.minimum(noise.typical, most * usual.typical)
         noise.reference[:] = usual.reference * (most / MOST_GROWTH)
