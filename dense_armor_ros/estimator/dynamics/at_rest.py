@@ -10,8 +10,8 @@ from ..signals.score import ALERT_SCORE, Score
 from .free_effort import FreeEffort
 
 MEANS = 5
+STANDING_RAD_S = 0.02
 
-_STANDING_RAD_S = 0.02
 # An arm rings for this long after it has stopped, gripped or been let go.
 _SETTLING_S = 0.3
 # What a joint holds, and where, follows this slowly. A servo that creeps to its target is slower.
@@ -51,12 +51,13 @@ class PushAtRest:
         self, score: Score, bands: Array, motion: MotionState, free: FreeEffort, gripping: bool
     ) -> Score:
         """Take every sample, with the score of its bands."""
-        if gripping or motion.restarted or top_speed(motion.filtered) > _STANDING_RAD_S:
+        if gripping or motion.restarted or top_speed(motion.filtered) > STANDING_RAD_S:
             self.unsettle()
         elif motion.fresh:
             self.settled_s += motion.step_s
             found = follow_rest(self, bands, motion, free)
             self.score = min(found, _MOST_SCORE)
+        # The residual has taken over. Its low band's norm is dear, so `contact` is asked first.
         if score.contact > ALERT_SCORE and score.low > max(self.score, ALERT_SCORE):
             self.unsettle()
         if self.score <= ALERT_SCORE:

@@ -6,7 +6,7 @@ from ..sample import Array
 from ..signals.motion import SETTLING_S, MotionState, top_speed
 from ..signals.residual import FULL, LOW
 from ..signals.score import ALERT_SCORE, Bands, Score
-from .at_rest import PushAtRest
+from .at_rest import STANDING_RAD_S, PushAtRest
 from .bank import PayloadBank
 from .braking import Braking
 from .false_alarms import SPREAD, FalseAlarms
@@ -26,7 +26,6 @@ _NO_CAUSES = np.zeros(0)
 # Grips.
 _RINGING_S = 0.3
 _GRIPPING_RAD_S = 0.1
-_STANDING_RAD_S = 0.02
 _OVERSHOOT = 1.3
 _MOST_OTHER_PAYLOADS = 8
 # Of the arm's effort, on a joint whose friction has never been seen.
@@ -118,7 +117,7 @@ class KnownCauses:
     ) -> Score:
         began = score.alert and not (self.alert_s or alarmed)
         if not self.alert_s:
-            self.began_standing = began and top_speed(motion.filtered) < _STANDING_RAD_S
+            self.began_standing = began and top_speed(motion.filtered) < STANDING_RAD_S
         waiting = score.alert or (self.alert_s and any(self.deferred))
         self.alert_s = self.alert_s + motion.dt if waiting else 0.0
         remembered = self.false_alarms.near(motion) if score.alert else _NO_CAUSES

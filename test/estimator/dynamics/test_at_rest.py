@@ -40,7 +40,7 @@ def standing():
 
 
 def alarms(snapshot, sign, standing, give_rad, jitter_rad=0.0, saved_at=None):
-    """When it alarms, after the shoulder's effort has begun to grow away from its gravity load."""
+    """When it alarms, after the shoulder's effort has begun to grow out of its friction band."""
     run, start = standing
     run = run.between(0.0, start + 1.0)
     estimator = StateEstimator.from_snapshot(snapshot)
