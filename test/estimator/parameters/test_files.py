@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dense_armor_ros.estimator import InputError
+from dense_armor_ros.estimator import InputError, StateEstimator
+from dense_armor_ros.estimator.parameters import flatten
 from dense_armor_ros.estimator.parameters.files import (
+    guard_names_in,
     parse_assignment,
     read_parameter_file,
     write_parameter_file,
@@ -142,3 +147,14 @@ def test_a_written_file_reads_back_unchanged(tmp_path_factory, joints, threshold
     values = {"joints": tuple(joints), "contact.threshold": threshold}
     write_parameter_file(path, values, comment="tuned on\nrun: 1")
     assert read_parameter_file(path) == values
+
+
+def test_a_parameter_dump_of_release_0_1_0_is_read_whole():
+    path = Path(__file__).with_name("dump_0.1.0.yaml")
+    stored = dict(flatten(yaml.safe_load(path.read_text())["/state_estimator"]["ros__parameters"]))
+    del stored["use_sim_time"], stored["start_type_description_service"]
+    values = StateEstimator(read_parameter_file(path)).parameters
+    assert {name: values[name] for name in stored} == {
+        name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+    }
+    assert len(guard_names_in(path)) == 9
