@@ -4,11 +4,9 @@ import os
 import subprocess
 import sys
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from glob import glob
 from pathlib import Path
-from runpy import run_path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -29,19 +27,10 @@ SHARES_RUNTIME = Cython and tuple(map(int, Cython.__version__.split(".")[:2])) >
 # Without contraction, a kernel rounds alike on processors with and without fused multiply-add.
 FLAGS = ["-O2", "-ftree-vectorize", "-ffp-contract=off", "-g0", "-fno-plt"]
 
-# One library holds all of the translated modules, so that they are never of different builds.
-LIBRARY = f"{PACKAGE}._translated"
-# Cython's checks of bounds and of division stay on, and these join them.
-CHECKS = {"nonecheck": True, "overflowcheck": True}
-DIRECTIVES = CHECKS | {"annotation_typing": False, "auto_pickle": False, "binding": False}
-DIRECTIVES["always_allow_keywords"] = True  # Not the default in Cython 0.29.
-
 
 def extensions():
     if os.environ.get("DENSE_ARMOR_ROS_KERNELS") == "off":
         return
-    # First, since Cython remembers which folders were no packages when it first looked.
-    yield Extension(LIBRARY, [], extra_compile_args=FLAGS)
     if SHARES_RUNTIME:
         yield Extension(RUNTIME, [], extra_compile_args=FLAGS)
     for source in sorted(Path(PACKAGE).rglob("_*.pyx")):
@@ -83,45 +72,14 @@ class BuildKernels(build_ext):
         self.extensions = list(map(copy, self.extensions))  # The package still lists the .pyx.
         for extension in self.extensions:
             text = b"".join(map(stamped_text, extension.sources))
-            if extension.name == LIBRARY:
-                modules = run_path("tools/translation.py")["translated_modules"]().values()
-                extension.extra_objects = extension.depends = self.translate(modules)
-                text = stamp_of(module.path for module in modules)
-            extension.sources = [str(self.generate_c(extension.name, ".pyx", text))]
+            extension.sources = [str(self.generate_c(extension.name, text))]
         self.parallel = self.parallel or True
         super().build_extensions()
 
-    def translate(self, modules):
-        """An object file of each. The compiler works on some while Cython goes on to the next."""
-        problems = [problem for module in modules for problem in module.problems()]
-        if problems:
-            sys.exit("\n".join(problems))
-        for module in modules:
-            write(self.staged(module.name, ".pxd"), module.declarations().encode())
-            for package in list(module.path.parents)[:-1]:
-                write(Path(self.build_temp, package, "__init__.py"), b"")
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            jobs = []
-            for module in modules:
-                text = module.source() + f"# {module.checksum} {DIRECTIVES}\n".encode()
-                c = self.generate_c(module.name, ".py", text)
-                jobs.append(pool.submit(self.compile_object, module.name, c))
-        return [job.result() for job in jobs]
-
-    def compile_object(self, name, c):
-        made = Path(*self.compiler.object_filenames([str(c)], output_dir=self.build_temp))
-        if not is_current(made, c):
-            # Modules of two packages may have one name. compiled.py asks for this longer one.
-            entry = f"PyInit_{name.rpartition('.')[2]}", f"PyInit_{name.replace('.', '_')}"
-            self.compiler.compile([str(c)], self.build_temp, [entry], extra_postargs=[*FLAGS, "-w"])
-        return str(made)
-
-    def staged(self, name, suffix):
-        return Path(self.build_temp, *name.split(".")).with_suffix(suffix)
-
-    def generate_c(self, name, suffix, text):
+    def generate_c(self, name, text):
         """The path of a module's C, which is made anew only if its text or Cython has changed."""
-        source, c = self.staged(name, suffix), self.staged(name, ".c")
+        source = Path(self.build_temp, *name.split(".")).with_suffix(".pyx")
+        c = source.with_suffix(".c")
         write(source, text + f"# {Cython.__version__}\n".encode())
         if is_current(c, source):
             return c
@@ -129,11 +87,9 @@ class BuildKernels(build_ext):
             failed = subprocess.call([sys.executable, "-m", "cython", f"--generate-shared={c}"])
         else:
             options = Main.CompilationOptions(Main.default_options, language_level=3)
-            options.include_path = [self.build_temp, "."]
+            options.include_path = ["."]
             options.shared_utility_qualified_name = RUNTIME if SHARES_RUNTIME else None
-            options.compiler_directives = (
-                dict(DIRECTIVES) if suffix == ".py" else {"binding": False}
-            )
+            options.compiler_directives = {"binding": False}
             failed = Main.compile_single(str(source), options, name).num_errors
         if failed:
             c.unlink(missing_ok=True)

@@ -3,19 +3,12 @@
 A reference is a plain function or class in `name.py`, and its kernel has the same name in
 `_name.pyx` beside it. The reference documents the kernel, is its oracle in tests, and runs where
 the kernel is not built.
-
-The modules that tools/translation.py lists are compiled as they are written. Once this module is
-imported, Python takes them from their library, unless any has changed since the build.
 """
 
-import copyreg
 import importlib
 import sys
 import zlib
 from collections.abc import Callable
-from functools import partial
-from importlib.machinery import ExtensionFileLoader, ModuleSpec
-from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -83,40 +76,3 @@ def _import_if_current(name: str) -> ModuleType | None:
 def _checksum(source: str) -> int | None:
     path = _ROOT / source
     return zlib.crc32(path.read_bytes()) if path.exists() else None
-
-
-class _Translations(ExtensionFileLoader):
-    """Imports the translated modules from the library that holds them all."""
-
-    def __init__(self, library: ModuleType) -> None:
-        super().__init__(library.__name__, str(library.__file__))
-        self._sources = {path[:-3].replace("/", "."): path for path in library.BUILT_FROM}
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name not in self._sources:
-            return None
-        return spec_from_file_location(name, _ROOT / self._sources[name], loader=self)
-
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        entry = f"{spec.parent}.{spec.name.replace('.', '_')}"
-        module = super().create_module(ModuleSpec(entry, self, origin=self.path))
-        module.__name__, module.__file__ = spec.name, spec.origin
-        return module
-
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        # `copy` and `pickle` do not find an extension type's attributes by themselves.
-        for name, attributes in module.ATTRIBUTES.items():
-            copyreg.pickle(getattr(module, name), partial(_reduce, attributes))
-
-
-def _reduce(attributes: tuple[str, ...], value: object) -> Any:
-    return _blank, (type(value),), (None, {name: getattr(value, name) for name in attributes})
-
-
-def _blank(kind: Any) -> object:
-    return kind.__new__(kind)
-
-
-if _library := _import_if_current(f"{__package__}._translated"):
-    sys.meta_path.insert(0, _Translations(_library))

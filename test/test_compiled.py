@@ -1,26 +1,21 @@
 """Kernels are in use, and where one cannot be, its reference runs and the user is told."""
 
 import copy as copying
-import dataclasses
-import inspect
 import pickle
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
 from support.touched import EXTERNAL, read_rows, write_touched
 
 from dense_armor_ros.compiled import reference, unused_kernels
-from dense_armor_ros.estimator import JointSample, StateEstimator
-from dense_armor_ros.estimator.pipeline import Pipeline
+from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.learners.quantile import quantile
 from tools.analytic_arm import stretch
 
 PACKAGE = Path(__file__).resolve().parents[1] / "dense_armor_ros"
-LIBRARY = f"_translated{sysconfig.get_config_var('EXT_SUFFIX')}"
 
 
 @pytest.fixture
@@ -39,7 +34,6 @@ def test_every_kernel_is_in_use():
     assert unused_kernels() == {}, "build them with `make setup`"
     assert reference(quantile).__module__ == "dense_armor_ros.learners.quantile"
     assert quantile.__module__ == "dense_armor_ros.learners._quantile"
-    assert not inspect.isfunction(Pipeline.step)
 
 
 def test_a_missing_a_stale_and_a_broken_kernel_are_each_named(copy):
@@ -71,23 +65,6 @@ def test_without_kernels_a_command_warns_once_and_gives_the_same_answers(copy, t
     assert len(set(labels[copy])) > 1
 
 
-@pytest.mark.parametrize(
-    ("spoilt", "reason"),
-    [("estimator/status.py", "built from other source"), (LIBRARY, "broken")],
-)
-def test_one_fault_makes_every_translated_module_run_as_python(copy, spoilt, reason):
-    path = copy / spoilt
-    path.write_text("# edited\n" + (path.read_text() if path.suffix == ".py" else ""))
-    ask = (
-        "from dense_armor_ros.estimator import StateEstimator, pipeline\n"
-        "from dense_armor_ros.compiled import slowness_notice\n"
-        "StateEstimator()\n"
-        "print(pipeline.Pipeline.step, slowness_notice())"
-    )
-    answer = python_in(copy, "-c", ask).stdout
-    assert answer.startswith("<function Pipeline.step") and f"_translated is {reason}" in answer
-
-
 JUNK_REPLAY = """
 import dataclasses, fractions, itertools, warnings
 import numpy as np
@@ -113,7 +90,8 @@ for field, value, effort in itertools.product(fields, junk, ([1.0, 2.0], [])):
 
 
 def test_junk_in_a_sample_gets_the_answers_that_python_gives(copy):
-    (copy / LIBRARY).unlink()
+    for built in copy.rglob("*.so"):
+        built.unlink()
     ours, theirs = (python_in(one, "-c", JUNK_REPLAY).stdout for one in (PACKAGE, copy))
     assert ours.splitlines() == theirs.splitlines() and "no_data" in ours
 
@@ -139,12 +117,3 @@ def test_a_subclass_of_the_estimator_is_copied_with_all_that_it_learned(twin_of)
     )
     assert ours == theirs and twin.count == len(samples)
     assert min(answer["free"] for answer in ours) < 0.5
-
-
-def test_the_public_classes_are_plain_python():
-    assert list(inspect.signature(StateEstimator.update).parameters) == ["self", "sample", "label"]
-    assert "class StateEstimator" in inspect.getsource(StateEstimator)
-    sample = JointSample(0.0, ("a",), (1.0,))
-    assert dataclasses.asdict(StateEstimator().update(sample))["label"] == "unknown"
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        sample.time = 1.0

@@ -1,6 +1,5 @@
 """The streaming pipeline from joint samples to estimates. It knows nothing of ROS."""
 
-from .. import compiled  # noqa: F401  It must come first, to import the translated modules.
 from .errors import InputError
 from .sample import Contact, DriftEvent, Estimate, JointSample
 from .state_estimator import StateEstimator

@@ -72,9 +72,7 @@ def arrays_in(value):
 
 
 def fields_of(value):
-    kind = type(value)
-    translated = getattr(sys.modules[kind.__module__], "ATTRIBUTES", {}).get(kind.__name__)
-    names = translated or (value.__dataclass_fields__ if is_dataclass(value) else vars(value))
+    names = value.__dataclass_fields__ if is_dataclass(value) else vars(value)
     return {name: getattr(value, name) for name in names}
 
 

@@ -1,7 +1,6 @@
-"""Each kernel of the intake against its reference, and translations against their source."""
+"""Each kernel of the intake against its reference."""
 
 from collections import deque
-from importlib.util import module_from_spec, spec_from_file_location
 from math import inf, nan, tau
 
 import numpy as np
@@ -10,26 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
-from dense_armor_ros.estimator.intake import clock, differentiator, frozen, reckoning, values
-from dense_armor_ros.estimator.intake.reading import Unusable
+from dense_armor_ros.estimator.intake import differentiator, frozen, reckoning, values
 
 seeds = st.integers(0, 2**32 - 1)
 EDGES = [0.0, 1.0, -1e-31, 1e-30, 1e6, -2e6, 1e8, 2e8, nan, inf, 3]
 
 
-def interpreted(module):
-    spec = spec_from_file_location(module.__name__, module.__file__)
-    source = module_from_spec(spec)
-    spec.loader.exec_module(source)
-    return source
-
-
-SOURCES = {module.__name__: interpreted(module) for module in (clock, differentiator)}
-
-
 def both(fast):
-    source = SOURCES.get(fast.__module__)
-    return fast, getattr(source, fast.__name__) if source else reference(fast)
+    return fast, reference(fast)
 
 
 def motion(seed, samples=120):
@@ -70,36 +57,6 @@ def test_distance(pairs):
     assert ours(first, second) == pytest.approx(theirs(first, second))
 
 
-@given(st.floats(-400, 400) | st.floats(-7, 7), st.floats(-1, 1))
-def test_unwrapped(travel, expected):
-    ours, theirs = both(differentiator.unwrapped)
-    assert ours(travel, expected) == theirs(travel, expected)
-
-
-@settings(max_examples=40)
-@given(seeds)
-def test_tracker(seed):
-    (_, start, _), *rows = motion(seed)
-    pair = [kind(start[0]) for kind in both(differentiator.Tracker)]
-    for dt, position, _ in rows:
-        for tracker in pair:
-            tracker.step(position[0], dt)
-        ours, theirs = ((one.velocity, one.acceleration, one.error) for one in pair)
-        assert ours == theirs
-
-
-@settings(max_examples=20)
-@given(seeds, st.sampled_from([1, 7, 48, 49, 100]))
-def test_differentiator(seed, asked_every):
-    (_, start, _), *rows = motion(seed)
-    ours, theirs = (kind(start) for kind in both(differentiator.Differentiator))
-    for dt, position, _ in rows:
-        ours.add(position, dt)
-        theirs.add(position, dt)
-        if ours.steps % asked_every == 0:
-            assert ours.tracker(1).velocity == theirs.tracker(1).velocity
-
-
 @settings(max_examples=40)
 @given(seeds)
 def test_dead_reckoning(seed):
@@ -128,31 +85,3 @@ def test_noise(seed, levels, count):
     rows = np.random.default_rng(seed).integers(0, levels, (count, 4)) / 2
     windows = deque(map(tuple, rows.tolist()))
     assert frozen.is_noisy(windows) == reference(frozen.is_noisy)(windows)
-
-
-# A stretch of stamps repeats one pattern of steps: even, stuck, in bursts, back, gaps and garbage.
-PATTERNS = [[0.01], [0.0], [1e-4, 1e-4, 0.0298], [0.0, 0.02], [0.012, -0.002], [-1.0], [0.7], [1e5]]
-stretches = st.tuples(
-    st.sampled_from(PATTERNS), st.sampled_from([1, 4, 70]), st.sampled_from([1, 1, 1, 0, nan, 1e20])
-)
-
-
-@given(st.lists(stretches, max_size=6), st.booleans(), st.integers(0, 400))
-def test_clock(stream, received, renewed_at):
-    def answers(clock):
-        time, count = 100.0, 0
-        for steps, repeats, factor in stream:
-            for step in steps * repeats:
-                time, count = time + step, count + 1
-                stamp, receipt = time * factor, 0.01 * count if received else None
-                if count == renewed_at:
-                    clock.new_stretch()
-                yield clock.peek(stamp, receipt)
-                try:
-                    yield clock.tick(stamp, receipt, 0.5)
-                except Unusable as refusal:
-                    yield refusal.message
-                yield clock.time, clock.period_s, clock.rate_hz, clock.on_receipt
-
-    ours, theirs = (list(answers(kind())) for kind in both(clock.Clock))
-    assert ours == theirs
