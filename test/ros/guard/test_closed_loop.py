@@ -12,6 +12,8 @@ from tools.closed_loop.arm import Arm, Move
 from tools.closed_loop.loop import closed_loop
 from tools.closed_loop.program import CRATE, PALLET, START, solve, trained_model
 
+pytestmark = pytest.mark.slow
+
 # Moves are slow and limits wide, so that no outcome hangs on how busy this machine is.
 SETTINGS = {
     "contact.threshold": 30,
@@ -64,8 +66,8 @@ def test_the_arm_stops_in_a_crate_and_only_an_override_backs_it_out(loop):
     assert not loop.resume().success
     loop.overriding = True
     loop.until(lambda: loop.scale == 0.5)
-    # On a busy machine the override may lapse for a moment, which cancels the move.
-    assert any(loop.completes(loop.send(back)) for _ in range(20))
+    assert loop.completes(loop.send(back))
+    assert "override ended" not in loop.log()
     loop.overriding = False
     assert force_n[-1] == 0.0
     loop.resume_when_clear()
