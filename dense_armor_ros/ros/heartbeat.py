@@ -5,7 +5,7 @@ from std_msgs.msg import Bool, Float64, String
 
 from ..estimator.labels import COLLISION, NO_DATA
 from .conditions import PAST_COLLISION, is_clear
-from .messages import QUEUE, serialized
+from .messages import QUEUE
 
 LONGEST_PERIOD_S = 0.05
 """Of `~/conditions`, whatever `heartbeat_hz` is, since the guard stops on its silence."""
@@ -36,7 +36,7 @@ class Heartbeat:
             self._speed.publish(Float64(data=joint_speed))
 
     def repeat_clear(self) -> None:
-        self._clear.publish(serialized(Bool, is_clear(self._conditions)))
+        self._clear.publish(Bool(data=is_clear(self._conditions)))
 
     def _publish_words(self) -> None:
-        self._words.publish(serialized(String, ",".join(sorted(self._conditions))))
+        self._words.publish(String(data=",".join(sorted(self._conditions))))

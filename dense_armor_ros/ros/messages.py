@@ -3,12 +3,10 @@
 import importlib
 import math
 from array import array
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from rclpy.serialization import serialize_message
 from std_msgs.msg import Header
 
 from ..estimator.errors import InputError
@@ -49,12 +47,6 @@ def stamp_of(time: float) -> Time:
 def doubles(values: Values | None) -> "array[float]":
     """The type that a `float64[]` field takes without checking each value."""
     return array("d", b"" if values is None else np.asarray(values, float).tobytes())
-
-
-@lru_cache(maxsize=256)
-def serialized(kind: type, data: object) -> bytes:
-    """The same few words go out over and over."""
-    return bytes(serialize_message(kind(data=data)))
 
 
 def check_topic(name: str) -> str:

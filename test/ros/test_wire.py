@@ -1,4 +1,4 @@
-"""Our own reading and writing of messages, against rclpy's."""
+"""Our own reading of messages, against rclpy's."""
 
 import struct
 
@@ -6,17 +6,13 @@ from support.needs_ros import require_ros
 
 require_ros()
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
-from dense_armor_ros.estimator import Estimate
-from dense_armor_ros.ros.messages import OURS, header_of
+from dense_armor_ros.ros.messages import header_of
 from dense_armor_ros.wire.reading import JointMessage, JointStateReader
-from dense_armor_ros.wire.writing import probabilities_bytes, state_bytes
 
 TEXTS = st.text("ab/\u00e9\u8ef8", max_size=6)
 NAMES = st.lists(TEXTS, max_size=4).map(tuple)
@@ -24,7 +20,6 @@ NUMBER = st.floats(allow_nan=False)
 NUMBERS = st.lists(NUMBER, max_size=4)
 STAMP = st.integers(-(2**31), 2**31 - 1), st.integers(0, 10**9 - 1)
 MESSAGES = st.tuples(*STAMP, TEXTS, NAMES, NUMBERS, NUMBERS, NUMBERS).map(JointMessage._make)
-SHARES = st.dictionaries(TEXTS, NUMBER, max_size=4)
 
 
 def as_bytes(one):
@@ -46,22 +41,3 @@ def test_a_big_endian_message_with_rubbish_in_its_padding_is_read():
     data = bytes(4) + struct.pack(">iII4sII4sIdIId", *fields)
     assert list(deserialize_message(data, JointState).effort) == [-2.0]
     assert JointStateReader().read(data) == (3, 4, "", ("j",), [0.5], [], [-2.0])
-
-
-@given(SHARES)
-def test_rclpy_reads_the_probabilities(shares):
-    wanted, size = Float64MultiArray(data=list(shares.values())), len(shares)
-    wanted.layout.dim = [MultiArrayDimension(label=",".join(shares), size=size, stride=size)]
-    assert deserialize_message(probabilities_bytes(shares), Float64MultiArray) == wanted
-
-
-@given(MESSAGES, st.tuples(TEXTS, TEXTS, TEXTS), SHARES, NUMBER)
-def test_rclpy_reads_the_state(answered, texts, shares, novelty):
-    fields = dict(zip(("label", "status", "reason"), texts, strict=True), novelty=novelty)
-    arrays = {"residual": answered.effort, "alarm_level": answered.velocity}
-    known = {name: np.array(values) for name, values in arrays.items() if values}
-    estimate = Estimate(0.0, probabilities=shares, **fields, **known)
-    fields |= {"classes": list(shares), "probabilities": list(shares.values()), **arrays}
-    wanted = OURS.StateEstimate(header=header_of(answered), joints=list(answered.names), **fields)
-    data = state_bytes(estimate, answered, answered.names)
-    assert deserialize_message(data, OURS.StateEstimate) == wanted

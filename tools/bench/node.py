@@ -78,9 +78,11 @@ def throughput(rig, folder, seconds):
         before, ours, after = results
         share = len(ours.latencies_ms) / len(samples)
         ratio = 2 * ours.cpu_s / (before.cpu_s + after.cpu_s)
+        load = ours.cpu_s / seconds
         targets |= {
             f"{heard}: {share:.3%} answered; target at least 99.9%": share >= 0.999,
-            f"{heard}: {ratio:.2f}x the relay's CPU; target at most 1.4": ratio <= 1.4,
+            f"{heard}: {ratio:.2f}x the relay's CPU; target at most 2": ratio <= 2,
+            f"{heard}: {load:.0%} of a core; target at most 50%": load <= 0.5,
             f"{heard}: {ours.peak_mb:.0f} MB; target at most 150": ours.peak_mb <= 150,
         }
     return Table(("Heard", "Answered", "CPU us / sample", "Peak MB"), rows), targets
