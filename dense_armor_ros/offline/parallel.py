@@ -4,10 +4,9 @@ import multiprocessing
 import os
 import signal
 import tempfile
-import traceback
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing, suppress
-from multiprocessing.connection import Connection, wait
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from ..estimator import InputError
@@ -15,8 +14,10 @@ from .progress import progress
 
 T = TypeVar("T")
 
-_ENDING = {signal.SIGINT, signal.SIGTERM}
 _LOST = "a worker process was killed; if memory ran out, allow fewer cores with taskset"
+
+_jobs: list[Callable[[], Any]] = []
+"""In a worker: those that it may be asked to run."""
 
 
 def cores() -> int:
@@ -32,72 +33,54 @@ def in_parallel(jobs: Sequence[Callable[[], T]], description: str) -> list[T]:
     Workers are forked, so a job may be any closure, but what it changes besides its result is lost.
     """
     count = min(cores(), len(jobs))
-    with closing(_forked(jobs, count) if count > 1 else (job() for job in jobs)) as results:
-        return [next(results) for _ in progress(range(len(jobs)), description, "jobs")]
-
-
-def _forked(jobs: Sequence[Callable[[], T]], count: int) -> Generator[T, None, None]:
-    with ExitStack() as stack:
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="dense-armor-ros-"))
-        pipes: list[Connection] = []
-        for _ in range(count):
-            _start_worker(jobs, scratch, pipes, stack)
-        waiting = iter(range(len(jobs)))
-        running: dict[Any, int] = {}
-        done: dict[int, tuple[Any, Exception | None]] = {}
-        for index in range(len(jobs)):
-            while index not in done:
-                try:
-                    idle = [pipe for pipe in pipes if pipe not in running]
-                    for pipe, job in zip(idle, waiting, strict=False):
-                        pipe.send(job)
-                        running[pipe] = job
-                    ready: Any = wait(list(running))[0]
-                    done[running.pop(ready)] = ready.recv()
-                except (EOFError, ConnectionError):
-                    raise InputError(_LOST) from None
-            result, error = done.pop(index)
-            if error:
-                raise error
-            yield result
-
-
-def _start_worker(
-    jobs: Sequence[Callable[[], Any]], scratch: str, pipes: list[Connection], stack: ExitStack
-) -> None:
-    """Adds our end of its pipe to `pipes`. The worker ends with the `stack`."""
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe()
-    pipes.append(stack.enter_context(ours))
-    worker = context.Process(target=_work, args=(jobs, scratch, theirs, pipes))
-    # Ctrl-C reaches the whole group. Workers never hear it, and the parent ends them.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING)
-    try:
-        with theirs:
-            worker.start()
-        stack.callback(worker.join)
-        stack.callback(worker.kill)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _work(
-    jobs: Sequence[Callable[[], Any]], scratch: str, pipe: Connection, parents: list[Connection]
-) -> None:
-    # With only the parent holding its ends, a worker notices if that is killed outright.
-    for end in parents:
-        end.close()
-    tempfile.tempdir = scratch
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
-    outcome: tuple[Any, Exception | None]
-    with suppress(EOFError, ConnectionError):
-        while True:
-            job = jobs[pipe.recv()]
+    if count <= 1:
+        return [jobs[index]() for index in progress(range(len(jobs)), description, "jobs")]
+    fork, others = multiprocessing.get_context("fork"), set(multiprocessing.active_children())
+    with (
+        tempfile.TemporaryDirectory(prefix="dense-armor-ros-") as scratch,
+        ProcessPoolExecutor(count, fork, _start_worker, (list(jobs), scratch)) as pool,
+    ):
+        try:
+            # Workers inherit this, and hear an interrupt only during a job.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
-                outcome = job(), None
-            except InputError as error:
-                outcome = None, error
-            except Exception:
-                outcome = None, RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
-            pipe.send(outcome)
+                results = pool.map(_run, range(len(jobs)))
+            finally:
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+            return [next(results) for _ in progress(range(len(jobs)), description, "jobs")]
+        except BrokenProcessPool:
+            raise InputError(_LOST) from None
+        except BaseException:
+            # The pool would wait for running jobs, and hangs if a worker is killed as it answers.
+            for worker in set(multiprocessing.active_children()) - others:
+                assert worker.pid
+                os.kill(worker.pid, signal.SIGINT)
+            raise
+
+
+def _start_worker(jobs: list[Callable[[], Any]], scratch: str) -> None:
+    _jobs[:], tempfile.tempdir = jobs, scratch
+    signal.signal(signal.SIGINT, _give_up)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _run(index: int) -> Any:
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        return _jobs[index]()
+    finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+def _give_up(*_: object) -> None:
+    """End this job, and make those that are queued fail at once."""
+    _jobs.clear()
+    raise KeyboardInterrupt
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever on a parent that was killed outright."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

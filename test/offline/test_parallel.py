@@ -1,11 +1,13 @@
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,14 +60,15 @@ def fail(message, after_s=0.0):
 
 
 def test_the_error_is_the_first_jobs_even_if_it_fails_last_and_nothing_runs_on():
-    jobs = [partial(fail, "first", 0.1), partial(fail, "second"), partial(time.sleep, 3600)]
+    jobs = [partial(fail, "first", 0.1), partial(fail, "second"), *[partial(time.sleep, 3600)] * 9]
     with pytest.raises(InputError, match="first"):
         in_parallel(jobs, "")
 
 
 def test_a_bug_shows_its_traceback():
-    with pytest.raises(RuntimeError, match="(?s)test_parallel.py.*ZeroDivisionError"):
+    with pytest.raises(ZeroDivisionError) as raised:
         in_parallel([lambda: 1 / 0] * 2, "")
+    assert "test_parallel.py" in str(raised.value.__cause__)
 
 
 def test_a_killed_worker_is_an_error_and_no_hang():
@@ -89,9 +92,14 @@ sys.exit(main(["tune", "r.csv", "-o", "t.yaml"]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("send", "number", "said"),
-    [(os.killpg, signal.SIGINT, "dense-armor-ros: interrupted\n"), (os.kill, signal.SIGTERM, "")],
+    [
+        (os.killpg, signal.SIGINT, "dense-armor-ros: interrupted\n"),
+        (os.kill, signal.SIGTERM, ""),
+        (os.kill, signal.SIGKILL, ""),
+    ],
 )
 def test_ctrl_c_and_kill_end_the_workers_quietly(send, number, said):
     with subprocess.Popen(
@@ -107,9 +115,12 @@ def test_ctrl_c_and_kill_end_the_workers_quietly(send, number, said):
         send(process.pid, number)
         # The pipes only close once the workers have ended too.
         assert process.communicate(timeout=60) == ("", said)
-    assert process.returncode == 128 + number
+    if number == signal.SIGKILL:
+        shutil.rmtree(*Path(tempfile.tempdir).iterdir())
+    assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
