@@ -19,7 +19,8 @@ MAY_IMPORT = {
     "incidents": {"estimator"},
     "wire": {"estimator"},
     "recordings": {"estimator", "incidents", "wire"},
-    "offline": {"learners", "estimator", "incidents", "recordings"},
+    "pages": {"estimator"},
+    "offline": {"learners", "estimator", "incidents", "recordings", "pages"},
     "ros": {"incidents", "estimator", "wire"},
     "demo_data": set(),
     "commands": {"learners", "estimator", "incidents", "recordings", "offline", "ros", "demo_data"},
@@ -28,7 +29,7 @@ MAY_IMPORT = {
     "__init__": set(),
 }
 ROS = {"rclpy", "builtin_interfaces", "rcl_interfaces", "std_srvs"}
-OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "tqdm"}
+OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "jinja2", "tqdm"}
 
 
 def imports_by_module():

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options.check_outputs([args.report], [str(demo_data.TRAIN), str(demo_data.TEST)])
-    options.require_matplotlib()
+    options.require_report_libraries()
     from ..offline.report import write_report
 
     training, test = (

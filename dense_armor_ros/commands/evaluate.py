@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     outputs = [args.predictions, args.report]
     options.check_outputs(outputs, [*options.input_paths(args), args.model])
     if args.report:
-        options.require_matplotlib()
+        options.require_report_libraries()
     if args.model is None:
         estimator = StateEstimator(overrides)
         options.warn(_cold_start_doubts(estimator.parameters, args.learn))

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     incidents = folder.read(warnings)
     options.warn(warnings)
     if args.report:
-        options.require_matplotlib()
+        options.require_report_libraries()
         options.check_outputs([args.report], [args.folder])
     groups = group(incidents)
     marked = _marked(args.label, groups)

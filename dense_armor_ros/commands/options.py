@@ -175,6 +175,7 @@ def warn(messages: Iterable[str]) -> None:
         print(f"warning: {message}", file=sys.stderr)
 
 
-def require_matplotlib() -> None:
-    if find_spec("matplotlib") is None:
-        raise InputError("the report needs matplotlib: pip install matplotlib")
+def require_report_libraries() -> None:
+    for library in ("matplotlib", "jinja2"):
+        if find_spec(library) is None:
+            raise InputError(f"the report needs {library}: pip install {library}")

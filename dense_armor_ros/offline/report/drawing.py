@@ -24,7 +24,6 @@ from ...estimator.labels import (
     WARMING_UP,
 )
 from ..wording import in_order
-from .markup import Html, tag
 
 # Pillow names this constant differently before and after 9.1.
 _FAST_OCTREE = 2
@@ -71,8 +70,8 @@ def plot_style() -> AbstractContextManager[Any]:
     return matplotlib.style.context(settings, after_reset=True)
 
 
-def image(figure: Figure, description: str) -> Html:
-    """A palette PNG, whose size depends on the pixels and not on the length of the recording."""
+def image(figure: Figure) -> str:
+    """A palette PNG as a data URL. Its size does not depend on the length of the recording."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     pixels = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
@@ -80,5 +79,4 @@ def image(figure: Figure, description: str) -> Html:
     indexed = pixels.convert("RGB").quantize(256, method=_FAST_OCTREE)
     # Quantising tints the white background, so it is left to the page.
     indexed.save(png, "PNG", transparency=indexed.getpixel((0, 0)))
-    data = base64.b64encode(png.getvalue()).decode()
-    return tag("img", src=f"data:image/png;base64,{data}", alt=description)
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -2,49 +2,53 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...estimator import Contact
 from ..scoring import Run
 from ..tables import Table
 from .drawing import BLUE, GREY, RED, image
-from .markup import Html, folded, join, note, section, table, tag
 from .timeline import Timeline
 
-MAX_ROWS = 500
 MAX_PLOTS = 4
-_UNFOLDED_ROWS = 20
 _CYCLE_S = 60.0
 _MOST_POINTS = 4000
 
 
-def force_sections(lines: Sequence[Timeline]) -> Html:
-    """Nothing unless some sample was answered with a URDF."""
+def forces(lines: Sequence[Timeline]) -> dict[str, Any] | None:
+    """`None` unless some sample was answered with a URDF."""
     lines = [line for line in lines if not np.isnan(line.rows["sensitivity_n"]).all()]
-    return join(_touches(lines), _sensitivity(lines)) if lines else join()
-
-
-def _touches(lines: Sequence[Timeline]) -> Html:
-    alarms = [(line, alarm) for line in lines for alarm in line.replay.scorer.alarms]
-    if not alarms:
-        return join()
+    if not lines:
+        return None
     header = ("Recording", "Label", "Link", "Force", "Start, s", "x, N", "y, N", "z, N")
-    rows = [_row(*alarm) for alarm in alarms[:MAX_ROWS]]
-    first, rest = rows[:_UNFOLDED_ROWS], rows[_UNFOLDED_ROWS:]
-    return section(
-        "Force and link of each alarm",
-        note(
-            "The largest force on the robot, in the URDF's root frame, with its standard "
-            "deviation. A component is hidden where the pose, friction or an unknown gain keeps it "
-            "from the joints. An impact is briefer than the filters, so its true peak is higher."
-        ),
-        table(Table(header, first, text_columns=4)),
-        folded(f"Show {len(rest)} more", table(Table(header, rest, text_columns=4)))
-        if rest
-        else "",
-        note(f"The first {MAX_ROWS} are listed.") if len(alarms) > MAX_ROWS else "",
-    )
+    rows = [_row(line, alarm) for line in lines for alarm in line.replay.scorer.alarms]
+    values = np.concatenate([line.rows["sensitivity_n"] for line in lines])
+    values = np.sort(values[~np.isnan(values)])
+    half, most = (_newtons(values[int(share * (len(values) - 1))]) for share in (0.5, 0.95))
+    longest = sorted(lines, key=lambda line: -len(line.rows))[:MAX_PLOTS]
+    return {
+        "alarms": Table(header, rows, text_columns=4),
+        "half": half,
+        "most": most,
+        "recordings": [_plots(line) for line in longest],
+    }
+
+
+def components(contact: Contact) -> list[str]:
+    """Those of the force that `in_words` gives, which is a lower bound if one is hidden."""
+    hidden = np.isnan(contact.force)
+    return [
+        "hidden" if unknown else _component(part, any(hidden) and abs(part) > std)
+        for part, std, unknown in zip(contact.felt, contact.force_std, hidden, strict=True)
+    ]
+
+
+def _component(newtons: float, is_bound: bool) -> str:
+    sign = ("\u2265 " if newtons > 0 else "\u2264 ") if is_bound else ""
+    return f"{sign}{round(newtons)}"
 
 
 def _row(line: Timeline, alarm: Run) -> list[str]:
@@ -53,33 +57,17 @@ def _row(line: Timeline, alarm: Run) -> list[str]:
     contact = line.replay.trace.strongest_contact(alarm.start, alarm.end)
     if contact is None:
         return [*cells, "", "", f"{alarm.start:.2f}", "", "", ""]
-    parts = ("hidden" if np.isnan(part) else f"{round(part)}" for part in contact.force)
-    return [*cells, contact.link or "not clear", contact.in_words, f"{alarm.start:.2f}", *parts]
+    cells += [contact.link or "not clear", contact.in_words, f"{alarm.start:.2f}"]
+    return cells + components(contact)
 
 
-def _sensitivity(lines: Sequence[Timeline]) -> Html:
-    values = np.concatenate([line.rows["sensitivity_n"] for line in lines])
-    values = np.sort(values[~np.isnan(values)])
-    half, most = (_newtons(values[int(share * (len(values) - 1))]) for share in (0.5, 0.95))
-    plots = []
-    for line in sorted(lines, key=lambda line: -len(line.rows))[:MAX_PLOTS]:
-        if len(lines) > 1:
-            plots.append(tag("h3", line.replay.name))
-        plots.append(image(_draw(line, 0.0, line.time[-1]), "Sensitivity over the recording"))
-        if line.time[-1] > 1.5 * _CYCLE_S:
-            last = _draw(line, line.time[-1] - _CYCLE_S, line.time[-1])
-            plots += [note("Its last minute:"), image(last, "Sensitivity over the last minute")]
-    return section(
-        "Force that would alarm",
-        tag("p", f"Half of the time: {half}. For 95% of the time: {most}."),
-        note(
-            "The smallest steady force at the tool that would alarm, in its worst direction. It "
-            "rises where joints stand, since their friction holds some force. A red mark is a "
-            "time when some direction is hidden altogether. The payload's band is one standard "
-            "deviation."
-        ),
-        *plots,
-    )
+def _plots(line: Timeline) -> dict[str, Any]:
+    end = line.time[-1]
+    return {
+        "name": line.replay.name,
+        "plot": image(_draw(line, 0.0, end)),
+        "last_minute": image(_draw(line, end - _CYCLE_S, end)) if end > 1.5 * _CYCLE_S else None,
+    }
 
 
 def _newtons(value: float) -> str:

@@ -4,8 +4,11 @@ import csv
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from ...estimator.sample import Array
@@ -13,48 +16,45 @@ from ...estimator.text import from_cell
 from ...incidents.folder import IncidentFolder
 from ...incidents.incident import Incident
 from ...incidents.surroundings import IMPACT, RESIDUAL, SCORE
+from ...pages import write_page
 from ..incident_list import Groups, incident_table, overview, sections
 from ..progress import progress
 from .drawing import BLUE, GREY, INK, JOINT_COLOURS, RED, image, label_colours, plot_style
-from .markup import Html, folded, legend, note, section, table, tag, write_page
 
-TITLE = "Incidents"
-_SHOWN_AT_ONCE = 4
 _EXPECTED_COLOUR = "#9ecae1"
 
 
 def write_incident_page(path: str, folder: IncidentFolder, groups: Groups) -> None:
+    colours = joint_colours([one for members in groups for one in members])
     with plot_style():
-        parts = [_section(title, members, folder) for title, members in sections(groups)]
-    guide = (
-        "Each plot shows the contact score (black) and the collision score (red) as multiples of "
-        "their thresholds, the effort that free motion does not explain, and the speed of the "
-        "fastest joint. The alarm is shaded, and a blue band marks where a contact was expected."
-    )
-    body = tag("main", tag("h1", TITLE), tag("p", overview(groups)), note(guide), *parts)
-    write_page(path, TITLE, body)
+        shown = [
+            {
+                "title": title,
+                "table": incident_table(members),
+                "figures": [
+                    _figure(one, folder.recording_of(one), colours)
+                    for one in progress(members, "Drawing", "incidents")
+                ],
+            }
+            for title, members in sections(groups)
+        ]
+    write_page(path, "incidents.html", overview=overview(groups), groups=shown)
 
 
-def _section(title: str, members: Sequence[Incident], folder: IncidentFolder) -> Html:
-    drawing = progress(members, "Drawing", "incidents")
-    figures = [_figure(one, folder.recording_of(one)) for one in drawing]
-    shown, more = figures[:_SHOWN_AT_ONCE], figures[_SHOWN_AT_ONCE:]
-    return section(
-        title,
-        table(incident_table(members), most_rows=len(members)),
-        tag("div", *shown, class_="pair"),
-        folded(f"Show {len(more)} more", tag("div", *more, class_="pair")) if more else "",
-    )
+def joint_colours(incidents: Sequence[Incident]) -> dict[str, str]:
+    """One for each name on the whole page, since a driver's order may change between runs."""
+    names = dict.fromkeys(name for one in incidents for name in one.joint_names)
+    more = [to_hex(colormaps["tab20b"](i)) for i in range(0, 20, 2)]
+    return dict(zip(names, cycle([*JOINT_COLOURS, *more])))
 
 
-def _figure(incident: Incident, recording: Path) -> Html:
-    caption = tag("figcaption", f"{incident.id}: {incident.how_hard()}")
-    colours = dict(zip(incident.joints, cycle(JOINT_COLOURS)))
+def _figure(incident: Incident, recording: Path, colours: dict[str, str]) -> dict[str, Any]:
+    colours = {joint: colours[joint] for joint in incident.joint_names}
     try:
-        plot = image(_draw(incident, _columns(recording), colours), f"Incident {incident.id}")
+        plot = image(_draw(incident, _columns(recording), colours))
     except (OSError, ValueError, KeyError, csv.Error):
-        return tag("figure", caption, note(f"{recording.name} is missing, or has been changed."))
-    return tag("figure", caption, legend("Joints", colours.items()) if colours else "", plot)
+        plot = None
+    return {"incident": incident, "colours": colours, "plot": plot}
 
 
 def _columns(recording: Path) -> dict[str, Sequence[str]]:
@@ -79,8 +79,9 @@ def _draw(incident: Incident, columns: dict[str, Sequence[str]], colours: dict[s
 
     # Without a model, only an effort limit alarms.
     signal = RESIDUAL if incident.residual else "effort"
-    for joint in sorted(incident.joint_names, key=colours.__contains__):
-        effort.plot(time, numbers(f"{joint}/{signal}"), color=colours.get(joint, GREY))
+    for joint in sorted(incident.joint_names, key=incident.joints.__contains__):
+        width = 1.5 if joint in incident.joints else 0.5
+        effort.plot(time, numbers(f"{joint}/{signal}"), color=colours[joint], linewidth=width)
     effort.set_ylabel(signal.capitalize())
     if incident.velocity:
         velocities = [numbers(f"{joint}/velocity") for joint in incident.joint_names]

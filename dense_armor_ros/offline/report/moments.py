@@ -5,7 +5,9 @@ Every count of pictures is limited, so that the page stays under 10 MB whatever 
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +17,6 @@ from ..scoring import Run
 from ..tables import Table
 from ..wording import counted, duration
 from .drawing import JOINT_COLOURS, STATUS_COLOURS, image, label_colours
-from .markup import Html, folded, join, legend, note, section, table, tag
 from .timeline import Timeline, draw, shown_joints
 
 MAX_OVERVIEWS = 12
@@ -48,108 +49,60 @@ def timelines(evaluation: Evaluation) -> list[Timeline]:
     ]
 
 
-def timeline_section(lines: Sequence[Timeline]) -> Html:
+def overview(lines: Sequence[Timeline]) -> dict[str, Any]:
     shown = lines[:MAX_OVERVIEWS]
     total_s = sum(line.replay.scorer.elapsed for line in shown)
     part_s = SHORTEST_PART_S * max(math.ceil(total_s / MAX_PARTS / SHORTEST_PART_S), 1)
-    blocks: list[str] = []
-    for line in shown:
-        length = line.replay.scorer.elapsed
-        if len(lines) > 1:
-            blocks.append(tag("h3", line.replay.name))
-        blocks.append(image(draw(line, 0.0, length), "Timeline of the whole recording"))
-        if length > 1.5 * part_s:
-            blocks.append(_parts(line, part_s))
-    left_out = len(lines) - len(shown)
-    return section(
-        "Timeline",
-        _legends(lines),
-        *blocks,
-        note(f"{counted(left_out, 'more recording')} scored but not drawn.") if left_out else "",
-        note(_explanation(lines)),
-    )
-
-
-def _explanation(lines: Sequence[Timeline]) -> str:
-    text = (
-        "The residual is the effort that free motion does not explain. The contact score is its "
-        "size in units of the learned noise, cut off at the top; the dashed line is "
-        "contact.threshold, at which the label-free rule alarms."
-    )
-    if any(line.missed or line.false_alarms for line in lines):
-        text += " \u25bc marks a missed event and \u00d7 a false alarm."
-    if any(line.replay.trace.drift for line in lines):
-        text += " A purple line is a drift alarm; a dotted one, the change of model that ends it."
-    return text
-
-
-def _legends(lines: Sequence[Timeline]) -> Html:
-    joints, shown = lines[0].replay.trace.joints, lines[0].joints
+    joints, left_out = lines[0].replay.trace.joints, len(lines) - len(shown)
     seen = {status for line in lines for _, _, status in line.replay.scorer.samples} | {OK}
-    return join(
-        legend("State", lines[0].colours.items()),
-        legend("Status", (item for item in STATUS_COLOURS.items() if item[0] in seen)),
-        legend("Joints", zip((joints[i] for i in shown), JOINT_COLOURS, strict=False)),
-        note(f"Of {len(joints)} joints, those with the largest residuals are drawn.")
-        if len(shown) < len(joints)
-        else "",
-    )
+    return {
+        "legends": {
+            "State": lines[0].colours,
+            "Status": {name: colour for name, colour in STATUS_COLOURS.items() if name in seen},
+            "Joints": dict(zip((joints[i] for i in lines[0].joints), JOINT_COLOURS, strict=False)),
+        },
+        "joints": len(joints),
+        "recordings": [_whole(line, part_s) for line in shown],
+        "left_out": counted(left_out, "more recording") if left_out else "",
+        "has_errors": any(line.missed or line.false_alarms for line in lines),
+    }
 
 
-def _parts(line: Timeline, part_s: float) -> Html:
+def _whole(line: Timeline, part_s: float) -> dict[str, Any]:
     length = line.replay.scorer.elapsed
-    count = math.ceil(length / part_s - 0.1)
-    edges = np.linspace(0.0, length, count + 1)
-    return folded(
-        f"Enlarge: the same in {count} parts of {duration(length / count)}",
-        *(
-            image(draw(line, start, end), f"Timeline from {start:.0f} s to {end:.0f} s")
-            for start, end in zip(edges[:-1], edges[1:], strict=True)
-        ),
-    )
+    count = math.ceil(length / part_s - 0.1) if length > 1.5 * part_s else 0
+    spans = pairwise(np.linspace(0.0, length, count + 1))
+    return {
+        "name": line.replay.name,
+        "plot": image(draw(line, 0.0, length)),
+        "parts": [(start, end, image(draw(line, start, end))) for start, end in spans],
+        "part_length": duration(length / max(count, 1)),
+    }
 
 
-def missed_section(lines: Sequence[Timeline]) -> Html:
+def close_ups(lines: Sequence[Timeline]) -> dict[str, Any]:
+    """Each kind of moment that is worth a look, listed, and the longest drawn."""
     missed = [(line, event) for line in lines for event in line.missed]
-    return _close_ups("Missed events", missed, MAX_MISSED, "No event was missed.")
-
-
-def masked_section(lines: Sequence[Timeline]) -> Html:
     masked = [(line, run) for line in lines for run in line.replay.scorer.events if run.masked]
-    return _close_ups("Masked events", masked, MAX_ALARMS, "") if masked else join()
+    false_alarms = [(line, alarm) for line in lines for alarm in line.false_alarms]
+    unlabelled = [line for line in lines if not line.labelled]
+    alarms = [(line, alarm) for line in unlabelled for alarm in line.replay.scorer.alarms]
+    labelled = len(unlabelled) < len(lines)
+    return {
+        "missed": _listed(missed, MAX_MISSED) if labelled else None,
+        "masked": _listed(masked, MAX_ALARMS) if labelled else None,
+        "false_alarms": _listed(false_alarms, MAX_ALARMS) if labelled else None,
+        "unlabelled": _listed(alarms, MAX_ALARMS) if unlabelled else None,
+    }
 
 
-def false_alarm_section(lines: Sequence[Timeline]) -> Html:
-    alarms = [(line, alarm) for line in lines for alarm in line.false_alarms]
-    return _close_ups("False alarms", alarms, MAX_ALARMS, "There was no false alarm.")
-
-
-def detected_section(lines: Sequence[Timeline]) -> Html:
-    alarms = [(line, alarm) for line in lines for alarm in line.replay.scorer.alarms]
-    return _close_ups("Alarms where there are no labels", alarms, MAX_ALARMS, "There was no alarm.")
-
-
-def _close_ups(title: str, moments: Sequence[Moment], most: int, if_none: str) -> Html:
-    if not moments:
-        return section(title, tag("p", if_none))
+def _listed(moments: Sequence[Moment], most: int) -> dict[str, Any]:
+    header = ("Recording", "Label", "Start, s", "End, s", "Highest contact score")
     longest = sorted(moments, key=lambda moment: moment[1].start - moment[1].end)[:most]
-    figures = [_close_up(line, run) for line, run in longest]
-    listed = table(
-        Table(
-            ("Recording", "Label", "Start, s", "End, s", "Highest contact score"),
-            [_row(line, run) for line, run in moments],
-            text_columns=2,
-        )
-    )
-    return section(
-        f"{title}: {len(moments):,}",
-        listed if len(moments) <= 12 else folded("List them", listed),
-        note(f"The {most} longest are drawn.") if len(moments) > most else "",
-        tag("div", *figures[:4], class_="pair"),
-        folded(f"Show {len(figures) - 4} more", tag("div", *figures[4:], class_="pair"))
-        if len(figures) > 4
-        else "",
-    )
+    return {
+        "table": Table(header, [_row(*moment) for moment in moments], text_columns=2),
+        "figures": [_close_up(*moment) for moment in longest],
+    }
 
 
 def _row(line: Timeline, run: Run) -> list[str]:
@@ -159,13 +112,13 @@ def _row(line: Timeline, run: Run) -> list[str]:
     return [name, ", ".join(run.labels), f"{run.start:.2f}", f"{run.end:.2f}", f"{peak:.1f}"]
 
 
-def _close_up(line: Timeline, run: Run) -> Html:
+def _close_up(line: Timeline, run: Run) -> dict[str, str]:
     caption = f"{', '.join(run.labels)} at {run.start:.2f} s in {Path(line.replay.name).name}"
     figure = draw(line, max(run.start - CONTEXT_S, 0.0), run.end + CONTEXT_S, close_up=True)
-    return tag("figure", tag("figcaption", caption), image(figure, "Close-up"))
+    return {"caption": caption, "plot": image(figure)}
 
 
-def drift_section(lines: Sequence[Timeline]) -> Html:
+def drift_table(lines: Sequence[Timeline]) -> Table:
     rows = [
         (
             Path(line.replay.name).name,
@@ -177,13 +130,4 @@ def drift_section(lines: Sequence[Timeline]) -> Html:
         for line in lines
         for time, event in line.replay.trace.drift
     ]
-    if not rows:
-        return join()
-    return section(
-        "Drift",
-        note(
-            "dynamics: the residual persisted across poses, as with a new payload. novelty: the "
-            "motion stayed unfamiliar. loss: the classifier got worse on the labels."
-        ),
-        table(Table(("Recording", "What", "Cause", "Joints", "Time, s"), rows, text_columns=4)),
-    )
+    return Table(("Recording", "What", "Cause", "Joints", "Time, s"), rows, text_columns=4)
