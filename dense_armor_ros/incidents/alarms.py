@@ -1,6 +1,7 @@
 """Turns the estimator's answers into incidents."""
 
 import math
+import secrets
 import time
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -21,6 +22,8 @@ class Alarms:
     def __init__(self) -> None:
         self.open: _Alarm | None = None
         self._last_ms = 0
+        self._tag = secrets.token_hex(2)
+        """Ends each id, since two nodes on one folder may alarm in the same millisecond."""
 
     def update(self, estimator: StateEstimator, payload: str | None) -> list[Incident]:
         """Take the estimator's latest answer. Returns the alarms that have ended, or lasted."""
@@ -53,7 +56,7 @@ class Alarms:
         self._last_ms = max(round(1000 * time.time()), self._last_ms + 1)
         when = datetime.fromtimestamp(self._last_ms / 1000, timezone.utc)
         return Incident(
-            f"{when:%Y%m%d-%H%M%S}-{self._last_ms % 1000:03}",
+            f"{when:%Y%m%d-%H%M%S}-{self._last_ms % 1000:03}-{self._tag}",
             when.astimezone().isoformat(" ", "seconds"),
             estimate.verdict,
             estimate.time,

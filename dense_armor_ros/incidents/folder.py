@@ -3,6 +3,8 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from ..estimator import InputError
 from ..estimator.atomic import replacing
 from .incident import EXPECTED, Incident
 
-_ID = rf"\d{{8}}-\d{{6}}-\d{{3}}(?:-{EXPECTED})?"
+_ID = rf"\d{{8}}-\d{{6}}-\d{{3}}(?:-[0-9a-f]{{4}})?(?:-{EXPECTED})?"
 _OURS = re.compile(rf"({_ID})\.(?:csv|json)")
 _UNFINISHED = re.compile(rf"\.{_ID}\..*\.partial")
 _MAX_FACTS_BYTES = 1_000_000
@@ -58,14 +60,11 @@ class IncidentFolder:
 
     def prepare(self) -> None:
         """Make the folder, and clear away what a kill left unfinished."""
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
+        with self._turn():
+            if not os.access(self.path, os.W_OK):
+                raise InputError(f"{self.path}: cannot keep incidents: the folder is read-only")
             for name in filter(_UNFINISHED.fullmatch, self._names()):
                 (self.path / name).unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot keep incidents: {error.strerror}") from error
-        if not os.access(self.path, os.W_OK):
-            raise InputError(f"{self.path}: cannot keep incidents: the folder is read-only")
 
     def add(self, incident: Incident, recording: bytes, max_mb: float) -> None:
         """Older incidents make room only once this one is on disk, so a failure loses none."""
@@ -73,26 +72,48 @@ class IncidentFolder:
         if (size := len(recording) + len(incident.to_json())) > room:
             raise InputError(f"an incident takes {size / 1e6:.2f} MB; raise incidents.max_mb")
         self.prepare()
-        if recording:
-            with replacing(self.recording_of(incident)) as file:
-                file.write(recording)
-        try:
-            self.write_facts(incident)
+        with self._turn():
+            if recording:
+                # The facts appear just before the recording, which nothing could list without them.
+                with replacing(self.recording_of(incident)) as file:
+                    file.write(recording)
+                    file.flush()
+                    os.fsync(file.fileno())
+                    self._write_facts(incident)
+            else:
+                self._write_facts(incident)
             self._prune(room, incident)
-        except InputError:
-            self.recording_of(incident).unlink(missing_ok=True)
-            raise
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot make room: {error.strerror}") from error
 
     def write_facts(self, incident: Incident) -> None:
-        with replacing(self.path / f"{incident.id}.json", "w", encoding="utf-8") as file:
-            file.write(incident.to_json())
+        with self._turn():
+            self._write_facts(incident)
 
     def complete(self, incident: Incident) -> None:
         """Give an incident that was written while it lasted its end, and keep its mark."""
-        if facts := facts_beside(self.recording_of(incident)):
-            self.write_facts(replace(incident, mark=read_facts(facts).mark))
+        with self._turn():
+            if facts := facts_beside(self.recording_of(incident)):
+                self._write_facts(replace(incident, mark=read_facts(facts).mark))
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Those who share a folder change it one at a time. A kill gives the lock back."""
+        import fcntl  # Only here, so that recordings can be read where it is missing.
+
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(self.path, os.O_RDONLY)
+            try:
+                with suppress(OSError):  # Some network file systems lock no folders.
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+                yield
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot keep incidents: {error.strerror}") from error
+
+    def _write_facts(self, incident: Incident) -> None:
+        with replacing(self.path / f"{incident.id}.json", "w", encoding="utf-8") as file:
+            file.write(incident.to_json())
 
     def _prune(self, room: int, newest: Incident) -> None:
         sizes: Counter[str] = Counter()
@@ -103,7 +124,7 @@ class IncidentFolder:
         for name in sorted(sizes, key=lambda n: (not n.endswith(EXPECTED), n == newest.id, n)):
             if total <= room:
                 break
-            for suffix in ("json", "csv"):
+            for suffix in ("csv", "json"):
                 (self.path / f"{name}.{suffix}").unlink(missing_ok=True)
             total -= sizes[name]
 

@@ -1,5 +1,7 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support.facts import incident
@@ -49,6 +51,34 @@ def test_what_a_kill_left_is_not_listed_and_is_cleared_away(tmp_path):
     for number in (2, 3, 4):
         folder.add(incident(number), RECORDING, ROOM_FOR_THREE_MB)
     assert len(os.listdir(tmp_path)) == 6
+
+
+def test_at_no_moment_is_there_a_recording_without_its_facts(tmp_path, monkeypatch):
+    seen = []
+
+    def watched(change):
+        def call(*arguments, **options):
+            change(*arguments, **options)
+            seen.append({path.name for path in tmp_path.glob("2*")})
+
+        return call
+
+    monkeypatch.setattr(os, "replace", watched(os.replace))
+    monkeypatch.setattr(Path, "unlink", watched(Path.unlink))
+    for number in range(5):
+        IncidentFolder(tmp_path).add(incident(number), RECORDING, ROOM_FOR_THREE_MB)
+    assert len(seen) >= 14
+    assert all(name.replace(".csv", ".json") in names for names in seen for name in names)
+
+
+def test_writers_that_share_a_folder_leave_each_others_unfinished_files_alone(tmp_path):
+    def write(first):
+        for number in range(first, 40, 2):
+            IncidentFolder(tmp_path).add(incident(number), RECORDING, 100)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write, (0, 1)))
+    assert numbers(IncidentFolder(tmp_path)) == list(range(40))
 
 
 def test_a_mark_given_during_a_clamp_outlasts_its_end(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -125,3 +126,11 @@ def test_on_an_arm_that_has_only_stood_a_push_is_an_incident_and_the_first_move_
     assert any(one.episode and one.episode.start > 20 for one in recorded.estimates)
     assert [round(one.start) for one in recorded.published] == [17]
     assert len(recorded.lines) == 1
+
+
+def test_two_nodes_that_alarm_in_one_millisecond_keep_both_incidents(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1.8e9)
+    samples = over_limit(2, lambda seconds: 1.0 < seconds < 1.2)
+    nodes = [Recorded(StateEstimator(LIMITED), samples, str(tmp_path)) for _ in range(2)]
+    assert set(nodes[1].kept()) == {node.published[0] for node in nodes}
+    assert len(os.listdir(tmp_path)) == 4
