@@ -1,15 +1,14 @@
 """The node's model file, read and written on a thread of its own."""
 
-import glob
 import hashlib
 import os
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
+from ..estimator.atomic import remove_leftovers
 from ..estimator.storage.file import write_model
 
 
@@ -50,7 +49,7 @@ class ModelStore:
                 f"not saving over {path}: this node neither loaded nor wrote what it now holds; "
                 "call ~/load to use it, move it away, or set another model_path"
             )
-        _remove_leftovers(path)
+        remove_leftovers(path)
         write_model(snapshot, path)
         self._known[path] = _digest(path)
 
@@ -72,10 +71,3 @@ def _digest(path: Path) -> bytes | None:
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from error
     return digest.digest()
-
-
-def _remove_leftovers(path: Path) -> None:
-    """A kill during a save leaves its unfinished file beside the model."""
-    with suppress(OSError):
-        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-            leftover.unlink()

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,10 @@ FORMAT_VERSION = 2
 MAX_BYTES = 2**31
 
 # What zipfile, NumPy and json raise for bytes that are not what they read.
-_UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (
+    *(OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error),
+    *(SyntaxError, TokenError, TypeError, MemoryError),
+)
 
 
 def write_model(snapshot: Snapshot, path: str | os.PathLike[str]) -> None:
@@ -49,6 +53,9 @@ def read_model(path: str | os.PathLike[str]) -> Snapshot:
     Raises `Malformed` if it holds none, and `InputError` if it cannot be opened or is newer.
     """
     with _opened(Path(path).expanduser()) as archive:
+        # NumPy acts on an array's header before zipfile has reached the checksum.
+        if member := archive.zip.testzip():
+            raise Malformed(f"{member} fails its checksum")
         version = _version(archive)
         if version > FORMAT_VERSION:
             raise InputError(
