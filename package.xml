@@ -37,6 +37,7 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <!-- rosbags is left out: its only key is for pip, which breaks rosdep on Ubuntu 24.04. -->
 
