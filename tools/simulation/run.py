@@ -1,4 +1,4 @@
-"""A simulated recording: what a driver would publish, and the truth beside it."""
+"""A recording in memory: what a driver would publish, and the truth beside it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,17 +28,18 @@ class Run:
     joints: tuple[str, ...]
     time: Array
     position: Array
-    velocity: Array
+    velocity: Array | None
     effort: Array
-    labels: list[str]
+    labels: list[str | None]
     payloads: list[str | None]
     events: list[Event]
 
     def __len__(self) -> int:
         return len(self.time)
 
-    def __iter__(self) -> Iterator[tuple[JointSample, str]]:
+    def __iter__(self) -> Iterator[tuple[JointSample, str | None]]:
         for row, time in enumerate(self.time.tolist()):
-            values = self.effort[row], self.position[row], self.velocity[row]
+            velocity = None if self.velocity is None else self.velocity[row]
+            values = self.effort[row], self.position[row], velocity
             sample = JointSample(time, self.joints, *values, payload=self.payloads[row])
             yield sample, self.labels[row]

@@ -4,6 +4,7 @@ Links, friction and drive gains follow the UR10e of github.com/shamilmamedov/dyn
 The rotor inertias, the servo and the gripper are guesses.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import mujoco
@@ -64,7 +65,7 @@ KD = SERVO_INERTIA * 2 * SERVO_DAMPING * SERVO_RAD_S
 KI = 4 * KP
 
 
-def spaced(values: tuple[float, ...]) -> str:
+def spaced(values: Iterable[float]) -> str:
     """A vector as XML formats write it."""
     return " ".join(map(str, values))
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dense_armor_ros.estimator.sample import Array
 
+from ..curves import resampled
 from ..run import Event
 from .arm import TICK_S, Kinematics
 from .settings import Cell
@@ -55,8 +56,7 @@ class Plan:
         time = np.arange(len(self.path) + round((corners[-1] - start) / TICK_S)) * TICK_S
         pace = np.interp(time, corners, (1.0, 0.0, 0.0, 1.0))
         progress = np.minimum(np.cumsum(pace) - 1, len(self.path) - 1)
-        ticks = np.arange(len(self.path))
-        path = np.column_stack([np.interp(progress, ticks, joint) for joint in self.path.T])
+        path = resampled(self.path, progress)
         segment_of_tick = self.segment_of_tick[progress.round().astype(int)]
 
         def moved(event: Event) -> Event:
