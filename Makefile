@@ -13,15 +13,19 @@ export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
 unexport PYTHONDONTWRITEBYTECODE
 # ARGS="-n 0" runs the tests in one process.
 PYTEST := -m pytest -p xdist -n auto --dist loadgroup
+ROBOTS := .venv/robots
 KERNELS := setup.py -q build_ext --inplace
 
-.PHONY: demo test test-kilted test-oldest lint docs bench soak setup
+.PHONY: demo test test-quick test-kilted test-oldest lint docs accuracy bench soak setup
 
 demo: setup
 	$(RUN) python -m tools.demo
 
-test: setup
+test: setup $(ROBOTS)
 	$(RUN) python $(PYTEST) $(ARGS)
+
+test-quick: setup
+	$(RUN) python $(PYTEST) -m "not slow" $(ARGS)
 
 # The ROS tests, on Kilted's wheels.
 test-kilted: $(KILTED)
@@ -39,6 +43,10 @@ lint: $(ENV)
 docs: $(ENV)
 	$(RUN) python -m tools.reference
 
+# ARGS=--quick is a short check, and ARGS=--help lists the rest.
+accuracy: setup $(ROBOTS)
+	$(RUN) python -m tools.accuracy $(ARGS)
+
 bench: setup
 	$(RUN) for name in $(BENCHMARKS); do python -m tools.bench.$$name || failed=1; done; \
 		exit $${failed:-0}
@@ -54,6 +62,11 @@ $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/col
 		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/action/*) \
 		$(wildcard launch/*.py config/presets/*)
 	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
+
+# The links of the simulated fleet. They take 400 MB, so the demo does not wait for them.
+$(ROBOTS): $(ENV)
+	.venv/bin/uv pip install --quiet --python .venv/bin/python "example-robot-data==6.*" \
+		&& touch $@ || echo "Going on without example-robot-data: the tests that need it will skip."
 
 $(OLDEST)/ready: setup.cfg tools/set_up.py | $(ENV)
 	$(PYTHON) tools/set_up.py --oldest $(OLDEST)
