@@ -8,9 +8,11 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import JointState
 
-from .messages import NANOSECONDS, QUEUE
+from .arrival import ages
+from .messages import QUEUE
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks, UnsupportedEventTypeError
@@ -45,7 +47,7 @@ class Feed:
     ) -> None:
         self._node = node
         self._on_sample = on_sample
-        self._next_emptying = 0.0
+        self._emptied_at = time.monotonic()
         self._others: list[tuple[Any, Handler]] = []
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=_DDS_QUEUE, reliability=policy)
@@ -54,11 +56,17 @@ class Feed:
         events = SubscriptionEventCallbacks(
             message_lost=lambda event: on_lost(event.total_count_change)
         )
+        # Cyclone DDS takes the callback, and then does not call it for what the network loses.
+        reports_losses = "cyclonedds" not in get_rmw_implementation_identifier()
         try:
             self._samples = subscribe(event_callbacks=events)
         except UnsupportedEventTypeError:
-            node.get_logger().warning("this middleware does not report lost messages")
-            self._samples = subscribe()
+            self._samples, reports_losses = subscribe(), False
+        if not (reports_losses or reliable):
+            node.get_logger().warning(
+                "this middleware does not report lost messages, so only gaps past "
+                "input.max_wait_s are noticed; set input.reliable if the driver's topic is reliable"
+            )
 
     def add(self, kind: type, topic: str, handler: Handler) -> None:
         """A topic whose messages hold for the samples that arrive after them."""
@@ -66,29 +74,32 @@ class Feed:
         self._others.append((self._node.create_subscription(kind, topic, callback, QUEUE), handler))
 
     def _deliver(self, handler: Handler, message: Any) -> None:
-        now, backlog = time.monotonic(), None
-        if now >= self._next_emptying:
-            self._next_emptying = now + _EMPTY_EVERY_S
-            backlog = _take_all(self._samples, self._on_sample)
+        now, backlog, since = time.monotonic(), None, self._emptied_at
+        if now >= since + _EMPTY_EVERY_S:
+            self._emptied_at = now
+            backlog = _take_all(self._samples, self._on_sample, since)
         if not backlog:
             handler(message, now)
             return
         for other in self._others:
-            backlog += _take_all(*other)
+            backlog += _take_all(*other, since)
         backlog.sort(key=itemgetter(0))
         handler(message, backlog[0][0])
         for received_at, its_handler, later in backlog:
             its_handler(later, received_at)
 
 
-def _take_all(subscription: Any, handler: Handler) -> list[_Taken]:
-    found: list[_Taken] = []
+def _take_all(subscription: Any, handler: Handler, since: float) -> list[_Taken]:
+    """All that has arrived `since` that time on the steady clock."""
+    taken: list[tuple[Any, dict[str, int]]] = []
+    now, asked_ns = time.monotonic(), time.time_ns()
+    # rclpy has no public way to take a message outside an executor.
     handle, kind, raw = subscription.handle, subscription.msg_type, subscription.raw
     with handle:
-        while len(found) < _DDS_QUEUE and (taken := handle.take_message(kind, raw)):
-            # The time is the system's, and 0 from a middleware that keeps none.
-            received = taken[1]["received_timestamp"] / NANOSECONDS
-            at = time.monotonic() - (max(time.time() - received, 0.0) if received else 0.0)
-            # A step of the system's clock must not change a topic's own order.
-            found.append((max(at, found[-1][0]) if found else at, handler, taken[0]))
-    return found
+        while len(taken) < _DDS_QUEUE and (one := handle.take_message(kind, raw)):
+            taken.append(one)
+    if not taken:
+        return []
+    messages, infos = zip(*taken, strict=True)
+    waited = ages(infos, asked_ns, now - since)
+    return [(now - age, handler, message) for age, message in zip(waited, messages, strict=True)]

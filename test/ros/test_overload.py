@@ -12,6 +12,7 @@ from support.needs_ros import require_ros
 require_ros()
 
 from rclpy.serialization import serialize_message
+from rclpy.utilities import get_rmw_implementation_identifier
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, String
@@ -23,6 +24,7 @@ from dense_armor_ros.ros.messages import stamp_of
 from dense_armor_ros.ros.player import joint_state
 
 RAW = {"features.type": "raw"}
+ON_CYCLONE = "cyclonedds" in get_rmw_implementation_identifier()
 
 
 @contextmanager
@@ -75,6 +77,21 @@ def test_clock_messages_between_the_samples_hide_no_backlog(lab):
     assert "dropped_samples" in probe.conditions()
 
 
+@pytest.mark.slow
+def test_a_backlog_that_fits_the_queue_but_has_waited_too_long_is_dropped(lab):
+    probe = lab.node({**RAW, "input.reliable": True, "input.hold_s": 3600, "input.max_wait_s": 1})
+    samples = moving_arm(0.5)
+    probe.send(samples[:10])
+    assert "dropped_samples" not in probe.conditions()
+    with paused(probe):
+        for sample in samples[10:30]:
+            probe.joints.publish(joint_state(sample))
+        time.sleep(1.2)
+    answered(probe, samples[29])
+    assert "dropped_samples" in probe.conditions()
+
+
+@pytest.mark.skipif(ON_CYCLONE, reason="Cyclone DDS does not report them")
 def test_messages_that_dds_loses_are_counted_and_hold_the_heartbeat_down(lab):
     probe = lab.node({**RAW, "input.queue_size": 2000, "input.hold_s": 3600})
     samples = moving_arm(60)
@@ -88,6 +105,11 @@ def test_messages_that_dds_loses_are_counted_and_hold_the_heartbeat_down(lab):
     report = probe.report(lambda r: int(r["received samples"]) + int(r["lost samples"]) == sent)
     assert report["dropped samples"] == report["gaps"] == "0"
     assert "dropped_samples" in probe.conditions()
+
+
+@pytest.mark.slow
+def test_a_middleware_that_hides_its_losses_is_warned_of(lab):
+    assert ("does not report lost messages" in lab.node(RAW).process.log) == ON_CYCLONE
 
 
 def test_a_backlog_comes_in_order_and_with_the_times_at_which_dds_received_it(lab):
