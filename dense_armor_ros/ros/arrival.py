@@ -14,12 +14,15 @@ def ages(infos: Sequence[Mapping[str, int]], asked_ns: int, unread_s: float) -> 
     `infos` are rclpy's, oldest first. `asked_ns` is on the system's clock, and the queue was empty
     `unread_s` before it.
     """
-    # Cyclone DDS gives the time of the take, or on Humble 0. Only the time of sending is left.
-    is_kept = 0 < infos[0]["received_timestamp"] < asked_ns
-    key = "received_timestamp" if is_kept else "source_timestamp"
-    found = [(asked_ns - info[key]) / NANOSECONDS for info in infos]
-    if not is_kept and (min(found) < 0.0 or max(found) > unread_s + _LONGEST_TRANSIT_S):
+    sent = [(asked_ns - info["source_timestamp"]) / NANOSECONDS for info in infos]
+    if min(sent) < 0.0 or max(sent) > unread_s + _LONGEST_TRANSIT_S:
         # The sender's clock is not ours, but it still tells how far each is behind the newest.
-        found = [age - found[-1] for age in found]
+        sent = [age - sent[-1] for age in sent]
+    # The receive time alone would not do. Cyclone DDS gives that of the take, or on Humble 0, and
+    # no middleware receives while the whole process is held up.
+    received = [
+        (asked_ns - (info["received_timestamp"] or asked_ns)) / NANOSECONDS for info in infos
+    ]
+    found = (min(max(*both, 0.0), unread_s) for both in zip(sent, received, strict=True))
     # A step of either clock must not change a topic's own order.
-    return list(accumulate((min(max(age, 0.0), unread_s) for age in found), min))
+    return list(accumulate(found, min))

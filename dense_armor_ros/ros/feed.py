@@ -56,7 +56,7 @@ class Feed:
         events = SubscriptionEventCallbacks(
             message_lost=lambda event: on_lost(event.total_count_change)
         )
-        # Cyclone DDS takes the callback, and then does not call it for what the network loses.
+        # Cyclone DDS takes the callback, but never calls it (ros2/demos#642).
         reports_losses = "cyclonedds" not in get_rmw_implementation_identifier()
         try:
             self._samples = subscribe(event_callbacks=events)
