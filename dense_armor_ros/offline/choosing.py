@@ -42,7 +42,7 @@ class Trial:
 
     def worse_kind(self) -> Mapping[str, Any]:
         """The scores of the kind of model with more false alarms, or else with fewer events."""
-        return max(self.scores.values(), key=lambda s: (s["false_alarms"], -_noticed(s)))
+        return max(self.scores.values(), key=lambda s: (s["false_alarms"], -s["events_detected"]))
 
     def clearly_misses(self, goal: float) -> bool:
         """Whether a true rate of `goal` would give this many false alarms less than 5% of times."""
@@ -54,7 +54,7 @@ class Trial:
 
     @property
     def detected(self) -> int:
-        return sum(map(_noticed, self.scores.values()))
+        return sum(scores["events_detected"] for scores in self.scores.values())
 
 
 def better_than(current: Trial, trials: Sequence[Trial], goal: float) -> list[Trial]:
@@ -114,18 +114,13 @@ def _keenest_first(current: Trial, trials: Sequence[Trial]) -> list[Trial]:
     )
 
 
-def _noticed(scores: Mapping[str, Any]) -> int:
-    """Or a setting would earn events by raising false alarms."""
-    return scores["events_detected"] - scores["events_masked"]
-
-
 def _no_worse(trial: Trial, current: Trial) -> bool:
     """No kind of model detects fewer events, or later."""
     for kind, before in current.scores.items():
         after = trial.scores[kind]
-        if _noticed(after) < _noticed(before):
+        if after["events_detected"] < before["events_detected"]:
             return False
-        if _noticed(before) and after["median_delay_ms"] > before["median_delay_ms"]:
+        if before["events_detected"] and after["median_delay_ms"] > before["median_delay_ms"]:
             return False
     return True
 

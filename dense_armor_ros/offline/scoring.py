@@ -209,7 +209,7 @@ def _event_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
     masked = sum(event.masked for scorer in scorers for event in scorer.events)
     scores: dict[str, Any] = {
         "events": len(delays),
-        "events_detected": len(found) + masked,
+        "events_detected": len(found),
         "events_masked": masked,
     }
     for name, percent in (("median", 50), ("p95", 95), ("max", 100)):

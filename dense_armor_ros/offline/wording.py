@@ -92,7 +92,7 @@ def score_table(scores: Scores) -> Table:
 def _score_cells(scores: Scores) -> dict[str, str]:
     return {
         "Events detected": f"{scores['events_detected']} / {scores['events']}",
-        "Of those, masked by a false alarm": str(scores["events_masked"]),
+        "Events masked by a false alarm": str(scores["events_masked"]),
         "Median delay": figure(scores["median_delay_ms"], ".0f", " ms"),
         "95th percentile delay": figure(scores["p95_delay_ms"], ".0f", " ms"),
         "Longest delay": figure(scores["max_delay_ms"], ".0f", " ms"),
@@ -186,9 +186,9 @@ def detection(scores: Scores) -> str:
         text += f" and at worst after {scores['max_delay_ms']:.0f} ms"
     if masked := scores["events_masked"]:
         text += (
-            f". Of those, {masked:,} began inside an older false alarm: a masked event may have "
-            "gone unnoticed, and is left out of the delays. An alarm that runs into an event is "
-            "not counted among the false ones"
+            f". Of the others, {masked:,} began inside an older false alarm, so nothing shows "
+            "whether such a masked event was noticed. An alarm that runs into an event is not "
+            "counted among the false ones"
         )
     return text + "."
 

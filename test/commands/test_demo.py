@@ -15,7 +15,7 @@ def test_the_demo_has_no_false_alarm_and_beats_the_fixed_threshold(tmp_path, mon
 
     detected, events, by_baseline, _ = row("Events detected")
     assert detected >= 0.8 * events and detected > by_baseline
-    assert row("False alarms") == row("Of those, masked by a false alarm") == [0, 0]
+    assert row("False alarms") == row("Events masked by a false alarm") == [0, 0]
     assert row("Free time clear")[0] > 97
     ours, baseline = row("Balanced accuracy")
     assert ours > baseline

@@ -83,16 +83,17 @@ def test_without_free_time_the_false_alarm_rate_is_undefined():
 def test_one_endless_alarm_shows_in_the_share_and_not_in_the_rate():
     scores = score("......cc......", "cccccccccccccc")
     assert (scores["false_alarms"], scores["false_alarm_share"]) == (0, 1.0)
-    assert (scores["events_masked"], scores["max_delay_ms"]) == (1, None)
+    assert (scores["events_detected"], scores["events_masked"]) == (0, 1)
+    assert scores["max_delay_ms"] is None
     assert (scores["clear_share"], scores["balanced_accuracy"]) == (0, 0.5)
 
 
-def test_a_touch_inside_an_older_false_alarm_is_masked_and_has_no_delay():
+def test_a_touch_inside_an_older_false_alarm_is_masked_and_not_detected():
     scores = score(
         ".....cc.........cccc",
         ".cccccc...........cc",
     )
-    assert (scores["events_detected"], scores["events_masked"]) == (2, 1)
+    assert (scores["events_detected"], scores["events_masked"]) == (1, 1)
     assert scores["median_delay_ms"] == 200
 
 
@@ -171,7 +172,8 @@ def test_counts_agree_with_the_definitions_applied_to_the_whole_text(pairs):
     alarms = [match.span() for match in re.finditer("c+", estimated)]
     scores = score(truth, estimated)
     assert scores["events"] == len(events)
-    assert scores["events_detected"] == sum("c" in estimated[a : b + 3] for a, b in events)
+    in_alarm = sum("c" in estimated[a : b + 3] for a, b in events)
+    assert scores["events_detected"] == in_alarm - scores["events_masked"]
     assert scores["false_alarms"] == sum(
         set(truth[max(a - 3, 0) : b + 3]) == {"."} for a, b in alarms
     )
