@@ -10,13 +10,13 @@ import pytest
 
 pytest.importorskip("mujoco")
 
+from support.gaps import with_gaps
 from support.once import made_once
 
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.labels import is_alarm
 from dense_armor_ros.offline.scoring import Scorer, summarise
 from dense_armor_ros.offline.training import train
-from tools.cell_accuracy import with_gaps
 from tools.simulation.cell import Cell, Touch, simulate
 
 SIDEWAYS = (0.8, 0.6, 0.0)
@@ -157,10 +157,8 @@ def test_one_free_label_ends_a_recurring_false_alarm_but_a_hit_there_still_alarm
     [({"warm_min": 0.0}, 1.0), ({}, 1.15), ({"tilt_deg": 5.0}, 1.0)],
     ids=["cold gearboxes", "gain", "mounting"],
 )
-def test_a_lasting_change_is_relearned_or_named_as_a_mismatch(estimator, settings, gain):
+def test_a_lasting_change_is_relearned_and_a_push_is_felt_afterwards(estimator, settings, gain):
     run = cell(9, 180, touches=[push(168)], **settings)
     played = Played(estimator, replace(run, effort=gain * run.effort))
-    if estimator.mismatch and "warm_min" not in settings:
-        assert not estimator.clear_to_move
-    else:
-        played.check(touches=1, start=155)
+    assert not estimator.mismatch
+    played.check(touches=1, start=155)
