@@ -25,9 +25,9 @@ from .document import markdown, write_part
 from .measuring import COLUMNS, OBSERVER, PLAIN, Job, measure
 from .mechanisms import MECHANISMS
 from .outcome import Outcome
-from .rows import REAL, Row
+from .rows import REAL, SIMULATED, Row
 from .selection import DATA, Selection
-from .tables import Results, faults, remarks, table_of, totals
+from .tables import Results, faults, force_remarks, pushes_table, remarks, table_of, totals
 
 Parts = list[str | Table]
 
@@ -126,11 +126,16 @@ class Runner:
 
 def accuracy_tables(runner: Runner, jobs: Sequence[Job], columns: Sequence[str]) -> Parts:
     results = runner.run(jobs)
-    notes = list(remarks(results))
+    summed = totals(runner.rows, results)
+    simulated = summed.get(f"ALL {SIMULATED}", {})
+    notes = [*remarks(results), *force_remarks(simulated)]
     if not jobs[0].selection.only and all(row.group != REAL for row in runner.rows):
         notes.append("No real recordings were found; --data names their folder.")
-    table = table_of("Row", {**results, **totals(runner.rows, results)}, columns)
-    return [table, "\n".join(f"- {note}" for note in notes)]
+    return [
+        table_of("Row", {**results, **summed}, columns),
+        *([pushes_table(simulated, columns)] if simulated else []),
+        "\n".join(f"- {note}" for note in notes),
+    ]
 
 
 def mechanism_tables(runner: Runner, jobs: Sequence[Job], columns: Sequence[str]) -> Parts:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from tools.simulation.run import Run
 from .cache import cached, file_with, source_of
 from .mechanisms import switched_off
 from .observer import Observer
-from .outcome import Outcome, outcome_of
+from .outcome import Outcome, force_errors, outcome_of
 from .room import least_share
 from .rows import REAL, Row
 from .selection import Selection, row_named
@@ -43,7 +44,7 @@ def measure(job: Job) -> Outcome:
         parts = list(_observed(row))
     else:
         with switched_off(job.without):
-            parts = list(_estimated(row, job.column == URDF, job.parameters))
+            parts = list(_estimated(row, job))
     return sum(parts, Outcome(cpu_s=time.process_time() - start))
 
 
@@ -56,25 +57,31 @@ def trained(
     return train(row.training(), chosen, row.use_labels)
 
 
-def _estimated(row: Row, urdf: bool, parameters: Mapping[str, Any]) -> Iterator[Outcome]:
-    estimator = trained(row, urdf, parameters)
-    snapshot, drifts = estimator.snapshot(), []
+def _estimated(row: Row, job: Job) -> Iterator[Outcome]:
+    urdf = job.column == URDF
+    estimator = trained(row, urdf, job.parameters)
+    snapshot = estimator.snapshot()
     if urdf and not estimator.parameters["urdf.path"]:
         yield Outcome(notes=["`train` refuses the URDF, so the model is the plain one"])
+    for name, run in row.tests().items():
+        yield _replayed(estimator, name, run)
+        if row.group == REAL and not job.selection.quick:
+            fresh = partial(StateEstimator.from_snapshot, snapshot)
+            yield Outcome(least_shares=[least_share(fresh, run, clamp) for clamp in run.events])
 
-    def note_drift(estimate: Estimate) -> None:
+
+def _replayed(estimator: StateEstimator, name: str, run: Run) -> Outcome:
+    drifts, newtons = [], []
+
+    def note(estimate: Estimate) -> None:
         if estimate.drift and not estimate.ignored:
             drifts.append(f"{name} at {estimate.time:.2f} s: drift alarm, {estimate.drift}")
+        if estimate.contact:
+            newtons.append((estimate.time, estimate.contact.newtons))
 
-    for name, run in row.tests().items():
-        yield outcome_of(name, run, replay(estimator, run, name, on_estimate=note_drift).scorer)
-        if row.group == REAL:
-            shares = [
-                least_share(lambda: StateEstimator.from_snapshot(snapshot), run, clamp)
-                for clamp in run.events
-            ]
-            yield Outcome(least_shares=shares)
-    yield Outcome(drift_alarms=len(drifts), faults=drifts)
+    outcome = outcome_of(name, run, replay(estimator, run, name, on_estimate=note).scorer)
+    errors = force_errors(run, newtons)
+    return outcome + Outcome(drift_alarms=len(drifts), faults=drifts, force_errors=errors)
 
 
 def _observed(row: Row) -> Iterator[Outcome]:

@@ -62,6 +62,8 @@ def _cell_rows(seed: int, minutes: Minutes) -> Iterator[Row]:
     cold = replace(touched, seed=seed + 5, minutes=minutes.untouched, warm_min=0.0)
     cold = replace(cold, touch_from_s=cold.seconds / 2)
     yield _row("cell/cold", SIMULATED, training, {"touched": cold}, urdf)
+    other = replace(cold, seed=seed + 7, warm_min=touched.warm_min, program="B")
+    yield _row("cell/new_program", SIMULATED, training, {"touched": other}, urdf)
     fast = replace(touched, seed=seed + 6, minutes=minutes.touched * 0.6, rate_hz=500)
     fast_training = Cell(seed + 1, max(0.6 * minutes.training, 3.0), rate_hz=500)
     yield _row("cell/500hz", SIMULATED, fast_training, {"touched": fast}, urdf)

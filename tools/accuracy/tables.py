@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from statistics import median
+from itertools import pairwise
+from statistics import mean, median
 
 from dense_armor_ros.offline.tables import Table
 from dense_armor_ros.offline.wording import rate
+from tools.simulation.cell import TOUCH_POINTS
 
-from .outcome import Outcome
+from .outcome import FIRM_N, Outcome
 from .rows import Row
 
 Line = Mapping[str, Outcome]
@@ -28,6 +30,7 @@ FIGURES: dict[str, Callable[[Outcome], object]] = {
     "Drift alarms": lambda o: o.drift_alarms,
 }
 _SAME_IN_ALL = ("Touches", "Clamps")
+PUSH_BANDS_N = (0, 10, 20, 40, 80, math.inf)
 
 
 def totals(rows: Sequence[Row], results: Results) -> dict[str, Line]:
@@ -54,6 +57,33 @@ def table_of(title: str, results: Results, columns: Sequence[str]) -> Table:
             parts = [[str(figure(x[c])) if c in x else "" for c in columns] for x in lines.values()]
             cells.append(_side_by_side(parts))
     return Table([title, "Free min", *FIGURES], list(zip(*cells, strict=True)))
+
+
+def pushes_table(line: Line, columns: Sequence[str]) -> Table:
+    """The share of pushes that is found, by link and force."""
+    bands = list(pairwise(PUSH_BANDS_N))
+
+    def share(column: str, link: str, low: float, high: float) -> str:
+        pushes = line[column].pushes if column in line else []
+        found = [ok for push, ok in pushes if push.link == link and low <= push.force_n < high]
+        return f"{100 * mean(found):.0f}" if found else ""
+
+    cells = [
+        _side_by_side([[share(c, link, *band) for c in columns] for link in TOUCH_POINTS])
+        for band in bands
+    ]
+    titles = [f"From {low} N" if low else f"Under {high} N" for low, high in bands]
+    return Table(["Pushes found, %", *titles], list(zip(TOUCH_POINTS, *cells, strict=True)))
+
+
+def force_remarks(line: Line) -> Iterator[str]:
+    for outcome in line.values():
+        if errors := outcome.force_errors:
+            yield (
+                f"With a URDF and estimated gains, the newtons told for {len(errors)} simulated "
+                f"pushes at the tool, from {FIRM_N:.0f} N, have a median error of "
+                f"{median(errors):.0%}."
+            )
 
 
 def remarks(results: Results) -> Iterator[str]:
