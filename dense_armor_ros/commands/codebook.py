@@ -44,7 +44,10 @@ def run(args: argparse.Namespace) -> int:
     if args.plot is not None and Path(args.plot).suffix.lower() not in FORMATS:
         raise InputError(f"{args.plot}: a plot's name must end in one of {', '.join(FORMATS)}")
     options.check_outputs([args.plot, args.output], [*args.recordings, *args.params])
-    recordings = [open_recording(path, args.topic, own_labels=False) for path in args.recordings]
+    recordings = [
+        open_recording(path, args.topic, own_labels=False, columns=args.columns)
+        for path in args.recordings
+    ]
     check_usable(recordings, {**parameters, "features.type": "raw"})
     codebook = learn_codebook(recordings, build_codebook(parameters), parameters, args.signals)
     if args.plot:

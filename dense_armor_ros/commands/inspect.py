@@ -10,12 +10,13 @@ from ..offline.progress import progress
 from ..offline.tables import Table, printable, wrapped
 from ..offline.urdf_fit import check_urdf
 from ..recordings import open_recording
-from .options import warn
+from .options import add_columns_option, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recording", metavar="REC", help="a bag or a CSV file")
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
+    add_columns_option(parser)
     parser.add_argument("--label-topic", metavar="TOPIC", help="a std_msgs/String topic of labels")
     parser.add_argument("--labels", metavar="FILE", help="a CSV of start,end,label in seconds")
     parser.add_argument(
@@ -27,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.urdf:
         read_description(args.urdf)
-    recording = open_recording(args.recording, args.topic, args.label_topic, args.labels)
+    recording = open_recording(
+        args.recording, args.topic, args.label_topic, args.labels, columns=args.columns
+    )
     found = inspect_recording(recording, progress(recording, "reading"))
     fit = check_urdf(recording, {"urdf.path": args.urdf}) if args.urdf else None
     if args.json:

@@ -16,6 +16,7 @@ from ..estimator.parameters.files import parse_assignment, read_parameter_file
 from ..offline.preflight import check_usable
 from ..recordings import Recording, open_recording
 from ..recordings.incidents import is_incident, recordings_in
+from ..recordings.layouts import EXAMPLE
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,15 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         "recordings", nargs="+", metavar="REC", help="a bag, a CSV file or a folder of incidents"
     )
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
+    add_columns_option(parser)
+
+
+def add_columns_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--columns",
+        metavar="KEY=TITLE,...",
+        help=f"a table's own titles, with * for the joint, as in '{EXAMPLE}'",
+    )
 
 
 def add_recording_options(parser: argparse.ArgumentParser) -> None:
@@ -116,7 +126,7 @@ def open_recordings(args: argparse.Namespace, overrides: Mapping[str, Any]) -> l
         )
     labels = args.labels or [None] * len(paths)
     recordings = [
-        open_recording(path, topic=args.topic, label_topic=args.label_topic, labels=intervals)
+        open_recording(path, args.topic, args.label_topic, intervals, columns=args.columns)
         for path, intervals in zip(paths, labels, strict=True)
     ]
     if args.topic is None and "input.topic" in overrides:

@@ -22,6 +22,7 @@ from . import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recording", metavar="REC", help="a bag or a CSV file")
     parser.add_argument("--topic", help="the JointState topic to read, when a bag has several")
+    options.add_columns_option(parser)
     parser.add_argument(
         "--rate",
         type=options.number_between(0.001, 1000.0),
@@ -48,7 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    recording = open_recording(args.recording, args.topic, args.label_topic, args.labels)
+    recording = open_recording(
+        args.recording, args.topic, args.label_topic, args.labels, columns=args.columns
+    )
     with ros_session(args.ros_args) as session:
         from ..ros.player import Playback, Player
         from ..ros.watcher import Watcher

@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..estimator.errors import InputError
 from ..estimator.text import from_cell
-from .rostopic import is_rostopic_header
-from .table import Table, check_seconds, find_table, split_unit
+from .table import NoHeader, Table, check_seconds, split_unit
 from .topics import joint_topic
 
 _PLOTJUGGLER_TIME = "__time"
@@ -33,20 +31,33 @@ class Columns:
     label: int | None
     payload: int | None
     expect_contact: int | None
+    per_second: float = 1.0
+    """How many of the time column's units make a second."""
 
 
-def find_header(path: Path) -> Table:
-    """The first row with a time and a joint's field; a title row may well mention either."""
-    expected = "a time column and <joint>/effort columns"
-    try:
-        return find_table(path, _is_header, expected)
-    except InputError:
-        # Half a header lets `read_columns` say which half is missing.
-        return find_table(path, lambda row: len(row) > 1 and _has_joint(row), expected)
+def is_header(row: list[str]) -> bool:
+    """Whether it has a time and a joint's field; a title row may well mention either."""
+    return _has_time(row) and _has_joint(row)
 
 
-def _is_header(row: list[str]) -> bool:
-    return (_has_time(row) and _has_joint(row)) or is_rostopic_header(row)
+def is_half_a_header(row: list[str]) -> bool:
+    """`read_columns` says which half is missing."""
+    return len(row) > 1 and _has_joint(row)
+
+
+def annotations(table: Table) -> tuple[int | None, int | None, int | None]:
+    """The columns of the label, the payload and `expect_contact`, which any table may have."""
+    titles = [from_cell(split_unit(cell)[0]).lower() for cell in table.header]
+
+    def column(pattern: str) -> int | None:
+        found = [i for i, title in enumerate(titles) if re.fullmatch(pattern, title)]
+        if len(found) > 1:
+            place = f"{table.path}: line {table.header_line}"
+            raise InputError(f"{place}: column {table.header[found[1]]!r} appears twice")
+        return found[0] if found else None
+
+    label = column("label" if "label" in titles else "labels")
+    return label, column("payload"), column("expect[ _-]?contact")
 
 
 def _has_time(row: list[str]) -> bool:
@@ -64,22 +75,22 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
     index: dict[str, int] = {}
     owners: list[str] = []
     for column, title in enumerate(titles):
-        key = re.sub(r"^expect[ -]?contact$", "expect_contact", title.lower())
+        key = title.lower()
         match = _JOINT_COLUMN.fullmatch(title)
         if match:
             key = f"{match[1]}/{match[2]}".lower()
             if match[2].lower() == "effort":
                 owners.append(match[1])
-        if key in index and (match or key in ("time", "label", "payload", "expect_contact")):
+        if key in index and (match or key == "time"):
             raise InputError(f"{place}: column {title!r} appears twice")
         index[key] = column
 
     time = index.get("time", index.get(_PLOTJUGGLER_TIME))
     if time is None:
-        raise InputError(f"{place}: no 'time' column; the first is {table.header[0]!r}")
+        raise NoHeader(f"{place}: no 'time' column; the first is {table.header[0]!r}")
     check_seconds(table, time)
     if not owners:
-        raise InputError(f"{place}: no <joint>/effort column; efforts are required")
+        raise NoHeader(f"{place}: no <joint>/effort column; efforts are required")
 
     stamped = [(m[1] or "").removesuffix("/") for m in map(_STAMP_COLUMN.fullmatch, titles) if m]
     exported = _PLOTJUGGLER_TIME in index or all(_is_exported(one, stamped) for one in owners)
@@ -96,6 +107,7 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
         found = tuple(index.get(f"{owner.lower()}/{name}") for owner in owners)
         return found if any(column is not None for column in found) else ()
 
+    label, payload, expect_contact = annotations(table)
     return Columns(
         exported=exported,
         topic=topic if prefix else None,
@@ -105,9 +117,9 @@ def read_columns(table: Table, topic: str | None, warnings: list[str]) -> Column
         effort=tuple(index[f"{owner.lower()}/effort"] for owner in owners),
         position=field("position"),
         velocity=field("velocity"),
-        label=index.get("label", index.get("labels")),
-        payload=index.get("payload"),
-        expect_contact=index.get("expect_contact"),
+        label=label,
+        payload=payload,
+        expect_contact=expect_contact,
     )
 
 

@@ -13,34 +13,90 @@ from ..estimator.labels import canonical
 from ..estimator.sample import JointSample
 from ..estimator.text import from_cell
 from ..wire.reading import sample_with
-from .columns import Columns, find_header, read_columns
+from .columns import Columns, is_half_a_header, is_header, read_columns
 from .labelling import LabelReader
+from .layouts import EXAMPLE, find_described, known_layout, parse_columns, read_layout
 from .plain_lines import DECIMAL_COMMA, PlainLines
 from .recording import Labelled, Recording
+from .ros2_echo import EchoRows, is_echoed_row
 from .rostopic import RostopicRows, is_rostopic_header
-from .table import NOT_AVAILABLE, MalformedRows, Table, decimal_mark, is_remark, parse_number
+from .table import (
+    NOT_AVAILABLE,
+    MalformedRows,
+    NoHeader,
+    Table,
+    decimal_mark,
+    find_table,
+    is_remark,
+    parse_number,
+    read_text,
+)
+
+COLUMNS_FILE = "columns.txt"
 
 _UNLIKELY_STEP_S = 1.0
+_OTHER_UNIT = "convert it, or give its unit, as in --columns time_unit=ms"
 _TRUTHS = dict.fromkeys(("1", "true", "yes"), 1) | dict.fromkeys(
     ("0", "false", "no", *NOT_AVAILABLE), 0
 )
 
 
-def open_csv(path: Path, topic: str | None, own_labels: bool) -> Recording:
-    """Check the header and the first rows now; the rest is checked as it is read."""
+def open_csv(path: Path, topic: str | None, own_labels: bool, named: str | None) -> Recording:
+    """Check the header and the first rows now; the rest is checked as it is read.
+
+    `named` describes the columns. So does `COLUMNS_FILE`, for the unknown tables in its folder.
+    """
+    if named is not None:
+        return _open_described(path, own_labels, named, "--columns")
+    try:
+        return _open_known(path, topic, own_labels)
+    except NoHeader as error:
+        if (beside := path.with_name(COLUMNS_FILE)).is_file():
+            return _open_described(path, own_labels, read_text(beside), str(beside))
+        raise InputError(
+            f"{error}. Name this table's columns, with * for the joint, as in --columns "
+            f"'{EXAMPLE}', or by number, as in time=1,effort=2-7. To do so once for the whole "
+            f"folder, put that text in {beside}"
+        ) from None
+
+
+def _open_known(path: Path, topic: str | None, own_labels: bool) -> Recording:
     warnings: list[str] = []
-    table = find_header(path)
+    expected = "a time column and <joint>/effort columns"
+    try:
+        table = find_table(path, _is_known_header, expected)
+    except NoHeader:
+        table = find_table(path, lambda row: is_half_a_header(row) or is_echoed_row(row), expected)
+        if is_echoed_row(table.header):
+            echo = EchoRows(replace(table, header_line=table.header_line - 1), warnings)
+            return Recording(path, echo.read, warnings=warnings)
     if is_rostopic_header(table.header):
         export = RostopicRows(table, own_labels, warnings)
         labelled = export.label is not None and any(label for _, label in export.read())
         return Recording(path, export.read, None, None, labelled, warnings)
-    columns = read_columns(table, topic, warnings)
+    if known_layout(table.header) and not is_header(table.header):
+        return _recording(table, read_layout(table, {}, warnings), own_labels, warnings)
+    return _recording(table, read_columns(table, topic, warnings), own_labels, warnings)
+
+
+def _is_known_header(row: list[str]) -> bool:
+    return is_header(row) or is_rostopic_header(row) or known_layout(row) is not None
+
+
+def _open_described(path: Path, own_labels: bool, text: str, source: str) -> Recording:
+    warnings: list[str] = []
+    given = parse_columns(text, source)
+    table = find_described(path, given)
+    return _recording(table, read_layout(table, given, warnings), own_labels, warnings)
+
+
+def _recording(table: Table, columns: Columns, own_labels: bool, warnings: list[str]) -> Recording:
     if not own_labels:
         columns = replace(columns, label=None)
     rows = _Rows(table, columns, warnings)
     rows.probe()
     labelled = columns.label is not None and any(label for _, label in rows.read())
-    return Recording(path, rows.read, columns.topic, None, labelled, warnings)
+    return Recording(table.path, rows.read, columns.topic, None, labelled, warnings)
 
 
 class _Rows:
@@ -61,17 +117,18 @@ class _Rows:
         self._mark = decimal_mark(
             row[i] for _, row in head for i in self._numeric if i < min(len(row), width)
         )
-        times = [values[0] for values in self._table.parse_head(head, self._parse)]
+        parsed = self._table.parse_head(head, self._parse)
+        times = [values[0] / self._columns.per_second for values in parsed]
         if not any(abs(time) < MAX_TIME_S for time in times):
             raise InputError(
                 f"{path}: line {head[0][0]}: the time {times[0]:.6g} is not in seconds; "
-                "convert the time column"
+                f"{_OTHER_UNIT}"
             )
         steps = [later - earlier for earlier, later in pairwise(times)]
         if steps and min(steps) >= _UNLIKELY_STEP_S:
             self._warnings.append(
                 f"{path}: the first rows are {min(steps):g} s or more apart; if the time is in "
-                "milliseconds or counts the rows, convert it to seconds"
+                f"milliseconds or counts the rows, {_OTHER_UNIT}"
             )
 
     def read(self) -> Iterator[Labelled]:
@@ -105,7 +162,7 @@ class _Rows:
                 last_text = row[columns.label]
                 label = labels.read(last_text, f"{self._table.path}: line {line}")
             sample = sample_with(
-                time,
+                time / columns.per_second,
                 joints,
                 effort,
                 position or None,
@@ -159,7 +216,8 @@ class _Rows:
         return not is_remark(row) and any(not isnan(self._number(cell)) for cell in row)
 
     def _time(self, row: list[str]) -> float:
-        return self._number(row[self._columns.time]) if self._columns.time < len(row) else nan
+        column = self._columns.time
+        return self._number(row[column]) / self._columns.per_second if column < len(row) else nan
 
     def _number(self, cell: str) -> float:
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..estimator.errors import InputError
 from .bags.files import is_bag
 from .csv_recording import open_csv
-from .incidents import with_mark
+from .incidents import is_incident, with_mark
 from .intervals import label_with_intervals
 from .recording import Recording
 
@@ -18,11 +18,12 @@ def open_recording(
     labels: str | os.PathLike[str] | None = None,
     *,
     own_labels: bool = True,
+    columns: str | None = None,
 ) -> Recording:
     """Open a bag or a CSV file. `labels` is a file of intervals, which replace its own labels.
 
-    Without `own_labels`, the recording's own are not read at all. Raises `InputError` on bad
-    input, here or while the recording is read.
+    Without `own_labels`, the recording's own are not read at all. `columns` names those of a
+    table, as `--columns` does. Raises `InputError` on bad input, here or while it is read.
     """
     if labels is not None and label_topic is not None:
         raise InputError("give either --labels or --label-topic, not both")
@@ -35,7 +36,9 @@ def open_recording(
         if is_bag(source):
             recording = _open_bag(source, topic, label_topic, own_labels)
         else:
-            recording = open_csv(source, topic, own_labels)
+            recording = open_csv(
+                source, topic, own_labels, None if is_incident(source) else columns
+            )
             recording = with_mark(recording) if own_labels else recording
             if label_topic is not None and not recording.labelled:
                 raise InputError(

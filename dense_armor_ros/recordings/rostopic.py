@@ -14,7 +14,7 @@ from ..estimator.labels import canonical
 from ..estimator.sample import JointSample
 from .labelling import LabelReader
 from .recording import Labelled, warn_once
-from .table import MalformedRows, Table, decimal_mark, is_remark, parse_number
+from .table import MalformedRows, Table, decimal_mark, is_name, is_remark, parse_number
 
 _ITEM = re.compile(r"field\.(name|position|velocity|effort)(\d+)")
 _ARRAYS = ("effort", "position", "velocity")
@@ -58,7 +58,7 @@ class RostopicRows:
         head = table.head(warnings)
         first = self._columns["name"][0]
         self._mark = decimal_mark(
-            cell for _, row in head for cell in row[first : self._end] if not _is_name(cell)
+            cell for _, row in head for cell in row[first : self._end] if not is_name(cell)
         )
         table.parse_head(head, self._sample)
 
@@ -94,7 +94,7 @@ class RostopicRows:
             return None
         names = [row[i].strip() for i in columns["name"]]
         # Joints may be named by numbers, but a mixture is a shorter message, padded with blanks.
-        if not all(names) or len(set(map(_is_name, names))) > 1:
+        if not all(names) or len(set(map(is_name, names))) > 1:
             return None
         try:
             effort, position, velocity = (
@@ -111,7 +111,7 @@ class RostopicRows:
         cells = [cell.strip() for cell in row[self._columns["name"][0] : self._end]]
         while cells and not cells[-1]:
             cells.pop()
-        names = list(takewhile(_is_name, cells))
+        names = list(takewhile(is_name, cells))
         return names, cells[len(names) :]
 
     def _is_full_message(self, row: list[str]) -> bool:
@@ -136,11 +136,6 @@ class RostopicRows:
 
 def _cell(row: list[str], column: int | None) -> str:
     return row[column].strip() if column is not None and column < len(row) else ""
-
-
-def _is_name(cell: str) -> bool:
-    text = cell.strip().lower()
-    return not re.fullmatch(r"[-+\N{MINUS SIGN}]?([\d.,' ]+(e[-+]?\d+)?|nan|inf)?", text)
 
 
 def _seconds(cell: str) -> float:

@@ -33,6 +33,10 @@ _Parsed = TypeVar("_Parsed")
 _Rows = list[tuple[int, list[str]]]
 
 
+class NoHeader(InputError):
+    """The file is text, but not a table of the kind that was looked for."""
+
+
 @dataclass(frozen=True)
 class Table:
     """A CSV file whose header has been found."""
@@ -126,7 +130,13 @@ def find_table(
                     return Table(path, separator, header, number)
     if not first:
         raise InputError(f"{path}: the file is empty")
-    raise InputError(f"{path}: no header row with {expected}; {first}")
+    raise NoHeader(f"{path}: no header row with {expected}; {first}")
+
+
+def read_text(path: Path) -> str:
+    """A short file, in the encoding of the tables."""
+    with _text(path) as file:
+        return file.read(_MAX_HEADER_CHARACTERS)
 
 
 @contextmanager
@@ -162,6 +172,12 @@ def is_remark(row: list[str]) -> bool:
     if not any(map(str.strip, row)):
         return True
     return row[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(row[0])
+
+
+def is_name(cell: str) -> bool:
+    """Whether a cell is neither blank nor a number, however that is written."""
+    text = cell.strip().lower()
+    return not re.fullmatch(r"[-+\N{MINUS SIGN}]?([\d.,' ]+(e[-+]?\d+)?|nan|inf)?", text)
 
 
 def is_ambiguous(cell: str) -> bool:
