@@ -221,6 +221,8 @@ class EstimatorNode(ModelNode):
             self._recorder.input_stopped()
         self._update_conditions()
         self._heartbeat.repeat_conditions(self._joint_speed())
+        if self._estimate.status != NO_DATA and (reading := estimator.intake.latest):
+            self._heartbeat.repeat_residual(estimator.joints, reading.position, self._estimate)
         if heartbeat_due:
             self._heartbeat.repeat_clear()
         self.saver.poll(estimator)
