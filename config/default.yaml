@@ -324,24 +324,39 @@
 
     # The rest are the guard's. A list set here replaces the preset's.
 
-    # Actions, of any type, whose goals are all cancelled at a stop and while it lasts. (list of
-    # text; read-only while running)
+    # Actions, of any type, whose goals are all cancelled at a stop and while it lasts. Empty finds
+    # the trajectory actions in the guard's namespace. (list of text; read-only while running)
     # cancel_actions: []
 
-    # std_srvs/Trigger services that are called once at each stop. (list of text; read-only while
-    # running)
+    # Services that are called at each stop: a Trigger, an Empty, or a SetBool, which is sent true,
+    # and false at the resume. (list of text; read-only while running)
     # trigger_services: []
 
-    # A controller's control_msgs/SpeedScalingFactor topic, which is sent the speed scale. (text;
-    # read-only while running)
+    # Controllers that are deactivated if the robot does not stop, and activated at the resume. An
+    # arm may fall when an effort controller is deactivated. (list of text; read-only while running)
+    # stop_controllers: []
+
+    # The node that switches stop_controllers. (text; read-only while running)
+    # controller_manager: "controller_manager"
+
+    # An arm that moves this long after a stop is an error, and every request is repeated. After
+    # half as long again, stop_controllers are deactivated. (number, 0.1 to 60)
+    # stop_timeout_s: 1.0
+
+    # Joint speed, in the driver's unit, up to which the arm stands. (number, at least 0)
+    # still_speed: 0.02
+
+    # A controller's control_msgs/SpeedScalingFactor topic, which is sent the speed scale.
+    # ~/speed_scale says that a controller of your own follows that topic. (text; read-only while
+    # running)
     # speed_scaling_topic: ""
 
     # A stop ends by ~/resume, or with automatic also after a second without a cause. After a
     # collision it is always manual. (manual, automatic)
     # resume: "manual"
 
-    # Speed scale while warming up, unfamiliar or adapting, and under ~/override. (number, 0.01 to
-    # 1)
+    # Speed scale while warming up, unfamiliar, adapting or insensitive, and under ~/override.
+    # (number, 0.01 to 1)
     # slow_scale: 0.25
 
     # Joint speed, in the driver's unit, that slow motion may not stay above. 0 is no check.
@@ -354,5 +369,16 @@
     # Silence of the estimator that stops the robot. (number, 0.1 to 60)
     # estimator_timeout_s: 0.25
 
-    # Log each stop, and make none. (bool; read-only while running)
+    # The FollowJointTrajectory action of ~/retreat. Empty takes the one among cancel_actions that
+    # last had a goal. (text; read-only while running)
+    # retreat_action: ""
+
+    # The furthest that any joint moves in one ~/retreat, in the driver's unit. (number, 0.002 to
+    # 10)
+    # retreat_distance: 0.1
+
+    # Speed of the fastest joint in a ~/retreat, in the driver's unit. (number, 0.01 to 100)
+    # retreat_speed: 0.05
+
+    # Log each stop, and make none. (bool)
     # shadow: false

@@ -69,6 +69,15 @@ OUTPUTS = {
         "At least at 20 Hz, and on every change: the [conditions](#conditions) that hold, joined "
         "by commas.",
     ),
+    "~/residual": (
+        "sensor_msgs/JointState",
+        "At least at 20 Hz while there is input, for the guard's retreat: the positions, and as "
+        "effort the residual. What is not known is empty, and there is no stamp.",
+    ),
+    "~/alarm_level": (
+        "std_msgs/Float64MultiArray",
+        "With `~/residual`, and in its order: the residual at which each joint would alarm.",
+    ),
     "~/joint_speed": (
         "std_msgs/Float64",
         "At least at 20 Hz while it is known: the speed of the fastest joint, in the driver's "
@@ -252,7 +261,7 @@ def reference():
         *parameter_tables(),
         "## The guard",
         "A node of its own, named `guard`. [The guard](guard.md) explains it, and lists its topics "
-        "and its service.",
+        "and its services.",
         parameter_table(GUARD_SCHEMA.values()),
         "## Messages",
     ]

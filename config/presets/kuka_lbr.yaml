@@ -13,5 +13,15 @@
       - /lbr/joint_trajectory_controller/follow_joint_trajectory
       - /lbr/execute_trajectory
       - /lbr/move_action
+      - /lbr/sequence_move_group
+    trigger_services: [/lbr/servo_node/pause_servo]
+    controller_manager: /lbr/controller_manager
+    # All of these command positions. Those for torque and wrench are left out.
+    stop_controllers:
+      - joint_trajectory_controller
+      - forward_position_controller
+      - lbr_joint_position_command_controller
+      - twist_controller
+      - admittance_controller
     # From Jazzy on. Humble's controller cannot scale: there, set slow_speed_limit.
     speed_scaling_topic: /lbr/joint_trajectory_controller/speed_scaling_input

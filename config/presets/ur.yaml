@@ -18,9 +18,20 @@
       - scaled_joint_trajectory_controller/follow_joint_trajectory
       - joint_trajectory_controller/follow_joint_trajectory
       - passthrough_trajectory_controller/follow_joint_trajectory
+      - motion_primitive_forward_controller/motion_sequence
+      - trajectory_until_node/execute
       - execute_trajectory
       - move_action
-    # This also stops motion that no action commands. dashboard_client/play undoes it.
-    trigger_services: [dashboard_client/pause]
+      - sequence_move_group
+    # The dashboard's pause stops any motion, and play undoes it. In local mode it may be refused.
+    trigger_services: [dashboard_client/pause, servo_node/pause_servo]
+    # Not forward_effort_controller or force_mode_controller, which command no position or speed.
+    stop_controllers:
+      - scaled_joint_trajectory_controller
+      - joint_trajectory_controller
+      - passthrough_trajectory_controller
+      - motion_primitive_forward_controller
+      - forward_position_controller
+      - forward_velocity_controller
     # No speed_scaling_topic: these controllers overwrite it with the pendant's speed slider.
     # Lower that slider to warm up, and set slow_speed_limit.

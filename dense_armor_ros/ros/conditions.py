@@ -24,9 +24,10 @@ DROPPED_SAMPLES = "dropped_samples"
 LATCHED = "latched"
 EFFORT_LIMIT = "effort_limit"
 EXPECTED_CONTACT = "expected_contact"
+INSENSITIVE = "insensitive"
 PAST_COLLISION = "past_collision"
 
-SLOW = frozenset({WARMING_UP, UNFAMILIAR, ADAPTING})
+SLOW = frozenset({WARMING_UP, UNFAMILIAR, ADAPTING, INSENSITIVE})
 """Only motion ends these, so the robot has to go on, slowly."""
 HARMLESS = frozenset({EXPECTED_CONTACT, PAST_COLLISION})
 """No reason to slow down. Every word in neither set is a reason to stop."""
@@ -42,6 +43,7 @@ MEANINGS = {
     WARMING_UP: "The status, or no label can be given yet.",
     UNFAMILIAR: "The status.",
     ADAPTING: "The status.",
+    INSENSITIVE: "The moving arm could not feel a force of `contact.require_n` at the tool.",
     EXPECTED_CONTACT: "Stands in for `contact` while `~/expect_contact` excuses it.",
     PAST_COLLISION: "There has been a collision since the node started. It alone leaves "
     "`~/clear_to_move` true.",

@@ -8,14 +8,13 @@ from action_msgs.srv import CancelGoal
 from rclpy.node import Node
 from rclpy.qos import qos_profile_action_status_default
 from rclpy.serialization import deserialize_message
-from std_srvs.srv import Trigger
 
 from ..messages import check_topic
+from .graph import CANCEL
+from .service import LATE, PATIENCE_S, Service
 
-PATIENCE_S = 1.0
-"""A target that takes longer to answer, or to end a goal, is reported."""
+UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 _CANCEL_EVERY_S = 0.1
-_UNFINISHED = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 
 
 class Target:
@@ -23,57 +22,73 @@ class Target:
 
     _repeat_s = math.inf
 
-    def __init__(self, node: Node, kind: type, name: str, suffix: str = "") -> None:
-        self.name = node.resolve_topic_name(check_topic(name))
+    def __init__(self, name: str, service: Service) -> None:
+        self.name, self.service = name, service
         self.failure = ""
         """What went wrong at the latest stop."""
-        self._client = node.create_client(kind, name + suffix)
-        self._request = self._client.srv_type.Request()
-        self._answer: Any = None
-        self._sent_at = 0.0
         self._due_at = math.inf
 
-    @property
-    def present(self) -> bool:
-        return self._client.service_is_ready()
-
-    @property
-    def unanswered(self) -> bool:
-        return self._answer is not None and not self._answer.done()
-
     def ask(self, now: float) -> None:
-        self.failure, self._due_at = "", now
+        self.failure = ""
+        self.repeat(now)
+
+    def repeat(self, now: float) -> None:
+        self._due_at = now
         self._send_if_due(now)
 
-    def release(self) -> None:
+    def release(self, now: float) -> None:
         self._due_at = math.inf
 
     def poll(self, now: float) -> None:
-        if self.unanswered and now - self._sent_at > PATIENCE_S:
-            self.failure = f"did not answer within {PATIENCE_S:g} s"
-        elif self._answer is not None and self._answer.done():
-            self.failure = self._refusal(self._answer.result()) or self.failure
-            self._answer = None
-        if not self.unanswered or now - self._sent_at > PATIENCE_S:
+        if (answer := self.service.take()) is not None:
+            self.failure = self._refusal(answer) or self.failure
+        elif self.service.is_late(now):
+            self.failure = LATE
+        if not self.service.unanswered or self.service.is_late(now):
             self._send_if_due(now)
 
     def _send_if_due(self, now: float) -> None:
-        if now >= self._due_at and self.present:
-            if self.unanswered:
-                self._client.remove_pending_request(self._answer)
-            self._answer, self._sent_at = self._client.call_async(self._request), now
+        if now >= self._due_at and self.service.present:
+            self.service.send(self._request(), now)
             self._due_at = now + self._repeat_s
+
+    def _request(self) -> Any:
+        return self.service.request()
 
     def _refusal(self, response: Any) -> str:
         raise NotImplementedError
 
 
-class TriggerTarget(Target):
-    def __init__(self, node: Node, name: str) -> None:
-        super().__init__(node, Trigger, name)
+class ServiceTarget(Target):
+    """A `Trigger` or an `Empty`, or a `SetBool`, which is a pause that `release` undoes."""
 
-    def _refusal(self, response: Trigger.Response) -> str:
-        return "" if response.success else f"refused: {response.message[:200]!r}"
+    def __init__(self, node: Node, name: str) -> None:
+        service = Service(node, name, "Trigger", "Empty", "SetBool")
+        super().__init__(service.name, service)
+        self.paused = False
+
+    @property
+    def is_pause(self) -> bool:
+        return self.service.kind == "SetBool"
+
+    def ask(self, now: float) -> None:
+        self.paused = True
+        super().ask(now)
+
+    def release(self, now: float) -> None:
+        super().release(now)
+        if self.is_pause and self.paused:
+            self.paused = False
+            self.repeat(now)
+        self.paused = False
+
+    def _request(self) -> Any:
+        return self.service.request(data=self.paused) if self.is_pause else self.service.request()
+
+    def _refusal(self, response: Any) -> str:
+        if getattr(response, "success", True):
+            return ""
+        return f"refused: {response.message[:200]!r}"
 
 
 class ActionTarget(Target):
@@ -82,8 +97,11 @@ class ActionTarget(Target):
     _repeat_s = _CANCEL_EVERY_S
 
     def __init__(self, node: Node, name: str) -> None:
-        super().__init__(node, CancelGoal, name, "/_action/cancel_goal")
+        name = node.resolve_topic_name(check_topic(name))
+        super().__init__(name, Service(node, name + CANCEL, "CancelGoal"))
+        self.service.connect("action_msgs/srv/CancelGoal")
         self._status: bytes | None = None
+        self._goals: list[GoalStatus] = []
         self._unfinished_since: dict[bytes, float] = {}
         # Raw, since the list can be long and matters only during a stop.
         node.create_subscription(
@@ -93,6 +111,14 @@ class ActionTarget(Target):
             qos_profile_action_status_default,
             raw=True,
         )
+
+    @property
+    def goals(self) -> list[GoalStatus]:
+        """Those that the server still remembers."""
+        if self._status is not None:
+            self._goals = deserialize_message(self._status, GoalStatusArray).status_list
+            self._status = None
+        return self._goals
 
     def ask(self, now: float) -> None:
         super().ask(now)
@@ -108,13 +134,10 @@ class ActionTarget(Target):
 
     def _watch_goals(self, now: float) -> None:
         """An rclpy server answers a refusal as it does a success, so only its goals can tell."""
-        if self._status is not None:
-            goals = deserialize_message(self._status, GoalStatusArray).status_list
-            ids = [bytes(one.goal_info.goal_id.uuid) for one in goals if one.status in _UNFINISHED]
-            if not self._unfinished_since.keys() >= set(ids):
-                self._due_at = now
-            self._unfinished_since = {one: self._unfinished_since.get(one, now) for one in ids}
-            self._status = None
+        ids = [bytes(one.goal_info.goal_id.uuid) for one in self.goals if one.status in UNFINISHED]
+        if not self._unfinished_since.keys() >= set(ids):
+            self._due_at = now
+        self._unfinished_since = {one: self._unfinished_since.get(one, now) for one in ids}
         if now - min(self._unfinished_since.values(), default=now) > PATIENCE_S:
             self.failure = self.failure or f"refused, or took over {PATIENCE_S:g} s, to end a goal"
 

@@ -9,17 +9,18 @@ from dense_armor_ros.ros.conditions import parse
 from dense_armor_ros.ros.guard.machine import Guard
 
 STOP_WORDS = ("contact", "collision", "effort_limit", "no_data", "dropped_samples", "latched")
-SLOW_WORDS = ("warming_up", "unfamiliar", "adapting")
+SLOW_WORDS = ("warming_up", "unfamiliar", "adapting", "insensitive")
 BEAT_S = 0.05
 
 
 class Cell:
     """A guard, an estimator that repeats itself at 20 Hz, and a clock."""
 
-    def __init__(self, **changes):
+    def __init__(self, scalable=True, **changes):
         self.now = 100.0
         defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
         self.guard = Guard(defaults | changes, self.now)
+        self.guard.scalable = scalable
 
     def run(self, seconds, words="", override=False, speed=None):
         """`None` for the words is silence. Returns the scale at the end."""
@@ -199,6 +200,98 @@ def test_shadow_ends_each_stop_by_itself_so_that_the_next_is_seen():
     assert cell.guard.order.causes == ()
 
 
+def test_shadow_switched_on_lets_a_stopped_robot_go_by_the_ramp_and_off_stops_it():
+    cell = running()
+    cell.run(0, "contact")
+    cell.guard.settings["shadow"] = True
+    assert 0.0 < cell.run(0.5, "contact") < 0.3
+    assert cell.run(2, "contact", speed=1.0) == 1.0
+    assert cell.guard.order.causes == ("contact",), "a robot that moves in shadow is no failed stop"
+    cell.guard.settings["shadow"] = False
+    assert cell.run(0, "contact") == 0.0
+    assert cell.run(5, speed=0.0) == 0.0
+
+
+@pytest.mark.parametrize("resume", ["manual", "automatic"])
+def test_a_warm_up_that_nothing_slows_waits_for_an_operator_each_time(resume):
+    cell = Cell(scalable=False, resume=resume)
+    cell.run(1, "no_data")
+    assert not cell.guard.allow_warm_up(cell.now), "there is no warm-up yet"
+    assert cell.run(5, "warming_up") == 0.0
+    assert not cell.resume()
+    assert cell.guard.allow_warm_up(cell.now)
+    assert cell.run(5, "warming_up") == 0.25
+    assert cell.run(5) == 1.0
+    assert cell.run(0.3, "warming_up") > 0.0, "as when a warm model's filters restart"
+    assert cell.run(0.3, "warming_up") == 0.0
+    assert cell.guard.order.causes == ("warm_up_not_allowed",)
+
+
+def test_allowing_a_warm_up_neither_ends_an_alarms_stop_nor_outlives_the_estimator():
+    cell = running(scalable=False)
+    cell.run(1, "contact")
+    cell.run(1, "warming_up")
+    assert cell.guard.allow_warm_up(cell.now)
+    assert cell.run(1, "warming_up") == 0.0
+    assert cell.resume()
+    cell.run(1, None)
+    cell.run(1, "warming_up")
+    assert not cell.resume()
+
+
+def test_a_speed_limit_lets_a_warm_up_run_where_nothing_takes_the_scale():
+    assert running(scalable=False, slow_speed_limit=0.3).run(5, "warming_up", speed=0.2) == 0.25
+
+
+def test_a_tool_change_needs_no_override():
+    cell = running(resume="automatic")
+    assert cell.run(2, "contact", speed=0.0) == 0.0
+    assert cell.run(3, "warming_up", speed=0.0) == 0.25
+
+
+def test_a_second_estimator_stops_the_robot_until_an_operator_has_looked():
+    cell = running(resume="automatic")
+    cell.guard.second_estimator = True
+    assert cell.run(0) == 0.0 and not cell.resume()
+    cell.guard.second_estimator = False
+    assert cell.run(5) == 0.0 and cell.resume()
+
+
+def test_a_stop_that_works_is_timed_and_survives_a_blip_of_speed():
+    cell = running()
+    cell.run(1, speed=0.8)
+    cell.run(0.8, "contact", speed=0.8)
+    for seconds, speed in ((2, 0.01), (0.1, 0.1), (2, 0.0)):
+        cell.run(seconds, "contact", speed=speed)
+    assert cell.guard.check.took_s == pytest.approx(0.8, abs=0.06)
+    assert (cell.guard.order.causes, cell.triggers) == (("contact",), 1)
+
+
+@pytest.mark.parametrize("stands_first", [False, True])
+def test_an_arm_that_moves_in_a_stop_is_asked_again_and_then_deactivated(stands_first):
+    cell = running(resume="automatic")
+    cell.run(1, speed=0.8)
+    cell.run(0.95, "contact", speed=0.0 if stands_first else 0.8)
+    assert cell.triggers == 1
+    cell.run(0.3, "contact", speed=0.8)
+    assert (cell.triggers, cell.guard.order.deactivate) == (2, False)
+    cell.run(0.5, speed=0.8)
+    assert (cell.triggers, cell.guard.order.deactivate) == (3, True)
+    assert not cell.resume()
+    assert cell.run(5, speed=0.0) == 0.0
+    assert cell.guard.order.causes == ("contact", "did_not_stop")
+    assert cell.resume() and not cell.guard.order.deactivate
+
+
+@pytest.mark.parametrize(("speed", "deactivated"), [(0.8, True), (0.0, False)])
+def test_an_arm_that_was_moving_when_the_estimator_died_is_deactivated(speed, deactivated):
+    cell = running(stop_controllers=("forward",), resume="automatic")
+    cell.run(1, speed=speed)
+    cell.run(5, None)
+    assert (cell.guard.order.deactivate, cell.guard.order.manual) == (deactivated, deactivated)
+    assert cell.triggers == 1 + 2 * deactivated
+
+
 WORDS = st.frozensets(st.sampled_from([*STOP_WORDS, *SLOW_WORDS, "expected_contact"]), max_size=2)
 EVENTS = st.lists(
     st.tuples(
@@ -255,7 +348,8 @@ def test_no_order_of_events_moves_a_robot_that_should_stand_or_locks_one_up(chan
             triggers_when_moving = order.triggers
         elif before.state != "stopped":
             assert order.triggers == before.triggers + had_sample
-        assert order.triggers <= (triggers_when_moving + 1) * had_sample
+        if "did_not_stop" not in order.causes:
+            assert order.triggers <= (triggers_when_moving + 1) * had_sample
 
     cell.run(1, speed=0.0)
     assert cell.resume()

@@ -1,5 +1,6 @@
 """The guard's process over DDS. The test publishes the conditions, and serves the stop targets."""
 
+import json
 import signal
 import sys
 
@@ -11,13 +12,26 @@ require_ros()
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy import Parameter
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_action_status_default
+from rclpy.node import Node
+from rclpy.parameter_client import AsyncParameterClient
+from rclpy.qos import (
+    DurabilityPolicy,
+    QoSProfile,
+    ReliabilityPolicy,
+    qos_profile_action_status_default,
+)
 from rclpy.task import Future
 from std_msgs.msg import Bool, Float64, String
-from std_srvs.srv import Trigger
+from std_srvs.srv import Empty, SetBool, Trigger
 from support.live import COMMAND, ros_args
 
+from dense_armor_ros.ros.guard.graph import interface
+
+pytestmark = pytest.mark.slow
+
+KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 WITHOUT_OUR_MESSAGES = (
     sys.executable,
     "-c",
@@ -38,7 +52,18 @@ class Cell:
         node.create_timer(0.05, lambda: self.say(self.words))
         node.create_subscription(Float64, "guard/speed_scale", self._on_scale, 1000)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
-        self._resume = node.create_client(Trigger, "guard/resume")
+        self.state, self.speed, self.servo, self.empties = {}, None, [], []
+        speeds = node.create_publisher(Float64, "state_estimator/joint_speed", 1)
+        node.create_timer(
+            0.05, lambda: self.speed is None or speeds.publish(Float64(data=self.speed))
+        )
+        node.create_subscription(String, "guard/state", self._on_state, KEPT)
+        self._clients = {
+            name: node.create_client(Trigger, f"guard/{name}")
+            for name in ("resume", "allow_warm_up", "retreat")
+        }
+        node.create_service(SetBool, "pause_servo", self._on_pause_servo)
+        node.create_service(Empty, "stop_move", lambda _, done: self.empties.append(1) or done)
         node.create_service(CancelGoal, "arm/_action/cancel_goal", self._on_cancel)
         node.create_service(Trigger, "pause", self._on_pause)
         node.create_service(Trigger, "refuses", lambda *_: Trigger.Response(message="local mode"))
@@ -51,11 +76,19 @@ class Cell:
         self.words = words
         self._conditions.publish(String(data=words))
 
-    def resume(self):
-        self.until(self._resume.service_is_ready)
-        answer = self._resume.call_async(Trigger.Request())
+    def call(self, service):
+        self.until(self._clients[service].service_is_ready)
+        answer = self._clients[service].call_async(Trigger.Request())
         self.until(answer.done)
         return answer.result()
+
+    def resume(self):
+        return self.call("resume")
+
+    def add_node(self, name):
+        node = Node(name, namespace=self.probe.namespace)
+        self.probe.executor.add_node(node)
+        return node
 
     def run(self, scale=1.0):
         self.say("")
@@ -72,6 +105,13 @@ class Cell:
 
         self.reports.clear()
         return self.until(matching)[0]
+
+    def _on_state(self, message):
+        self.state = json.loads(message.data)
+
+    def _on_pause_servo(self, request, _):
+        self.servo.append(request.data)
+        return SetBool.Response(success=True)
 
     def _on_scale(self, message):
         self.scales.append(message.data)
@@ -97,7 +137,8 @@ def cell(module_lab):
     """As after a pip install."""
     targets = {
         "cancel_actions": "[absent_action,arm]",
-        "trigger_services": "[hangs,late,refuses,pause,pause]",
+        "trigger_services": "[hangs,late,refuses,pause,pause,pause_servo,stop_move,"
+        "probe/get_parameters]",
     }
     return Cell(module_lab, targets, WITHOUT_OUR_MESSAGES)
 
@@ -121,6 +162,7 @@ def test_a_single_alarming_message_reaches_each_target_past_the_bad_ones(cell):
         "late is missing",
         "hangs did not answer",
         "refuses refused: 'local mode'",
+        "get_parameters is a rcl_interfaces/srv/GetParameters, not a Trigger",
         "stopped: contact; call",
     )
     assert report.level == DiagnosticStatus.ERROR
@@ -130,6 +172,38 @@ def test_a_single_alarming_message_reaches_each_target_past_the_bad_ones(cell):
     calls = []
     cell.probe.node.create_service(Trigger, "late", lambda _, done: calls.append(1) or done)
     cell.until(lambda: calls)
+
+
+def test_each_service_is_called_by_its_type_and_a_pause_is_undone(cell):
+    cell.run()
+    cell.until(lambda: cell.servo[-1:] == [False])
+    empties = len(cell.empties)
+    cell.say("contact")
+    cell.until(lambda: cell.servo[-1] and len(cell.empties) == empties + 1)
+    cell.run()
+    cell.until(lambda: not cell.servo[-1])
+    assert len(cell.empties) == empties + 1
+
+
+def test_the_state_reaches_a_program_that_starts_late(cell):
+    cell.run()
+    cell.say("contact,unfamiliar")
+    cell.say("unfamiliar")
+    cell.until(lambda: cell.state["causes"] and not cell.state["active"])
+    late = []
+    cell.probe.node.create_subscription(String, "guard/state", late.append, KEPT)
+    state = json.loads(cell.until(lambda: late)[0].data)
+    assert all(isinstance(text, str) for text in state.pop("errors"))
+    assert state == {
+        "state": "stopped",
+        "causes": ["contact"],
+        "active": [],
+        "slow_for": ["unfamiliar"],
+        "needs": ["resume"],
+        "shadow": False,
+        "retreat": "",
+    }
+    assert "no FollowJointTrajectory action" in cell.call("retreat").message
 
 
 def test_a_goal_that_goes_on_after_its_cancel_is_reported(cell):
@@ -206,6 +280,87 @@ def test_shadow_logs_each_stop_and_makes_none(lab):
     assert "contact.threshold" not in cell.probe.process.log
 
 
+def test_shadow_is_switched_while_it_runs(lab):
+    cell = Cell(
+        lab, {"cancel_actions": "arm", "trigger_services": "[pause,pause_servo]", "shadow": True}
+    )
+    parameters = AsyncParameterClient(cell.probe.node, "guard")
+    cell.until(parameters.services_are_ready)
+    cell.say("contact")
+    cell.report("would have stopped", "contact")
+    parameters.set_parameters([Parameter("shadow", value=False)])
+    cell.until(lambda: cell.cancels and cell.pauses and cell.servo and cell.scales[-1] == 0.0)
+    parameters.set_parameters([Parameter("shadow", value=True)])
+    cell.until(lambda: cell.scales[-1] == 1.0 and cell.servo == [True, False])
+    cell.until(lambda: cell.state["shadow"])
+
+
+def test_an_arm_that_runs_on_is_an_error_and_one_that_stops_is_timed(lab):
+    cell = Cell(lab, {"trigger_services": "pause"})
+    cell.speed = 0.0
+    cell.run()
+    cell.speed = 0.8
+    cell.probe.spin(0.3)
+    cell.say("contact")
+    assert cell.report("the robot moved during the stop").level == DiagnosticStatus.ERROR
+    cell.until(lambda: cell.pauses >= 3)
+    cell.speed = 0.0
+    cell.probe.logged("s after the stop")
+
+
+def test_a_listener_neither_hides_that_nothing_obeys_nor_lets_a_warm_up_run(lab):
+    cell = Cell(lab, {})
+    cell.say("warming_up")
+    cell.until(lambda: "allow_warm_up" in cell.state.get("needs", ()))
+    assert "allow_warm_up" in cell.resume().message
+    assert cell.report("nothing obeys the guard").level == DiagnosticStatus.ERROR
+    assert set(cell.scales) == {0.0}
+    assert cell.call("allow_warm_up").success
+    cell.scale_becomes(0.25)
+
+
+def test_it_finds_the_trajectory_actions_of_its_own_namespace_only(lab):
+    cell, cancelled = Cell(lab, {}), set()
+    for name in ("other_arm/controller", "controller"):
+        cell.probe.node.create_service(
+            CancelGoal,
+            f"{name}/follow_joint_trajectory/_action/cancel_goal",
+            lambda _, answer, name=name: cancelled.add(name) or answer,
+        )
+    cell.probe.logged(f"found {cell.probe.namespace}/controller/follow_joint_trajectory")
+    cell.until(lambda: cancelled)
+    cell.run()
+    cell.until(lambda: cell.reports and cell.reports[-1].level == DiagnosticStatus.OK)
+    assert cancelled == {"controller"} and "other_arm" not in cell.probe.process.log
+
+
+def test_a_second_estimator_stops_the_robot_but_a_restarted_one_does_not(lab):
+    cell = Cell(lab, {"cancel_actions": "arm", "estimator_timeout_s": 1})
+    cell.run()
+    second = cell.probe.node.create_publisher(String, "state_estimator/conditions", 1)
+    assert cell.report("more than one estimator").level == DiagnosticStatus.ERROR
+    assert "second_estimator" in cell.resume().message
+    cell.probe.node.destroy_publisher(second)
+    cell.run()
+
+    cell.say = lambda _: None  # Its publisher stays listed, as a killed process's does.
+    cell.report("nothing is heard")
+    restarted = cell.probe.node.create_publisher(String, "state_estimator/conditions", 1)
+    cell.say = lambda words: restarted.publish(String(data=words))
+    cell.run()
+    assert cell.report("running").level == DiagnosticStatus.OK
+
+
+def test_the_log_names_the_setting_with_which_moveit_aborts_a_slowed_move(lab):
+    cell = Cell(lab, {"cancel_actions": "arm"})
+    move_group = cell.add_node("move_group")
+    cell.run()
+    cell.say("unfamiliar")
+    cell.probe.logged("trajectory_execution.execution_duration_monitoring")
+    move_group.declare_parameter("trajectory_execution.execution_duration_monitoring", False)
+    cell.until(lambda: "MoveIt" not in cell.report("slowed").message)
+
+
 def test_the_example_watchdog_stops_the_robot_when_the_guard_is_killed(lab):
     cell = Cell(lab, {})
     arguments = [*ros_args(cell.probe.namespace), "-r", "stop:=pause"]
@@ -216,10 +371,30 @@ def test_the_example_watchdog_stops_the_robot_when_the_guard_is_killed(lab):
     cell.until(lambda: cell.pauses > pauses)
 
 
-def test_the_controller_gets_the_scale_and_keeps_an_operators_earlier_one(lab):
-    messages = pytest.importorskip("control_msgs.msg", reason="control_msgs has no wheel")
-    if not (kind := getattr(messages, "SpeedScalingFactor", None)):
-        pytest.skip("this control_msgs has no SpeedScalingFactor")
+@pytest.fixture
+def kind():
+    """Of a controller's speed scale."""
+    names = (f"{one}/msg/SpeedScalingFactor" for one in ("control_msgs", "sim_arm_msgs"))
+    return next(filter(None, map(interface, names)), None) or pytest.skip("no SpeedScalingFactor")
+
+
+def test_a_late_best_effort_controller_gets_the_scale_and_a_recorder_is_none(lab, kind):
+    topic, factors = "controller/speed_scaling_input", []
+    cell = Cell(lab, {"speed_scaling_topic": topic})
+    cell.probe.node.create_subscription(kind, topic, lambda one: factors.append(one.factor), KEPT)
+    assert cell.report("has no controller that subscribes").level == DiagnosticStatus.ERROR
+    cell.run()
+    cell.say("unfamiliar")
+    cell.until(lambda: factors[-1:] == [0.25])
+    cell.probe.spin(2.5)  # Until the scale is no longer repeated for the recorder.
+    late = []
+    qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+    cell.add_node("controller").create_subscription(kind, topic, late.append, qos)
+    assert cell.until(lambda: late)[0].factor == 0.25
+    cell.until(lambda: not cell.state["errors"])
+
+
+def test_the_controller_gets_the_scale_and_keeps_an_operators_earlier_one(lab, kind):
     topic, kept = "/arm/speed_scaling_input", DurabilityPolicy.TRANSIENT_LOCAL
     qos, factors = QoSProfile(depth=100, durability=kept), []
     operator = lab.probe().node.create_publisher(kind, topic, qos)

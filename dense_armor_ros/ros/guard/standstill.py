@@ -1,0 +1,43 @@
+"""Whether a robot that was told to stop has done so. No ROS, and time is an argument."""
+
+import math
+
+SETTLES_S = 0.2
+"""Motion and standstill each count once they outweigh the other by this long, so noise does not."""
+
+
+class StopCheck:
+    """Watches one halt. `moving` is what was last heard of the arm, and `None` if nothing was."""
+
+    def __init__(self, now: float, moving: bool | None) -> None:
+        self.moves = moving is not False
+        self.strikes = 0
+        """How often the requests to stop were found to have failed."""
+        self.took_s: float | None = None
+        """From the stop to the first standstill, if the arm was moving."""
+        self._began = self._now = now
+        self._moved_at = now if moving else None
+        self._struck_at = -math.inf
+        self._moving_s = SETTLES_S * self.moves
+        self._stood = not self.moves
+
+    def strike(self, now: float, moving: bool | None, timeout_s: float) -> bool:
+        """Whether the stop has failed once more: late, or by the arm starting again."""
+        elapsed_s, self._now = now - self._now, now
+        if moving is None:
+            self._began = now
+            return False
+        self._moving_s += elapsed_s if moving else -elapsed_s
+        self._moving_s = min(max(self._moving_s, 0.0), SETTLES_S)
+        if moving:
+            self._moved_at = now
+            self.moves |= self._moving_s == SETTLES_S
+        elif self._moving_s == 0.0:
+            if not self._stood and self._moved_at is not None:
+                self.took_s = self._moved_at - self._began
+            self.moves, self._stood = False, True
+        failed = moving and self.moves and (self._stood or now - self._began > timeout_s)
+        if not failed or now - self._struck_at < timeout_s / 2:
+            return False
+        self.strikes, self._struck_at = self.strikes + 1, now
+        return True
