@@ -59,7 +59,7 @@ setup: $(ENV)
 	$(RUN) python $(KERNELS)
 
 $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
-		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/action/*) \
+		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/*/*) \
 		$(wildcard launch/*.py config/presets/*)
 	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
 

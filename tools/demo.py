@@ -1,4 +1,5 @@
-"""`make demo`: plays the shipped recording into the live node, then lets the guard stop an arm."""
+"""`make demo`: plays the shipped recording into the live node, then has the guard stop an arm and
+back it out."""
 
 import importlib.util
 import subprocess

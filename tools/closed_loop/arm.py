@@ -1,4 +1,4 @@
-"""The simulated arm under a trajectory controller, and a crate that it can run into. No ROS."""
+"""The simulated arm on a path or streamed positions, and a crate that it can run into. No ROS."""
 
 from dataclasses import dataclass, field
 
@@ -11,18 +11,24 @@ RATE_HZ = 100
 PERIOD_S = 1 / RATE_HZ
 BRAKING = 10.0  # rad/s², with which the controller follows a cancel or a new speed scale
 JERK_S = 0.06  # time over which acceleration builds
+LOOKAHEAD_S = 0.05  # time constant with which the drives follow streamed positions
 
 _TICKS = np.arange(round(PERIOD_S / TICK_S))
 
 
 @dataclass(frozen=True)
 class Move:
-    """The fields of a `MoveJoints` goal."""
+    """To these angles after a wait, within limits for the joint that moves furthest."""
 
     position: Array
     speed: float
     acceleration: float
     wait_s: float = 0.0
+
+    def path(self, origin: Array) -> Array:
+        """The position at each tick."""
+        step = self.position - origin
+        return origin + np.outer(_profile(float(np.abs(step).max()), self), step)
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,8 @@ class Arm:
         self.busy = False
         self._robot = Robot(Cell(rate_hz=RATE_HZ), position)
         self._rng = np.random.default_rng(seed)
-        self._target, self._speed = position, np.zeros(len(position))
+        self.target, self._speed = position, np.zeros(len(position))
+        self._streamed: Array | None = None
         self._depth = 0.0
 
     @property
@@ -74,10 +81,17 @@ class Arm:
         return float(np.abs(self._robot.data.qvel).max())
 
     def start(self, move: Move) -> None:
-        self._origin, self._step = self._target, move.position - self._target
-        self._shares = _profile(float(np.abs(self._step).max()), move)
-        self._progress, self._pace, self._pace_step = 0.0, self.scale, BRAKING / move.speed * TICK_S
+        self.follow(move.path(self.target), move.speed)
+
+    def follow(self, path: Array, top_speed: float) -> None:
+        """Replace whatever it follows by these positions, one for each tick of scaled time."""
+        self._path, self._streamed = path, None
+        self._progress, self._pace, self._pace_step = 0.0, self.scale, BRAKING / top_speed * TICK_S
         self._cancelled, self.busy = False, True
+
+    def stream(self, position: Array) -> None:
+        """Make for this position and stay there, whatever the scale."""
+        self._streamed, self.busy = position, False
 
     def cancel(self) -> None:
         """Brake along the path. The arm is `busy` until it stands."""
@@ -89,7 +103,7 @@ class Arm:
         time, targets = self.time, self._targets()
         speeds = np.diff(targets, axis=0) / TICK_S
         acceleration = (speeds[-1] - self._speed) / PERIOD_S
-        self._target, self._speed = targets[-1], speeds[-1]
+        self.target, self._speed = targets[-1], speeds[-1]
         force = self._touch() + push_n
         forces = {"tool": np.array([0.0, 0.0, force])} if force else None
         state = self._robot.step(targets[:-1], speeds, acceleration, forces=forces)
@@ -98,17 +112,24 @@ class Arm:
 
     def _targets(self) -> Array:
         """At each tick of this period, and at the first of the next."""
+        if self._streamed is not None:
+            # Critically damped, from the present target and its speed.
+            times = TICK_S * np.arange(len(_TICKS) + 1)[:, None] / LOOKAHEAD_S
+            error = self.target - self._streamed
+            rest = error + (error + self._speed * LOOKAHEAD_S) * times
+            return self._streamed + rest * np.exp(-times)
         if not self.busy:
-            return np.tile(self._target, (len(_TICKS) + 1, 1))
+            return np.tile(self.target, (len(_TICKS) + 1, 1))
         reach = self._pace_step * (_TICKS + 1)
         wanted = 0.0 if self._cancelled else self.scale
         paces = self._pace + np.clip(wanted - self._pace, -reach, reach)
         progress = self._progress + np.r_[0.0, np.cumsum(paces)]
         self._pace, self._progress = paces[-1], progress[-1]
         braked = self._cancelled and self._pace == 0.0
-        self.busy = self._progress < len(self._shares) and not braked
-        shares = np.interp(progress, np.arange(len(self._shares)), self._shares)
-        return self._origin + np.outer(shares, self._step)
+        self.busy = self._progress < len(self._path) and not braked
+        first = min(int(progress[0]), len(self._path) - 1)
+        near = self._path[first : first + len(_TICKS) + 2]
+        return np.column_stack([np.interp(progress - first, range(len(near)), q) for q in near.T])
 
     def _touch(self) -> float:
         """The crate's upward force on the tool, noted in the trace."""

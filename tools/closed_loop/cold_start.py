@@ -23,6 +23,7 @@ def cold_start(seconds: float, seed: int = 0, stand_s: float = 0.0, **settings) 
     """The guard's order at each sample. Nothing touches the arm, and `~/resume` is called once."""
     defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
     guard = Guard(defaults | settings, 0.0)
+    guard.scalable = True
     estimator, arm = StateEstimator(), Arm(START, seed=seed)
     completed, cancelled = 0, True
     while arm.time < seconds:

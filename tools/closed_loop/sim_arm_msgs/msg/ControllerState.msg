@@ -1,0 +1,3 @@
+string name
+# active or inactive
+string state
