@@ -28,7 +28,7 @@ def listed(values: Any) -> list[float]:
     """A list of its own, which beats an array at this size. Empty for `None`."""
     if values is None:
         return []
-    return values.tolist() if hasattr(values, "tolist") else list(values)
+    return list(values.tolist() if hasattr(values, "tolist") else values)
 
 
 @compiled
