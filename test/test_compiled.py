@@ -36,6 +36,13 @@ def test_every_kernel_is_in_use():
     assert quantile.__module__ == "dense_armor_ros.learners._quantile"
 
 
+def test_the_kernels_can_be_checked_without_the_packages_that_only_pip_has():
+    absent = "rosbags", "lz4", "backports", "river", "pinocchio"
+    hide = f"import sys; sys.modules.update(dict.fromkeys({absent}))"
+    ask = "from dense_armor_ros.compiled import *; print(unused_kernels())"
+    assert python_in(PACKAGE, "-c", f"{hide}; {ask}").stdout == "{}\n"
+
+
 def test_a_missing_a_stale_and_a_broken_kernel_are_each_named(copy):
     for built in copy.glob("learners/_knn.*.so"):
         built.unlink()

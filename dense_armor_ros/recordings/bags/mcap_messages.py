@@ -1,9 +1,15 @@
 """The inner loop of the MCAP walker: a run of message records."""
 
+from __future__ import annotations
+
 import struct
+from typing import TYPE_CHECKING
 
 from ...compiled import compiled
-from .stream import Message, Wanted
+
+# Its decompressors come with rosbags, and the check of the kernels must run without them.
+if TYPE_CHECKING:
+    from .stream import Message, Wanted
 
 MESSAGE = 0x05
 RECORD_HEAD = struct.Struct("<BQ")
