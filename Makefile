@@ -60,7 +60,7 @@ setup: $(ENV)
 
 $(ENV) $(KILTED): setup.cfg package.xml CMakeLists.txt tools/set_up.py tools/colcon-requirements.txt \
 		$(wildcard msg/* resource/* tools/closed_loop/sim_arm_msgs/*/*) \
-		$(wildcard launch/*.py config/presets/*)
+		$(wildcard launch/*.py config/*.rviz config/presets/*)
 	$(PYTHON) tools/set_up.py $(if $(filter $(KILTED),$@),--kilted)
 
 # The links of the simulated fleet. They take 400 MB, so the demo does not wait for them.

@@ -1,4 +1,4 @@
-"""The estimator and, if asked, the guard. Launch it once per arm, each in its own namespace."""
+"""The estimator and, if asked, the guard and RViz. Launch it once per arm, in its own namespace."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,8 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 
-PRESETS = Path(__file__).parents[1] / "config" / "presets"
+CONFIG = Path(__file__).parents[1] / "config"
+PRESETS = CONFIG / "presets"
 PARAMETERS = {
     "model": "model_path",
     "topic": "input.topic",
@@ -39,6 +40,9 @@ def generate_launch_description():
             argument(
                 "guard", "false", "Also start the guard, which stops the robot.", choices=switch
             ),
+            argument("rviz", "false", "Also show the robot and the force.", choices=switch),
+            argument("rviz_frame", "world", "RViz's fixed frame: any link of the robot."),
+            OpaqueFunction(function=viewer),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -46,6 +50,21 @@ def generate_launch_description():
 
 def argument(name, default, description, **options):
     return DeclareLaunchArgument(name, default_value=default, description=description, **options)
+
+
+def viewer(context):
+    given = context.launch_configurations
+    if given["rviz"].lower() != "true":
+        return []
+    return [
+        Node(
+            package="rviz2",
+            executable="rviz2",
+            arguments=["-d", str(CONFIG / "contact.rviz"), "-f", given["rviz_frame"]],
+            namespace=given["namespace"] or None,
+            parameters=[{"use_sim_time": given["use_sim_time"].lower() == "true"}],
+        )
+    ]
 
 
 def nodes(context):

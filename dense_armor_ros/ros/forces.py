@@ -81,7 +81,8 @@ class ForceOutputs:
         text.text = estimate.label if estimate.status == OK else estimate.status
         text.pose.position = _point(*self._tool)
         text.pose.position.z += _TEXT_ABOVE_M
-        text.scale.z = 0.06
+        # RViz takes x as the width of a space, which otherwise suits letters a metre high.
+        text.scale.x, text.scale.z = 0.03, 0.06
         if (contact := estimate.contact) and contact.newtons:
             length = min(max(_METRES_PER_NEWTON * contact.newtons, _ARROW_M[0]), _ARROW_M[1])
             tail = contact.point - contact.felt * (length / contact.newtons)

@@ -77,6 +77,13 @@ def test_replay_neither_hears_the_robot_nor_writes_the_model_of_a_dump(lab, mode
     assert model.read_bytes() == original
 
 
+@pytest.mark.skipif(bool(shutil.which("rviz2")), reason="RViz is installed")
+def test_asking_for_an_rviz_that_is_not_installed_stops_the_launch(lab):
+    process = launch(lab, "state_estimator", rviz=True)
+    assert process.wait() != 0
+    assert "package 'rviz2' not found" in process.log
+
+
 def test_a_missing_parameter_file_stops_the_launch(lab):
     process = launch(lab, "state_estimator", params_file="absent.yaml")
     assert process.wait() != 0

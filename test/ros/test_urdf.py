@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import yaml
 from support.needs_ros import require_ros
 
 require_ros()
@@ -12,6 +13,7 @@ from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64, String
 from support.described import GAINS, TEXT, pushed, untouched, urdf_file
+from support.live import CHECKOUT
 from visualization_msgs.msg import Marker, MarkerArray
 
 from dense_armor_ros.offline.training import train
@@ -60,6 +62,18 @@ def test_a_late_description_gives_a_trained_model_newtons(lab, tmp_path):
     tail, tip = (np.array([point.x, point.y, point.z]) for point in arrow.points)
     assert arrow.action == Marker.ADD and "wrist" in text.text
     assert (tip - tail) @ part.force[-1] > 0.9 * 60 * np.linalg.norm(tip - tail)
+
+
+def test_rvizs_configuration_names_the_topic_that_the_markers_come_on(lab):
+    configuration = yaml.safe_load((CHECKOUT / "config/contact.rviz").read_text(encoding="utf-8"))
+    displays = {one["Class"]: one for one in configuration["Visualization Manager"]["Displays"]}
+    topic = displays["rviz_default_plugins/MarkerArray"]["Topic"]["Value"]
+    probe, heard = lab.node({"urdf.path": urdf_file()}), []
+    probe.node.create_subscription(MarkerArray, topic, heard.append, 5)
+    for sample, _ in untouched().between(0, 20):
+        if not heard:
+            probe.send([sample])
+    assert {marker.header.frame_id for marker in heard[0].markers} == {"base"}
 
 
 def test_without_pinocchio_the_node_warns_once_and_answers(lab):
