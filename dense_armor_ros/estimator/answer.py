@@ -8,11 +8,9 @@ from .signals.residual import LOW
 
 
 @compiled
-def residual_and_alarm_level(
-    bands: Array, dead_bands: Array, scales: Array, threshold: float
-) -> tuple[Array, Array]:
+def residual_and_alarm_level(bands: Array, limits: Array, threshold: float) -> tuple[Array, Array]:
     """Fresh arrays for those two fields, at this contact threshold."""
-    return bands[LOW].copy(), dead_bands[LOW] + scales[LOW] * threshold
+    return bands[LOW].copy(), limits[1, LOW] + limits[2, LOW] * threshold
 
 
 @compiled

@@ -1,232 +1,172 @@
-"""The stages that a reading passes through, from the motion filter to the answer."""
+"""The stages that a reading passes through, from its features to the answer."""
 
+from math import inf
+from typing import Any
+
+from .alarm.episodes import Episodes
+from .alarm.latch import Latch
+from .alarm.limits import EffortLimits
+from .alarm.machine import Alarm
 from .answer import estimate_of, residual_and_alarm_level
-from .classifiers import build_codebook, retune
-from .detection.evidence import SUMMARY, evidence_of
-from .detection.history import Past
-from .detection.latch import Latch
-from .detection.novelty import NoveltyDetector
-from .dynamics.adaptation import ModelAdaptation
-from .dynamics.bank import PayloadBank
-from .dynamics.brakes import BrakeMonitor
-from .dynamics.generator import ResidualGenerator
-from .dynamics.mismatch import MismatchMonitor
-from .dynamics.relearning import Change, Relearning
+from .classifiers import retune
+from .explain.evidence import blame
+from .features import Observation, RawFeatures, ResidualFeatures
 from .intake.reading import Reading
-from .labels import CONTACT, FREE, NO_DATA, OK, UNKNOWN, WARMING_UP, is_alarm
+from .labels import ADAPTING, CONTACT, FREE, NO_DATA, OK, UNKNOWN
+from .model.rigid.stage import UrdfStage
 from .parameters import Parameters
-from .raw_pipeline import RawPipeline
-from .sample import DriftEvent, Estimate
-from .signals.motion import MotionFilter, MotionState
-from .signals.residual import Residual
-from .signals.units import AngleUnit
-from .status import Health, status_of
+from .sample import Array, Estimate, Values, drift_of
+from .teaching.history import Past
+from .teaching.teacher import Teaching
 
-UNFAMILIAR_DEVIATION = 4.0
-"""A predictive deviation of this many times the noise, on any joint, is unfamiliar ground."""
-
-_STILL_LEARNING = "still learning the arm; keep it moving through its task, or standing, untouched"
+# A loaded model goes on without a restart if no more than this many periods have passed.
+_RESUMING_PERIODS = 2.5
 
 
-def build_pipeline(joints: tuple[str, ...], parameters: Parameters, latch: Latch) -> RawPipeline:
-    """One that has learned nothing. Until the joints are known it has no stages to model them."""
-    raw = parameters["features.type"] == "raw" or not joints
-    return (RawPipeline if raw else Pipeline)(joints, parameters, latch)
-
-
-class Pipeline(RawPipeline):
-    """The pipeline of `features.type: residual` and `external`.
-
-    The filters run on every sample, and the slower checks on a tick 10 to 20 times a second.
-    """
+class Pipeline:
+    """One that has learned nothing. Until the joints are known it has no model of them."""
 
     def __init__(self, joints: tuple[str, ...], parameters: Parameters, latch: Latch) -> None:
-        super().__init__(joints, parameters, latch, SUMMARY)
-        self.angle_unit = AngleUnit(parameters["features.angle_unit"], joints)
-        self._build_stages()
+        self.joints, self.parameters, self.latch = joints, parameters, latch
+        self.urdf = UrdfStage()
+        self.arm: ResidualFeatures | None = None
+        """The features, unless they are raw."""
+        if joints and parameters["features.type"] != "raw":
+            self.arm = ResidualFeatures(joints, parameters, self.urdf)
+        self.features = self.arm or RawFeatures()
+        self.teaching = Teaching(len(joints), parameters)
+        self.alarm = Alarm(parameters)
+        self.limits = EffortLimits(parameters, joints)
+        self.episodes = Episodes()
+        self.clock = 0.0
+        """Seconds of input, which run on across gaps, restarts and saves."""
+        self.last_time: float | None = None
+        self.last_step_s = 0.0
 
     def step(
         self, reading: Reading, payload: str | None, label: str | None, expected: bool
     ) -> Estimate:
-        motion = self.filter_motion(reading)
-        residual = self.measure(reading, motion, payload, expected)
-        if self.ready:
-            self.brakes.update(motion, residual, self.bank.model.data.effort_size)
-        events = self._monitor(motion, residual) if motion.tick_s and self.ready else []
-        change = self.relearning.change
-        status = status_of(self._health(change))
-        known = status not in (WARMING_UP, NO_DATA)
-        evidence = evidence_of(residual, motion.moving) if known else None
-        decision = self._decide(reading, evidence)
-        alarmed = is_alarm(decision.label)
-        if self.parameters["learning.enabled"]:
-            self._learn(motion, residual, change, status, alarmed, CONTACT if expected else label)
-        events += self._learn_label(reading, evidence, None if expected else label)
-
-        fields = self._fields(reading.time, decision, status, reading.effort, evidence, events)
-        if known:
-            self._describe(fields, residual)
-            if self.urdf.observer:
-                fields |= self.urdf.report(
-                    motion, residual, self.generator, alarmed, self.parameters
-                )
-        elif fields["label"] == UNKNOWN:
-            reason = self.mismatch or self.brakes.cause or self.bank.problem
-            fields["reason"] = reason or _STILL_LEARNING
+        """Answer a reading, and then learn from it. Nothing is learned from `expected` contact."""
+        arm, parameters, clock = self.arm, self.parameters, self.clock
+        seen = self.features.observe(reading, payload, expected, clock)
+        fields = self._decide(reading.time, seen, reading.effort, reading.position)
+        alarmed, events = fields["verdict"] not in (FREE, UNKNOWN), []
+        if arm:
+            if seen.evidence is not None:
+                self._describe(fields, arm, alarmed)
+            state = arm.motion, arm.residual, seen.status, arm.ready, arm.novel
+            events = arm.learning.update(*state, alarmed, expected, label, clock, parameters)
+        label = None if expected else label
+        events += self.teaching.update(reading.time, seen.evidence, label, clock, parameters)
+        fields["effort"] = reading.effort
+        if events:
+            fields["events"], fields["drift"] = tuple(events), drift_of(events)
         return estimate_of(fields)
 
-    def filter_motion(self, reading: Reading) -> MotionState:
-        """The first stage. All that was learned is dropped if the angles change their unit."""
-        restart = reading.restart
-        if self.angle_unit.changes_at(reading):
-            self._build_stages()
-            restart = True
-        if restart:
-            self.adaptation.gate.break_off()
-        position, velocity = self.angle_unit.in_radians(reading)
-        alert = self.ready and self.generator.alert
-        motion = self.motion.update(reading.effort, position, velocity, reading.dt, restart, alert)
-        if self.urdf.observer:
-            self.urdf.follow(motion, self.clock, self.parameters)
-        return motion
+    def skip(self, time: float, reason: str, effort: Values) -> Estimate:
+        """The answer when there is no reading. A load, the limits and the latch still hold."""
+        load = self.arm.load if self.arm else None
+        seen = Observation(None, load.score if load and load.remembers else 0.0, NO_DATA, reason)
+        return estimate_of(self._decide(time, seen, effort, None))
 
-    def measure(
-        self, reading: Reading, motion: MotionState, payload: str | None, expected: bool = False
-    ) -> Residual:
-        """The second stage: choose the payload's model, and take its residual."""
-        bank, generator, alarmed = self.bank, self.generator, self.detector.filter.alarmed
-        switched = payload is not None and (payload != bank.name or bool(bank.problem))
-        switched = switched and self._switch(payload or "", motion, alarmed and not expected)
-        warm_up, codebook_excess = bank.model.data.warm_up, None
-        if switched or motion.tick_s:
-            self.ready = bank.model.dynamics.fitted and warm_up.covers(motion) and not bank.problem
-            if self.ready:
-                self.angle_unit.undecided &= not warm_up.done
-                codebook_excess = self.novelty.update(motion.filtered)
-        if self.urdf.observer:
-            self.urdf.weigh(motion, generator, self.ready, self.parameters["payload.max_kg"])
-        threshold = self.parameters["contact.threshold"]
-        residual = generator.update(
-            reading.effort, motion, bank, codebook_excess, alarmed, self.ready, threshold
-        )
-        if warm_up.provisional and generator.causes.suspect:
-            warm_up.note_residual(motion, residual.z)
-            self.ready = self.ready and warm_up.provisional
-        return residual
+    def follow(self, reading: Reading, resuming: bool) -> None:
+        """Move the clock on. A loaded model resumes a stream that has gone on without a gap."""
+        if reading.restart:
+            gap_s = inf if self.last_time is None else reading.time - self.last_time
+            if resuming and 0.0 < gap_s < _RESUMING_PERIODS * self.last_step_s:
+                reading.dt, reading.restart = gap_s, False
+            elif self.arm:
+                known = gap_s > 0.0 and not resuming
+                self.arm.generator.free_effort.nuisance.wait(gap_s if known else inf)
+            if self.last_time is None:
+                self.alarm.markov.restart()
+        self.clock += reading.dt
+        self.last_time, self.last_step_s = reading.time, reading.dt
 
-    @property
-    def mismatch(self) -> str:
-        return self.mismatch_monitor.problem or self.relearning.failure
+    def new_stretch(self) -> None:
+        """Let the next reading start a new stretch of time."""
+        self.last_time = None
+        self.teaching.history.clear()
 
-    @property
-    def notes(self) -> list[str]:
-        return [note for note in (self.angle_unit.note, self.brakes.last_cause) if note]
+    def carried_alarm(self) -> dict[str, Any] | None:
+        """The alarm that is on, as plain data for `hold_alarm` in another pipeline."""
+        load = self.arm.load.carried() if self.arm and self.alarm.on else None
+        return load and load | {"joints": list(self.joints)}
+
+    def hold_alarm(self, carried: dict[str, Any] | None) -> None:
+        """Go on with that alarm, or with none. Only the joints that both have count."""
+        self.alarm.on = False
+        if self.arm:
+            self.arm.load.forget()
+            if carried and set(carried["joints"]) >= set(self.joints):
+                order = [carried["joints"].index(joint) for joint in self.joints]
+                rows = {name: [carried[name][i] for i in order] for name in ("load", "position")}
+                self.arm.load.take_over(carried | rows)
+                self.alarm.on, self.alarm.kind = True, CONTACT
 
     def teach_past(self, past: Past, label: str) -> None:
-        super().teach_past(past, label)
-        self.adaptation.relabel(past.since, past.clocks[-1], label)
+        """Apply a late label."""
+        self.teaching.learn_past(past, label, self.parameters)
+        if self.arm:
+            self.arm.learning.adaptation.relabel(past.since, past.clocks[-1], label)
 
     def retune(self, parameters: Parameters) -> None:
-        super().retune(parameters)
-        retune(self.novelty.gas, "codebook", parameters)
+        """Apply changed parameters, and keep what was learned."""
+        self.parameters, self.limits = parameters, EffortLimits(parameters, self.joints)
+        self.teaching.classifier.retune(parameters)
+        retune(self.alarm.markov, "markov", parameters)
+        if self.arm:
+            self.arm.parameters = parameters
+            retune(self.arm.novelty.gas, "codebook", parameters)
+        self.urdf.configure(parameters)
 
-    def _build_stages(self) -> None:
-        count, parameters = len(self.joints), self.parameters
-        self.motion = MotionFilter(count)
-        self.bank = PayloadBank(count, external=parameters["features.type"] == "external")
-        self.generator = ResidualGenerator(count)
-        self.novelty = NoveltyDetector(count, build_codebook(parameters))
-        self.mismatch_monitor = MismatchMonitor(self.joints)
-        self.brakes = BrakeMonitor(self.joints)
-        self.adaptation = ModelAdaptation(
-            self.bank, self.generator, parameters["learning.history_s"]
-        )
-        self.relearning = Relearning(self.joints, self.bank, self.generator, self.adaptation.gate)
-        self.ready = False
-        self.use_urdf(self.urdf)
+    def use_urdf(self, stage: UrdfStage) -> None:
+        """Carry on with another pipeline's description."""
+        self.urdf = stage
+        if self.arm:
+            self.arm.use_urdf(stage)
+        else:
+            stage.bind(self.joints, None)
+            stage.configure(self.parameters)
 
-    def _describe(self, fields: dict[str, object], residual: Residual) -> None:
-        threshold = self.parameters["contact.threshold"]
+    def _decide(
+        self, time: float, seen: Observation, effort: Values, position: Array | None
+    ) -> dict[str, Any]:
+        """The fields of an `Estimate` that the alarm gives. The effort limits overrule it."""
+        parameters, teaching, evidence = self.parameters, self.teaching, seen.evidence
+        said = {} if evidence is None else teaching.classifier.probabilities(evidence, parameters)
+        verdict, probabilities = self.alarm.update(said, seen.held_score, parameters)
+        past_limits = self.limits.exceeded_by(effort)
+        if verdict in (FREE, UNKNOWN) and past_limits:
+            teaching.add_class(CONTACT)
+            verdict, probabilities = CONTACT, {CONTACT: 1.0}
+        if verdict in (FREE, UNKNOWN):
+            episode = self.episodes.close(time)
+        else:
+            score, joints = blame(evidence if self.arm else None, self.joints)
+            episode = self.episodes.extend(time, verdict, score, past_limits or joints, position)
+        adapting = seen.status == OK and teaching.classifier.adapting
+        return {
+            "time": time,
+            "label": self.latch.apply(verdict, parameters["decision.latch_collision"]),
+            "probabilities": teaching.of_every_class(probabilities),
+            "status": ADAPTING if adapting else seen.status,
+            "verdict": verdict,
+            "over_limit": bool(past_limits),
+            "episode": episode,
+            "evidence": evidence,
+            "held_score": seen.held_score,
+            "reason": "" if said else seen.reason,
+        }
+
+    def _describe(self, fields: dict[str, Any], arm: ResidualFeatures, alarmed: bool) -> None:
+        residual, threshold = arm.residual, self.parameters["contact.threshold"]
         fields["residual"], fields["alarm_level"] = residual_and_alarm_level(
-            residual.bands, residual.dead_bands, residual.scales, threshold
+            residual.bands, residual.limits, threshold
         )
         fields["contact_score"] = residual.contact_score
         fields["collision_score"] = residual.collision_score
-        fields["novelty"], fields["prototype"] = self.novelty.novelty, self.novelty.prototype
-
-    def _switch(self, name: str, motion: MotionState, alarmed: bool) -> bool:
-        """Returns whether the name was taken. A new one waits while the arm is clamped."""
-        before, named = self.bank.model, self.bank.models.get(name)
-        clamped = alarmed and not motion.moving and not self.generator.causes.gripping
-        if clamped and not (named and named.data.warm_up.covers(motion)):
-            return False
-        self.bank.select(name, self.parameters["learning.enabled"])
-        if self.bank.model is not before:
-            self.generator.hand_over(before, self.bank.model, motion, alarmed)
-            self.adaptation.gate.break_off()
-            self.adaptation.gate.note_touch(self.clock)
-        return True
-
-    def _monitor(self, motion: MotionState, residual: Residual) -> list[DriftEvent]:
-        """Watch for another unit, for new motion and for changed dynamics."""
-        parameters = self.parameters
-        data = self.bank.model.data
-        usual, adapting = data.effort_size, data.young or bool(self.relearning.change.background)
-        self.mismatch_monitor.update(motion, residual, usual, adapting)
-        if self.mismatch_monitor.problem:
-            self.relearning.abandon()
-        if self.mismatch_monitor.problem or self.brakes.cause:
-            return []
-        unfamiliar, patience_s = self._is_unfamiliar(), parameters["drift.novelty_after_s"]
-        adapt = parameters["drift.adapt"] and parameters["learning.enabled"]
-        events = self.relearning.update(motion, residual, self.clock, adapt)
-        if events and events[-1].swapped:
-            self.mismatch_monitor.gains.reset()
-        if self.novelty.lasts(unfamiliar, motion.tick_s, patience_s):
-            events.append(DriftEvent("novelty"))
-        return events
-
-    def _health(self, change: Change) -> Health:
-        return Health(
-            self.ready and not self.generator.settling,
-            bool(self.mismatch_monitor.problem or change.failed or self.brakes.cause),
-            change.background is not None,
-            self._is_unfamiliar(),
-            self.detector.classifier.adapting,
-        )
-
-    def _is_unfamiliar(self) -> bool:
-        unsure = self.generator.free_effort.unsureness > UNFAMILIAR_DEVIATION
-        return unsure or (self.novelty.novelty > 1.0 and not self.urdf.extrapolates)
-
-    def _learn(
-        self,
-        motion: MotionState,
-        residual: Residual,
-        change: Change,
-        status: str,
-        alarmed: bool,
-        label: str | None,
-    ) -> None:
-        adaptation, model, clock = self.adaptation, self.bank.model, self.clock
-        unusable = status == NO_DATA or bool(self.bank.problem)
-        if unusable or change.drift.raised or self.generator.settling:
-            adaptation.gate.note_touch(clock)
-        if unusable:
-            return
-        adaptation.note(motion, alarmed, label, clock, self.parameters)
-        if motion.tick_s:
-            data = model.data
-            data.warm_up.advance(motion, motion.tick_s, self.parameters["learning.warm_up_s"])
-            # New motion may be noisier, but all motion is new to a replacement at first.
-            new_motion = self.novelty.alarmed and not data.new_replacement
-            data.bounded = self.ready and not new_motion
-            eager = status != OK or data.has_prior
-            sample = adaptation.learn(motion, residual, label == FREE, eager, clock)
-            if sample:
-                self.novelty.remember(sample)
-            if sample or eager:
-                self.novelty.rehearse()
-        if motion.fresh:
-            trial = change.background
-            adaptation.refit(model if trial is None else trial.model, motion)
+        fields["novelty"], fields["prototype"] = arm.novelty.novelty, arm.novelty.prototype
+        if self.urdf.observer:
+            free = arm.generator.free_effort
+            fields |= self.urdf.report(arm.motion, residual, free, alarmed, self.parameters)

@@ -96,6 +96,18 @@ class Contact:
         return f"{self.newtons:.0f} \u00b1 {max(std, 1.0):.0f} N"
 
 
+@dataclass(frozen=True, slots=True)
+class Wear:
+    """How each joint now differs from the model's own. Arrays follow `StateEstimator.joints`."""
+
+    dry_friction: Array
+    """As a multiple of what was learned, like the next two."""
+    viscous_friction: Array
+    gain: Array
+    offset: Array
+    """In effort units."""
+
+
 @dataclass(frozen=True)
 class Estimate:
     """The answer to one sample. Per-joint arrays follow `StateEstimator.joints`."""
@@ -124,7 +136,7 @@ class Estimate:
     """What the label-free rule compares with `collision.threshold`."""
     events: tuple[DriftEvent, ...] = ()
     reason: str = ""
-    """Why the label is `unknown`, and what to do about it."""
+    """Why this sample could not be judged, and what to do about it."""
     ignored: bool = False
     """The message was not ours, or only a part: this repeats the previous answer."""
     verdict: str = "unknown"
@@ -149,3 +161,5 @@ class Estimate:
     """In the URDF's root link, whose axes the wrench has too."""
     payload_std_kg: float | None = None
     """The standard deviation of `payload_kg`, with that of the gains."""
+    held_score: float = 0.0
+    """Of the load that may still be there, seen or hidden by friction. It keeps an alarm on."""

@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from .detection.expectation import Expectation
-from .detection.latch import Latch
-from .detection.limits import check_limits
-from .dynamics.rigid.stage import UrdfStage
+from .alarm.expectation import Expectation
+from .alarm.latch import Latch
+from .alarm.limits import check_limits
 from .errors import InputError
 from .intake import Intake, Reading, Skip
 from .labels import FREE, OK, canonical
+from .model.rigid.stage import UrdfStage
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
-from .pipeline import Pipeline, build_pipeline
-from .raw_pipeline import RawPipeline
-from .sample import Estimate, JointSample
+from .pipeline import Pipeline
+from .sample import Estimate, JointSample, Wear
 from .storage.fields import Malformed
 from .storage.file import damaged, read_model, write_model
 from .storage.snapshot import Snapshot, restore_snapshot, take_snapshot
@@ -39,11 +38,11 @@ class StateEstimator:
         self.urdf = UrdfStage()
         """The robot's description in use, its `warnings`, and how well it fits."""
         self.urdf.description = self.urdf.check(self._parameters, reread=True)
-        self._stream = Stream(build_pipeline((), self._parameters, self._latch))
+        self._stream = Stream(Pipeline((), self._parameters, self._latch))
         self.reset()
         # The first call of a NumPy routine is slow, which the first sample should not pay for.
         reading = Reading(0.0, 0.01, True, np.ones(1), np.ones(1), np.ones(1), False)
-        build_pipeline(("joint",), self._parameters, Latch(True)).step(reading, None, None, False)
+        Pipeline(("joint",), self._parameters, Latch(True)).step(reading, None, None, False)
 
     def update(self, sample: JointSample, label: str | None = None) -> Estimate:
         """Estimate the state at this sample, and then learn from it and its true `label`."""
@@ -54,7 +53,7 @@ class StateEstimator:
         if label is None or label == "":
             return None
         label = canonical(label) if isinstance(label, str) else label
-        self.pipeline.detector.check_class(label)
+        self.pipeline.teaching.check_class(label)
         return label
 
     def take_in(self, sample: JointSample) -> Reading | Skip:
@@ -68,7 +67,7 @@ class StateEstimator:
 
     def exceeds_limits(self, sample: JointSample) -> bool:
         """Whether an effort of a sample is past `contact.effort_limits`. Changes nothing."""
-        limits = self.pipeline.detector.limits
+        limits = self.pipeline.limits
         return bool(limits.exceeded_by(limits.efforts_in(sample)))
 
     def teach_interval(self, start: float, end: float, label: str) -> int:
@@ -82,7 +81,7 @@ class StateEstimator:
         checked, pipeline = self.checked_label(label), self.pipeline
         if checked is None:
             raise InputError("an interval needs a label")
-        for past in pipeline.history.parts(start, end):
+        for past in pipeline.teaching.history.parts(start, end):
             if not self._parameters["learning.enabled"]:
                 return
             pipeline.teach_past(past, checked)
@@ -99,19 +98,30 @@ class StateEstimator:
         self._stream.payload = self._stream.payload and ""
 
     def reset(self) -> None:
-        """Forget all that was learned. The parameters and the latch stay."""
-        self._stream.start(
-            build_pipeline(self._parameters["joints"], self._parameters, self._latch)
-        )
+        """Forget all that was learned. The parameters, the latch and an alarm stay."""
+        carried = self.carried_alarm
+        self._stream.start(Pipeline(self._parameters["joints"], self._parameters, self._latch))
         self.pipeline.use_urdf(self.urdf)
+        self.carried_alarm = carried
 
     def clear_collision(self) -> None:
         """Release the latch."""
         self._latch.clear()
 
-    def take_latch_from(self, other: "StateEstimator") -> None:
-        """Carry on another estimator's latch, when this one replaces it."""
+    def take_over_from(self, other: "StateEstimator") -> None:
+        """Carry on another estimator's latch and alarm, when this one replaces it."""
         self._latch.latched, self._latch.released = other.latched, other._latch.released
+        self.carried_alarm = other.carried_alarm
+
+    @property
+    def carried_alarm(self) -> dict[str, Any] | None:
+        """The alarm that is on and its load, as plain data. Another estimator that is given it
+        holds the alarm until it has evidence that the force has gone."""
+        return self._stream.carried_alarm()
+
+    @carried_alarm.setter
+    def carried_alarm(self, carried: dict[str, Any] | None) -> None:
+        self._stream.hold_alarm(carried)
 
     @property
     def intake(self) -> Intake:
@@ -119,7 +129,7 @@ class StateEstimator:
         return self._stream.intake
 
     @property
-    def pipeline(self) -> RawPipeline:
+    def pipeline(self) -> Pipeline:
         """The stages behind the intake."""
         return self._stream.pipeline
 
@@ -150,23 +160,39 @@ class StateEstimator:
     @property
     def in_degrees(self) -> bool:
         """Whether the positions were taken to be in degrees."""
-        return isinstance(self.pipeline, Pipeline) and self.pipeline.angle_unit.factor != 1.0
+        return bool(self.pipeline.arm and self.pipeline.arm.angle_unit.factor != 1.0)
 
     @property
     def has_only_stood(self) -> bool:
         """Whether the arm is judged only where it stands, and will warm up once it moves off."""
-        pipeline = self.pipeline
-        return isinstance(pipeline, Pipeline) and pipeline.bank.model.data.warm_up.provisional
+        return bool(self.pipeline.arm and self.pipeline.arm.bank.model.data.warm_up.only_stood)
+
+    @property
+    def awaits_first_move(self) -> bool:
+        """Whether that pose is only where the arm happened to stand."""
+        return bool(self.pipeline.arm and self.pipeline.arm.bank.model.data.warm_up.provisional)
 
     @property
     def notes(self) -> list[str]:
         """What was concluded about the input: an angle unit in doubt, and brakes that held."""
-        return self.pipeline.notes
+        arm = self.pipeline.arm
+        return [*filter(None, (arm.angle_unit.note, arm.monitors.brakes.last_cause))] if arm else []
+
+    @property
+    def wear(self) -> Wear | None:
+        """Each joint's friction, gain and offset against the model's own, unless that is raw."""
+        if not self.pipeline.arm:
+            return None
+        nuisance = self.pipeline.arm.generator.free_effort.nuisance
+        dry, viscous, gain = 1.0 + nuisance.shares
+        return Wear(dry, viscous, gain, nuisance.offset.copy())
 
     @property
     def clear_to_move(self) -> bool:
-        """Whether the last answer was `free` and `ok`, and nothing is latched."""
-        return self.latest.label == FREE and self.latest.status == OK and not self.held
+        """Whether the last answer was `free` and `ok`, by a model that has seen the arm move, and
+        nothing is latched."""
+        clear = self.latest.label == FREE and self.latest.status == OK
+        return clear and not (self.held or self.has_only_stood)
 
     @property
     def joints(self) -> tuple[str, ...]:
@@ -176,20 +202,25 @@ class StateEstimator:
     @property
     def classes(self) -> tuple[str, ...]:
         """The known labels. The order only ever grows at the end."""
-        return self.pipeline.detector.classes
+        return self.pipeline.teaching.classes
 
     @property
     def taught(self) -> bool:
         """Whether a classifier has a say in the label, rather than the rule alone."""
-        return self.pipeline.detector.classifier.decides
+        return self.pipeline.teaching.classifier.decides
 
     @property
     def mismatch(self) -> str:
         """Why the input does not fit the model or the parameters, or ""."""
         if self.intake.missing:
             return f"the input lacks the joints {', '.join(self.intake.missing)}"
-        problem = self.pipeline.detector.limits.problem
-        return problem if problem and self.intake.settled else self.pipeline.mismatch
+        problem = self.pipeline.limits.problem
+        if problem and self.intake.settled:
+            return problem
+        arm = self.pipeline.arm
+        return (
+            (arm.monitors.mismatch.problem or arm.learning.relearning.change.failure) if arm else ""
+        )
 
     @property
     def parameters(self) -> Mapping[str, Any]:

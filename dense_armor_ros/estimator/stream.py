@@ -1,30 +1,39 @@
 """The way of one sample: through the intake and the pipeline, to its answer."""
 
 from dataclasses import replace
+from typing import Any
 
-from .detection.expectation import Expectation
+from .alarm.expectation import Expectation
 from .intake.intake import Intake
 from .intake.reading import Reading, Skip
 from .labels import canonical
-from .pipeline import build_pipeline
-from .raw_pipeline import RawPipeline
+from .pipeline import Pipeline
 from .sample import Estimate, JointSample
 
 
 class Stream:
     """The intake, the pipeline for the joints that it has chosen, and the last answer."""
 
-    def __init__(self, pipeline: RawPipeline) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self.payload: str | None = None
         self.expectation = Expectation()
+        self.awaited_alarm: dict[str, Any] | None = None
+        """One that was carried over before the joints were known."""
         self.start(pipeline)
 
-    def start(self, pipeline: RawPipeline) -> None:
+    def start(self, pipeline: Pipeline) -> None:
         """Go on with this pipeline and a new intake."""
         self.intake = Intake(pipeline.joints, pipeline.parameters["stale_after_s"])
         self.intake.needs_motion = pipeline.parameters["features.type"] == "residual"
         self.pipeline = pipeline
         self.last = pipeline.skip(0.0, "no usable sample has arrived yet", ())
+
+    def carried_alarm(self) -> dict[str, Any] | None:
+        return self.pipeline.carried_alarm() or self.awaited_alarm
+
+    def hold_alarm(self, carried: dict[str, Any] | None) -> None:
+        self.awaited_alarm = None if self.pipeline.joints else carried
+        self.pipeline.hold_alarm(carried)
 
     def update(self, sample: JointSample, label: str | None) -> Estimate:
         """Answer a sample, and then learn from it and its checked `label`."""
@@ -37,7 +46,7 @@ class Stream:
         elif reading.ignored:
             return self._repeated(reading.time)
         else:
-            effort = self.pipeline.detector.limits.efforts_in(sample)
+            effort = self.pipeline.limits.efforts_in(sample)
             estimate = self.pipeline.skip(reading.time, reading.message, effort)
         if self.expectation.excuses(estimate, expected, self.pipeline.parameters):
             estimate = replace(estimate, excused=True)
@@ -50,14 +59,16 @@ class Stream:
         if isinstance(reading, Skip):
             return reading
         if reading.rejoined and self.intake.joints != before.joints:
-            self.pipeline = build_pipeline(self.intake.joints, before.parameters, before.latch)
+            carried = self.carried_alarm()
+            self.pipeline = Pipeline(self.intake.joints, before.parameters, before.latch)
             self.pipeline.use_urdf(before.urdf)
-        problem = self.pipeline.detector.limits.problem
+            self.hold_alarm(carried)
+        problem = self.pipeline.limits.problem
         if problem:
             return Skip(reading.time, "effort_limits", problem)
         self.pipeline.follow(reading, resuming=self.intake.accepted == 1)
         return reading
 
     def _repeated(self, time: float) -> Estimate:
-        episode = self.pipeline.detector.episodes.current
+        episode = self.pipeline.episodes.current
         return replace(self.last, time=time, drift=None, events=(), episode=episode, ignored=True)

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .detection.evidence import evidence_of
-from .dynamics.bank import MAX_PAYLOADS, NAMED_CAPACITY, PayloadBank
-from .dynamics.buffer import CleanSample, ReplayBuffer
-from .dynamics.gate import INTERVAL_S, MARGIN_S, TrainingGate
-from .dynamics.payload import PayloadModel
-from .dynamics.recurring import RecurringErrors
-from .dynamics.training_set import CAPACITY
 from .errors import InputError
+from .explain.recurring import RecurringErrors
+from .features import Observation, ResidualFeatures
 from .intake import Reading
 from .labels import FREE, UNKNOWN, canonical
+from .learning.gate import INTERVAL_S, MARGIN_S, TrainingGate
+from .model.bank import MAX_PAYLOADS, NAMED_CAPACITY, PayloadBank
+from .model.buffer import CleanSample, ReplayBuffer
+from .model.payload import PayloadModel
+from .model.training_set import CAPACITY
+from .monitors.mismatch import MismatchMonitor
 from .parameters import Parameters, resolve_parameters
-from .pipeline import Pipeline
 from .sample import JointSample
 from .signals.motion import EFFORT, POSITION, MotionState
 from .signals.residual import Residual
@@ -28,6 +28,8 @@ Recordings = Iterable[Iterable[tuple[JointSample, str | None]]]
 Pass = Callable[[str], Recordings]
 """Given what a pass is for, the recordings with their labels."""
 
+_PURPOSES = "finding touches", "finding faint touches", "finding the lag"
+_SETTLED_LAG_S = 0.002
 _FIRST_ROUNDS = 60
 _ROUNDS = 40
 _FEWEST_SAMPLES = 10
@@ -96,53 +98,71 @@ class _Collector:
 def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
     """Fit to all that is not labelled as a touch, find the touches that had no label, and fit
     again without them. Returns whether there was enough free motion."""
-    first, bank = None, None
-    for pipeline, reading, payload, label in _readings(estimator, recordings("reading")):
-        motion = pipeline.filter_motion(reading)
-        if first is None or pipeline.bank is not bank:
-            # The joints or their unit have just been settled on anew.
-            first, bank = _Collector(len(pipeline.joints)), pipeline.bank
-        first.offer(motion, None, payload, pipeline.clock, label not in (None, FREE), label == FREE)
-    if first is None or not _fit_bank(pipeline.bank, first, motion.period_s):
+    first = _first_fit(estimator, recordings("reading"))
+    arm = estimator.pipeline.arm
+    if first is None or arm is None:
         return False
-    pipeline.angle_unit.undecided = False
-
-    used = first
-    # Touches widen the first fit's noise, so the fainter ones show only to the second.
-    for purpose in ("finding touches", "finding faint touches"):
+    arm.angle_unit.undecided, used = False, first
+    # Touches widen the first fit's noise, so the fainter ones show only to the second. And a lag
+    # shows only to a model, which must then be fitted to the aligned samples.
+    for number, purpose in enumerate(_PURPOSES):
+        delay_s = arm.lag.delay_s
         cleaned, doubted = _without_touches(estimator, recordings(purpose))
-        used = cleaned if _fit_bank(pipeline.bank, cleaned, motion.period_s) else used
-        if not doubted:
+        used = cleaned if _fit_bank(arm.bank, cleaned, arm.motion.period_s) else used
+        if abs(arm.lag.delay_s - delay_s) < _SETTLED_LAG_S and (number or not doubted):
             break
-    pipeline.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
+    arm.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
     if doubted:
-        _excuse_recurring(estimator, recordings)
-    pipeline.bank.select("", learning=False)
+        _excuse_recurring(estimator, arm, recordings("finding repeats"))
+    _finish(estimator, arm)
     return True
+
+
+def _first_fit(estimator: StateEstimator, recordings: Recordings) -> _Collector | None:
+    first, bank = None, None
+    for arm, reading, payload, label in _readings(estimator, recordings):
+        clock = estimator.pipeline.clock
+        arm.filter_motion(reading, clock)
+        if first is None or arm.bank is not bank:
+            # The joints or their unit have just been settled on anew.
+            first, bank = _Collector(len(arm.joints)), arm.bank
+        if arm.motion.tick_s:
+            arm.monitors.frozen.update(arm.motion, learning=True)
+        first.offer(arm.motion, None, payload, clock, label not in (None, FREE), label == FREE)
+    return first if first and _fit_bank(arm.bank, first, arm.motion.period_s) else None
 
 
 def _without_touches(estimator: StateEstimator, recordings: Recordings) -> tuple[_Collector, bool]:
     """What the present fit takes for free motion, and whether it found an unlabelled touch."""
-    cleaned, ringing, doubted = _Collector(len(estimator.pipeline.joints)), False, False
-    for pipeline, reading, payload, label in _readings(estimator, recordings):
-        motion = pipeline.filter_motion(reading)
-        residual = pipeline.measure(reading, motion, payload)
+    cleaned, ringing, doubted = _Collector(len(estimator.joints)), False, False
+    for arm, reading, payload, label in _readings(estimator, recordings):
+        arm.observe(reading, payload, label == UNKNOWN, estimator.pipeline.clock)
+        motion, residual, clock = arm.motion, arm.residual, estimator.pipeline.clock
         touched = residual.contact_score > _CLEANING_THRESHOLD if label is None else label != FREE
         doubted |= touched and label is None
+        if motion.tick_s and label in (None, FREE):
+            arm.learning.learn_lag(motion, residual)
         # A touch lasts until its residual has died down, whatever its label says.
         touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
-        cleaned.offer(motion, residual, payload, pipeline.clock, touched, label == FREE)
+        cleaned.offer(motion, residual, payload, clock, touched, label == FREE)
     return cleaned, doubted
 
 
-def _excuse_recurring(estimator: StateEstimator, recordings: Pass) -> None:
+def _excuse_recurring(
+    estimator: StateEstimator, arm: ResidualFeatures, recordings: Recordings
+) -> None:
     errors = RecurringErrors()
-    for pipeline, reading, payload, label in _readings(estimator, recordings("finding repeats")):
-        motion = pipeline.filter_motion(reading)
-        residual = pipeline.measure(reading, motion, payload)
+    for *_, label in observations(estimator, recordings):
         if label is None:
-            errors.note(motion, residual, pipeline.generator.causes.unexplained, pipeline.clock)
-    errors.add_to(pipeline.generator.causes.false_alarms.known)
+            errors.note(arm.motion, arm.residual, estimator.pipeline.clock)
+    errors.add_to(arm.generator.causes.false_alarms.known)
+
+
+def _finish(estimator: StateEstimator, arm: ResidualFeatures) -> None:
+    """The model keeps nothing of how the last recording happened to end."""
+    arm.bank.select("", learning=False)
+    arm.monitors.mismatch = MismatchMonitor(arm.joints)
+    estimator.carried_alarm = None
 
 
 def with_fresh_classifier(trained: StateEstimator, parameters: Parameters) -> StateEstimator:
@@ -154,22 +174,30 @@ def with_fresh_classifier(trained: StateEstimator, parameters: Parameters) -> St
 
 def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
     """Teach the labels, with the free motion as it has been fitted."""
-    detector = estimator.pipeline.detector
-    for pipeline, reading, payload, label in _readings(estimator, recordings("teaching")):
-        motion = pipeline.filter_motion(reading)
-        residual = pipeline.measure(reading, motion, payload)
-        if label and label != UNKNOWN and pipeline.ready:
-            evidence = evidence_of(residual, motion.moving)
-            detector.learn(evidence, label, pipeline.clock, pipeline.parameters)
-            pipeline.adaptation.note(motion, False, label, pipeline.clock, pipeline.parameters)
-        detector.classifier.train_step()
-    detector.classifier.train(_CLOSING_STEPS)
-    pipeline.bank.select("", learning=False)
+    pipeline = estimator.pipeline
+    teaching, parameters = pipeline.teaching, pipeline.parameters
+    for arm, seen, label in observations(estimator, recordings("teaching")):
+        if label and label != UNKNOWN and seen.evidence is not None:
+            teaching.learn(seen.evidence, label, pipeline.clock, parameters)
+            state = arm.motion, arm.residual, False, label, pipeline.clock, parameters
+            arm.learning.adaptation.note(*state)
+        teaching.classifier.train_step()
+    teaching.classifier.train(_CLOSING_STEPS)
+    if pipeline.arm:
+        _finish(estimator, pipeline.arm)
+
+
+def observations(
+    estimator: StateEstimator, recordings: Recordings
+) -> Iterator[tuple[ResidualFeatures, Observation, str | None]]:
+    """What the node would observe of each sample, with its label. Nothing is learned."""
+    for arm, reading, payload, label in _readings(estimator, recordings):
+        yield arm, arm.observe(reading, payload, label == UNKNOWN, estimator.pipeline.clock), label
 
 
 def _readings(
     estimator: StateEstimator, recordings: Recordings
-) -> Iterator[tuple[Pipeline, Reading, str, str | None]]:
+) -> Iterator[tuple[ResidualFeatures, Reading, str, str | None]]:
     for recording in recordings:
         estimator.new_stretch()
         payload = ""
@@ -178,8 +206,8 @@ def _readings(
             # An expected contact is a touch to the fit, and no lesson for the classifier.
             label = UNKNOWN if sample.expect_contact else estimator.checked_label(label)
             reading = estimator.take_in(sample)
-            if isinstance(reading, Reading) and isinstance(estimator.pipeline, Pipeline):
-                yield estimator.pipeline, reading, payload, label
+            if isinstance(reading, Reading) and estimator.pipeline.arm:
+                yield estimator.pipeline.arm, reading, payload, label
 
 
 def _fit_bank(bank: PayloadBank, collector: _Collector, period_s: float) -> bool:
@@ -214,6 +242,7 @@ def _fit(model: PayloadModel, reservoir: _Reservoir, period_s: float) -> None:
     for _ in range(rounds * steps):
         model.refit()
     model.converge()
+    data.usual_noise[:] = 0.0
     # The fit has converged, so it earns no more live refitting than an old model would.
     model.owed_steps, data.buffer.added = 0.0, max(reservoir.seen, 3 * data.buffer.size)
     if data.external or data.movers().any():

@@ -36,7 +36,7 @@ class Alarms:
             found += self.close(episode.end if episode else None)
         if lasting:
             self.open = self.open or _Alarm(
-                self._begin(estimator, payload), estimator.has_only_stood
+                self._begin(estimator, payload), estimator.awaits_first_move
             )
             self.open.add(estimate, estimator.parameters)
             overdue = estimate.time - self.open.first.start > LONGEST_WAIT_S

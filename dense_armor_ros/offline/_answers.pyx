@@ -12,14 +12,14 @@ from . import answers as _reference
 cdef class Answers:
     cdef readonly Py_ssize_t room
     cdef Py_ssize_t _joints
-    cdef list _times, _truths, _labels, _statuses, _shares
+    cdef list _times, _truths, _labels, _statuses, _shares, _held_scores
     cdef object _efforts
     cdef double* _next_row
 
     def __cinit__(self, Py_ssize_t size, Py_ssize_t joints):
         self.room, self._joints = size, joints
         self._times, self._truths, self._labels, self._statuses, self._shares = [], [], [], [], []
-        self._efforts = full((size, joints), nan)
+        self._efforts, self._held_scores = full((size, joints), nan), []
         self._next_row = doubles(self._efforts, size * joints)
 
     def add(self, truth, estimate):
@@ -36,9 +36,10 @@ cdef class Answers:
         if not (share or truth is None):
             share = _reference.share_of(truth, probabilities)
         self._shares.append(share)
+        self._held_scores.append(estimate.held_score)
         self._next_row += self._joints
         self.room -= 1
 
     def columns(self):
         lists = self._times, self._truths, self._labels, self._statuses, self._shares
-        return _reference.Columns(*lists, self._efforts[: len(self._times)])
+        return _reference.Columns(*lists, self._efforts[: len(self._times)], self._held_scores)

@@ -22,6 +22,7 @@ class Columns(NamedTuple):
     """The probability that it gave to the truth."""
     efforts: Array
     """NaN where it had none."""
+    held_scores: list[float]
 
 
 def share_of(truth: str | None, probabilities: Mapping[str, float]) -> float:
@@ -39,17 +40,18 @@ class Answers:
 
     def __init__(self, size: int, joints: int) -> None:
         self.room = size
-        self._columns = Columns([], [], [], [], [], np.full((size, joints), np.nan))
+        self._columns = Columns([], [], [], [], [], np.full((size, joints), np.nan), [])
 
     def add(self, truth: str | None, estimate: Estimate) -> None:
         """Raises `IndexError` when there is no `room`."""
-        times, truths, labels, statuses, shares, efforts = self._columns
+        times, truths, labels, statuses, shares, efforts, held_scores = self._columns
         efforts[len(times)] = np.nan if estimate.effort is None else estimate.effort
         times.append(estimate.time)
         truths.append(truth)
         labels.append(estimate.label)
         statuses.append(estimate.status)
         shares.append(share_of(truth, estimate.probabilities))
+        held_scores.append(estimate.held_score)
         self.room -= 1
 
     def columns(self) -> Columns:

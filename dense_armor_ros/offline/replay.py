@@ -126,7 +126,7 @@ class _Tally:
     def next_block(self, joints: tuple[str, ...], taught: bool) -> None:
         columns = self.answers.columns()
         if columns.times:
-            times, truths, labels, statuses, shares, _ = columns
+            times, truths, labels, statuses, shares, *_ = columns
             moments = self.scorer.add_many(times, truths, labels, statuses, shares)
             self.trace.extend(
                 columns._replace(times=moments), self.joints, self.estimates, self.taught

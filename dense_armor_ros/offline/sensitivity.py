@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..estimator.detector_replay import DetectorReplay
-from ..estimator.labels import UNKNOWN
 from ..estimator.sample import Array
 from .scoring import Scorer, summarise
-from .trace import UNKNOWN_CODE, Trace
+from .trace import Trace
 
 THRESHOLD_FACTORS = (0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
 ON_PROBABILITIES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 0.97)
@@ -29,8 +28,9 @@ def decide_again(trace: Trace, touch: Iterable[Array], parameters: Mapping[str, 
     """Score the estimator's decision filter on these probabilities of a touch, block by block."""
     detector, scorer = DetectorReplay(parameters), Scorer()
     for rows, probabilities in zip(trace.blocks(), touch, strict=True):
-        pairs = zip(rows["label"].tolist(), probabilities.tolist(), strict=True)
-        labels = [UNKNOWN if was == UNKNOWN_CODE else detector.label(p) for was, p in pairs]
+        columns = probabilities.tolist(), rows["judged"].tolist(), rows["held_score"].tolist()
+        samples = zip(*columns, strict=True)
+        labels = [detector.label(p if judged else None, held) for p, judged, held in samples]
         truths, statuses = trace.decoded(rows["truth"]), trace.decoded(rows["status"])
         scorer.add_many(rows["time"].tolist(), truths, labels, statuses)
     return scorer
@@ -44,7 +44,7 @@ def sensitivity(traces: Sequence[Trace], parameters: Mapping[str, Any]) -> Sensi
     """
     taught = answered = 0
     for rows in chain.from_iterable(trace.blocks() for trace in traces):
-        known = rows["label"] != UNKNOWN_CODE
+        known = rows["judged"]
         answered, taught = answered + known.sum(), taught + rows["taught"][known].sum()
     if not answered:
         return None

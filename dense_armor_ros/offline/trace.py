@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..estimator import Contact, DriftEvent, Estimate
-from ..estimator.labels import FREE, NO_DATA, UNKNOWN
+from ..estimator.labels import FREE, NO_DATA, UNKNOWN, WARMING_UP
 from .answers import Columns
 from .spool import Rows, Spool
 
@@ -16,7 +16,7 @@ KEPT_CLASSES = 8
 _URDF_FIELDS = "sensitivity_n", "payload_kg", "payload_std_kg"
 
 # Codes of the names that every trace has.
-UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE = range(4)
+UNLABELLED_CODE, FREE_CODE, UNKNOWN_CODE, NO_DATA_CODE, WARMING_UP_CODE = range(5)
 
 
 class Trace:
@@ -33,7 +33,7 @@ class Trace:
         self._contacts: list[tuple[float, Contact]] = []
         self._in_contact = False
         self._codes: dict[str | None, int] = {
-            name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA))
+            name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA, WARMING_UP))
         }
         self._spool = Spool(self._layout())
 
@@ -84,7 +84,7 @@ class Trace:
     def _layout(self) -> "np.dtype[Any]":
         per_joint = (len(self.joints),)
         fields: list[Any] = [("time", "f8"), ("truth", "u4"), ("label", "u4"), ("status", "u4")]
-        fields += [("effort", "f8", per_joint)]
+        fields += [("effort", "f8", per_joint), ("held_score", "f8"), ("judged", "?")]
         if self.detailed:
             fields += [("residual", "f4", per_joint), ("alarm_level", "f4", per_joint)]
             fields += [("touch", "f8"), ("probabilities", "f4", (KEPT_CLASSES,)), ("taught", "?")]
@@ -114,6 +114,9 @@ class Trace:
         rows["label"] = self._encoded(columns.labels)
         rows["status"] = self._encoded(columns.statuses)
         rows["effort"] = columns.efforts
+        rows["held_score"] = columns.held_scores
+        unjudged = np.isin(rows["status"], (NO_DATA_CODE, WARMING_UP_CODE))
+        rows["judged"] = ~unjudged & (rows["label"] != UNKNOWN_CODE)
         if self.detailed:
             absent = np.full(len(self.joints), np.nan)
             rows["residual"] = [absent if e.residual is None else e.residual for e in estimates]

@@ -40,7 +40,7 @@ MEANINGS = {
     COLLISION: "A collision now, whatever the latch holds.",
     CONTACT: "Any other alarm. Where a cold model judges a standing arm, only after "
     f"{FIRST_MOVE_S:g} s or as it ends, since it may be the first move.",
-    WARMING_UP: "The status, or no label can be given yet.",
+    WARMING_UP: "The status; or no label can be given yet, or the arm has only stood.",
     UNFAMILIAR: "The status.",
     ADAPTING: "The status.",
     INSENSITIVE: "The moving arm could not feel a force of `contact.require_n` at the tool.",
@@ -63,9 +63,10 @@ def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[
     """What the estimator knows of, and whether samples have lately gone unjudged."""
     last = estimator.latest
     verdict = last.verdict
-    if last.episode and estimator.has_only_stood and may_be_first_move(last):
+    if last.episode and estimator.awaits_first_move and may_be_first_move(last):
         verdict = UNKNOWN if last.episode.end is None or was_first_move(last) else CONTACT
-    return _words(last.status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
+    status = WARMING_UP if last.status == OK and estimator.has_only_stood else last.status
+    return _words(status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
 
 
 @lru_cache(maxsize=256)

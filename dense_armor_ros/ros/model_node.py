@@ -36,11 +36,11 @@ class ModelNode(SchemaNode):
         return {name: SCHEMA[name].default for name in NOT_RESTORED} | self.given
 
     def adopt(self, estimator: StateEstimator) -> None:
-        """Go on with a newly loaded model. Loading neither sets nor clears the latch."""
+        """Go on with a newly loaded model. That neither sets nor ends the latch or an alarm."""
         # Parameters may have been set while the file was read.
         live = {name: value for name, value in self.given.items() if not SCHEMA[name].read_only}
         estimator.set_parameters(live)
-        estimator.take_latch_from(self.estimator)
+        estimator.take_over_from(self.estimator)
         self.estimator, self.settings = estimator, estimator.parameters
         self.show(self.settings)
 

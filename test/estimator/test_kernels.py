@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
 from dense_armor_ros.estimator.detection import evidence, history, novelty
-from dense_armor_ros.estimator.dynamics import (
+from dense_armor_ros.estimator.model import (
     at_rest,
     braking,
     buffer,
@@ -27,7 +27,7 @@ from dense_armor_ros.estimator.dynamics import (
     slow_drift,
     uncertainty,
 )
-from dense_armor_ros.estimator.dynamics.learned import regressor
+from dense_armor_ros.estimator.model.learned import regressor
 from dense_armor_ros.estimator.signals import motion, residual, score
 from tools.analytic_arm import stretch
 

@@ -108,6 +108,12 @@ PIPELINE = (
         0.1,
         3600.0,
     ),
+    Parameter(
+        "payload.unnamed",
+        False,
+        "Let a weight that was carried before come and go without a name or an alarm. That also "
+        "excuses a pull on the standing tool which equals such a weight.",
+    ),
     Parameter("drift.wrapper", False, "Replace the classifier when its loss on labels rises."),
     Parameter("drift.adapt", True, "Replace a stale dynamics model. False only raises the alarm."),
 )

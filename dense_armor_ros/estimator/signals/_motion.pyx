@@ -8,7 +8,7 @@ from . import motion
 
 cdef double LOW_PASS_S = motion.LOW_PASS_S, JERK_ATTACK = motion._JERK_ATTACK
 cdef double SLIDING_RAD_S = motion._SLIDING_RAD_S, STILL_RAD_S = motion._STILL_RAD_S
-cdef double PRESLIDING_RAD = motion._PRESLIDING_RAD, STANDSTILL_RAD = motion._STANDSTILL_RAD
+cdef double PRESLIDING_RAD = motion._PRESLIDING_RAD
 cdef double[4] AVERAGES_S = motion._AVERAGES_S
 
 
@@ -27,16 +27,6 @@ def advance_tables(list stages not None, steady, effort, position, velocity, dou
         )
     follow(half, now, MOTION_ROWS * n, dt / (LOW_PASS_S + dt))
     follow(smooth, half, MOTION_ROWS * n, dt / (LOW_PASS_S + dt))
-
-
-def has_travelled(table, anchor):
-    cdef Py_ssize_t j, n = len(anchor)
-    cdef const double* position = const_doubles(table, MOTION_ROWS * n) + POSITION * n
-    cdef const double* start = const_doubles(anchor, n)
-    for j in range(n):
-        if fabs(position[j] - start[j]) > STANDSTILL_RAD:
-            return True
-    return False
 
 
 def top_speed(table):

@@ -1,11 +1,13 @@
 # cython: cdivision=True
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, exp, fabs, sqrt
 
 from dense_armor_ros._buffers cimport columns, const_doubles, doubles, empty
 from dense_armor_ros.estimator.signals._filters cimport *
 
-from . import score
+from . import motion, residual, score
+from .score import Score
 
+cdef double LOW_PASS_S = motion.LOW_PASS_S, FULL_BAND_S = residual._FULL_BAND_S
 cdef double SUDDEN_SHARE = score._SUDDEN_SHARE, FAINTEST_IMPACT = score._FAINTEST_IMPACT
 cdef double NOISE_PER_JOINT = score._NOISE_PER_JOINT
 cdef double BAND_VARIANCE = score._BAND_VARIANCE, WITHIN_BAND = score._WITHIN_BAND
@@ -13,13 +15,36 @@ cdef double[3] LEAST_SHARES = score._LEAST_SHARES
 cdef int SHARE_STEPS = score._SHARE_STEPS
 
 
+def filter_and_score(state, effort, predicted, limits, double dt):
+    cdef Py_ssize_t j, n = len(effort)
+    values = empty(3, n)
+    cdef double* rows = doubles(state, 5 * n)
+    cdef double* out = doubles(values, 3 * n)
+    cdef const double* measured = const_doubles(effort, n)
+    cdef const double* expected = const_doubles(predicted, n)
+    cdef const double* centre = const_doubles(limits, 9 * n)
+    cdef double gain = 1.0 - exp(-dt / FULL_BAND_S)
+    for j in range(n):
+        rows[j] = measured[j] - expected[j]
+        rows[3 * n + j] += gain * (rows[j] - rows[3 * n + j])
+        rows[4 * n + j] = rows[3 * n + j] - rows[n + j]
+    low_pass(rows, n, dt / (LOW_PASS_S + dt))
+    for j in range(3 * n):
+        out[j] = centre[j] + rows[2 * n + j]
+    return values, _score(out, centre + 3 * n, centre + 6 * n, n)
+
+
 def scores_of(values, dead_band, scale):
-    cdef Py_ssize_t band, i, j, n = columns(values)
+    cdef Py_ssize_t n = columns(values)
+    return _score(
+        const_doubles(values, 3 * n), const_doubles(dead_band, 3 * n), const_doubles(scale, 3 * n), n
+    )
+
+
+cdef object _score(const double* value, const double* dead, const double* unit, Py_ssize_t n):
+    cdef Py_ssize_t band, i, j
     low = empty(n)
     cdef double* out = doubles(low, n)
-    cdef const double* value = const_doubles(values, 3 * n)
-    cdef const double* dead = const_doubles(dead_band, 3 * n)
-    cdef const double* unit = const_doubles(scale, 3 * n)
     cdef double z, full, high, total, largest, overlap = 0.0, size = 0.0, impact = 0.0
     cdef double[3] norms
     for band in range(3):
@@ -41,7 +66,7 @@ def scores_of(values, dead_band, scale):
             total, largest = total + z * z, max(largest, z * z)
         z = clip(overlap / size / SUDDEN_SHARE, 0.0, 1.0)
         impact = _norm(total, largest, n) * z * z
-    return low, max(norms[LOW], norms[FULL]), impact, norms[HIGH]
+    return tuple.__new__(Score, (low, norms[LOW], norms[FULL], impact, norms[HIGH]))
 
 
 def unexplained(values, dead_band, scale, causes):

@@ -15,6 +15,8 @@ MOTION_ROWS = 15
 
 CLEAR_TRAVEL_RAD = 0.05
 """Further than a stiff joint gives way to a push."""
+STANDING_RAD_S = 0.02
+"""A joint that is slower is held by static friction. The arm stands while all joints are."""
 SETTLING_S = 0.06
 """After a start or a gap, until the acceleration is known and the low-pass has filled."""
 
@@ -22,7 +24,8 @@ SETTLING_S = 0.06
 LOW_PASS_S = 0.016  # Of each of the two stages that the residual and the fitted signals share.
 _SHORTEST_STEP_S = 0.0045
 _ASSUMED_PERIOD_S = 0.01
-_TICK_S = 0.095, 0.045  # Between the slower checks: usually, and while an alarm is near or on.
+# Between the slower checks. Even steps would always meet a streamed command in the same phase.
+_TICKS_S = 0.075, 0.095, 0.125
 _AVERAGES_S = 0.2, 0.15, 0.1, 0.1  # Of the rows SETTLED to ABS_JERK.
 _JERK_ATTACK = 0.6  # The share of a sudden jerk that its average shows at once.
 
@@ -31,9 +34,8 @@ _SLIDING_RAD_S = 0.01
 _STILL_RAD_S = 0.03
 _PRESLIDING_RAD = 0.0005
 
-# Standstill.
-_STANDSTILL_RAD = 0.02
-_STANDSTILL_S = 0.4
+# An arm travels while it covers this distance in this time.
+_TRAVEL_RAD, _TRAVEL_S = 0.02, 0.4
 
 
 @dataclass(slots=True, eq=False)
@@ -60,7 +62,8 @@ class MotionState:
     period_s: float
     """The usual time between fresh tables."""
     moving: bool
-    """The arm is travelling, rather than standing or giving way a little."""
+    """The arm is travelling, rather than giving way a little."""
+    standing: bool
 
 
 class MotionFilter:
@@ -74,6 +77,7 @@ class MotionFilter:
         self.age_s = 0.0
         self.still_s = 0.0
         self.since_tick_s = 0.0
+        self.ticks = 0
         self.period_s = _ASSUMED_PERIOD_S
         self.steady_acceleration = np.zeros(joints)
         """After one more stage of low-pass, in which the jitter of a velocity cancels."""
@@ -89,19 +93,19 @@ class MotionFilter:
         velocity: Array | None,
         dt: float,
         restart: bool,
-        alert: bool,
     ) -> MotionState:
-        """Take in a reading in radians. While `alert`, the slower checks come due more often."""
+        """Take in a reading in radians."""
         if restart:
             self._restart(effort, position, velocity)
         fresh = restart or self._advance(effort, position, velocity, dt)
         self.since_tick_s += dt
         tick_s = 0.0
-        if restart or (fresh and self.since_tick_s >= _TICK_S[alert]):
+        if restart or (fresh and self.since_tick_s >= _TICKS_S[self.ticks]):
             tick_s, self.since_tick_s = self.since_tick_s, 0.0
+            self.ticks = (self.ticks + 1) % len(_TICKS_S)
             self._track_travel()
         age_s, still_s = self.age_s, self.still_s
-        moving = still_s < _STANDSTILL_S and age_s > still_s
+        moving = still_s < _TRAVEL_S and age_s > still_s
         return MotionState(
             self.stages[0],
             self.stages[2],
@@ -114,6 +118,7 @@ class MotionFilter:
             still_s,
             self.period_s,
             moving,
+            top_speed(self.stages[2]) < STANDING_RAD_S,
         )
 
     def _restart(self, effort: Array, position: Array | None, velocity: Array | None) -> None:
@@ -153,7 +158,7 @@ class MotionFilter:
         return True
 
     def _track_travel(self) -> None:
-        if has_travelled(self.stages[0], self.anchor):
+        if distance(self.stages[0][POSITION], self.anchor) > _TRAVEL_RAD:
             self.anchor = self.stages[0][POSITION].copy()
             self.still_s = 0.0
 
@@ -164,9 +169,9 @@ def top_speed(table: Array) -> float:
     return float(table[SPEED].max())
 
 
-@compiled
-def has_travelled(table: Array, anchor: Array) -> bool:
-    return bool(np.abs(table[POSITION] - anchor).max() > _STANDSTILL_RAD)
+def distance(position: Array, other: Array) -> float:
+    """Between two poses, on the joint that is furthest off."""
+    return max(map(abs, (position - other).tolist()))
 
 
 def low_pass(stages: Array | list[Array], dt: float) -> None:

@@ -5,7 +5,6 @@ from math import exp
 
 import numpy as np
 
-from ...compiled import compiled
 from ..sample import Array
 from .motion import low_pass
 
@@ -19,9 +18,9 @@ class Residual:
     """The effort that free motion does not explain. Arrays are valid until the next sample."""
 
     bands: Array
-    """In effort units, shape (3, joints), as are the next two."""
-    dead_bands: Array
-    scales: Array
+    """In effort units, shape (3, joints)."""
+    limits: Array
+    """Each band's centre, dead band and noise scale, shape (3, 3, joints)."""
     z: Array
     """What is left of the low band beyond its dead band and any known cause, in noise units."""
     contact_score: float
@@ -30,6 +29,10 @@ class Residual:
     """The contact score of a moment ago."""
     rise: float
     """The norm of the high band in noise units."""
+    low_score: float
+    """The norm of `z`."""
+    whole_score: float
+    """The same, whatever the known causes explain."""
 
     @property
     def low_band(self) -> Array:
@@ -44,12 +47,12 @@ class Residual:
     @property
     def scale(self) -> Array:
         """The low band's noise scale."""
-        return self.scales[LOW]
+        return self.limits[2, LOW]
 
     @property
     def dead_band(self) -> Array:
         """How much of the low band, either way, static friction may account for."""
-        return self.dead_bands[LOW]
+        return self.limits[1, LOW]
 
 
 class ResidualFilter:
@@ -58,6 +61,10 @@ class ResidualFilter:
     def __init__(self, joints: int) -> None:
         self.state = np.zeros((5, joints))
         """Rows: input, first low-pass stage, and then the low, the full and the high band."""
+
+    @property
+    def low_band(self) -> Array:
+        return self.state[2]
 
     def restart(self, residual: Array) -> None:
         """Begin again, as if the residual had always been this."""
@@ -68,11 +75,10 @@ class ResidualFilter:
         self.state[:4] += change
 
 
-@compiled
-def filter_bands(state: Array, effort: Array, predicted: Array, centre: Array, dt: float) -> Array:
-    """Move a `ResidualFilter.state` on. Returns its three bands plus their `centre`."""
-    state[0] = effort - predicted
+def filter_bands(state: Array, residual: Array, dt: float) -> Array:
+    """Move a `ResidualFilter.state` on. Returns its three bands."""
+    state[0] = residual
     state[3] += (1.0 - exp(-dt / _FULL_BAND_S)) * (state[0] - state[3])
     state[4] = state[3] - state[1]
     low_pass(state, dt)
-    return state[2:] + centre
+    return state[2:]

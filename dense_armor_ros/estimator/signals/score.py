@@ -1,16 +1,20 @@
 """From the residual's bands to scores in noise units."""
 
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from ...compiled import compiled
 from ..sample import Array
-from .residual import FULL, HIGH, LOW
+from .residual import FULL, HIGH, LOW, filter_bands
 
 ALERT_SCORE = 5.0
 """A contact score at which an alarm is near. Twice this is the same for an impact."""
+
+CLEAR_SCORE = 8.5
+"""One that free motion does not reach. The stages before the alarm use it for any threshold."""
 
 _SUDDEN_SHARE = 0.6
 _FAINTEST_IMPACT = 4.0
@@ -24,23 +28,18 @@ _BAND_VARIANCE = 0.3
 _WITHIN_BAND = 0.01
 
 
-@dataclass(slots=True, eq=False)
-class Score:
+class Score(NamedTuple):
     z: Array
     """The low band beyond its dead band, in noise units."""
-    contact: float
+    low: float
+    """Its norm. The others are those of the full band, of an impact, and of the high band."""
+    full: float
     impact: float
     rise: float
-    """The norm of the high band."""
-
-    @property
-    def low(self) -> float:
-        """The norm of the low band."""
-        return hypot(*self.z.tolist())
 
     @property
     def alert(self) -> bool:
-        return self.contact > ALERT_SCORE or self.impact > 2 * ALERT_SCORE
+        return self.low > ALERT_SCORE or self.full > ALERT_SCORE or self.impact > 2 * ALERT_SCORE
 
 
 @dataclass(slots=True, eq=False)
@@ -53,10 +52,7 @@ class Bands:
     scale: Array
 
     def score(self) -> Score:
-        return Score(*scores_of(self.values, self.dead_band, self.scale))
-
-    def widened(self, by: Array) -> "Bands":
-        return Bands(self.values, self.dead_band + by, self.scale)
+        return scores_of(self.values, self.dead_band, self.scale)
 
     def without(self, causes: Array, spread: float = 0.0) -> tuple["Bands", float]:
         """Less the part of one cause that explains each band best. `causes` has the shape
@@ -65,13 +61,21 @@ class Bands:
         That part may be off by the share `spread`. Also returns how much of it the low band held.
         """
         left, share = unexplained(self.values, self.dead_band, self.scale, causes)
-        bands = Bands(left, self.dead_band, self.scale)
-        return bands.widened(spread * np.abs(self.values - left)) if spread else bands, share
+        dead_band = self.dead_band + spread * np.abs(self.values - left)
+        return Bands(left, dead_band, self.scale), share
 
 
 @compiled
-def scores_of(values: Array, dead_band: Array, scale: Array) -> tuple[Array, float, float, float]:
-    """The fields of a `Score`."""
+def filter_and_score(
+    state: Array, effort: Array, predicted: Array, limits: Array, dt: float
+) -> tuple[Array, Score]:
+    """Move a `ResidualFilter.state` on. `limits` has each band's centre, dead band and scale."""
+    values = filter_bands(state, effort - predicted, dt) + limits[0]
+    return values, scores_of(values, limits[1], limits[2])
+
+
+@compiled
+def scores_of(values: Array, dead_band: Array, scale: Array) -> Score:
     z = (values - np.clip(values, -dead_band, dead_band)) / scale
     rise, impact = _norm(z[HIGH]), 0.0
     if rise > _FAINTEST_IMPACT:
@@ -81,7 +85,7 @@ def scores_of(values: Array, dead_band: Array, scale: Array) -> tuple[Array, flo
         # A residual that suddenly goes away is no impact.
         grown = np.minimum(np.abs(z[HIGH]), np.abs(full)) * (z[HIGH] * full > 0.0)
         impact = _norm(grown) * min(max(sudden / _SUDDEN_SHARE, 0.0), 1.0) ** 2
-    return z[LOW], max(_norm(z[LOW]), _norm(z[FULL])), impact, rise
+    return Score(z[LOW], _norm(z[LOW]), _norm(z[FULL]), impact, rise)
 
 
 @compiled

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..detection.examples import PER_CLASS
-from ..detection.free_scores import BLOCKS
+from ..teaching.examples import PER_CLASS
+from ..teaching.free_scores import BLOCKS
 from .fields import (
     BOOL,
     F4,

@@ -2,15 +2,16 @@
 
 from math import pi
 
-from ..dynamics import false_alarms
-from ..dynamics.buffer import ROWS
-from ..dynamics.learned.dynamics import FOLDS
-from ..dynamics.learned.regression import MOST_OPTIMISM
-from ..dynamics.learned.regressor import SLOTS
-from ..dynamics.noise import MOST_STICTION, TERMS
-from ..dynamics.payload import MOST_FORMER
-from ..dynamics.slow_drift import LEAST_FRICTION, MOST_FRICTION
-from ..dynamics.training_set import CAPACITY
+from ..explain import false_alarms
+from ..model.buffer import ROWS
+from ..model.learned.dynamics import FOLDS
+from ..model.learned.regression import MOST_OPTIMISM
+from ..model.learned.regressor import SLOTS
+from ..model.noise import MOST_STICTION, TERMS
+from ..model.nuisance import LEAST_SHARES, MOST_SHARES
+from ..model.payload import MOST_FORMER
+from ..model.training_set import CAPACITY
+from ..signals.lag import LONGEST_S
 from .fields import BOOL, F4, F8, I1, I8, TEXT, Field, Section
 
 J = ("joints",)
@@ -73,6 +74,7 @@ PAYLOAD = Section(
         Field("reference_band", F8, J, "effort", "data.noise.reference_band", low=0),
         Field("spread", F8, J, "effort", "data.spread", low=0),
         Field("arm_size", F8, J, "effort", "data.arm_size", low=0),
+        Field("usual_noise", F8, J, "effort", "data.usual_noise", low=0, optional=True),
         Field("owed_steps", F8, low=0),
     ),
 )
@@ -144,34 +146,57 @@ DRIFT = Section(
     ),
 )
 
-SLOW_DRIFT = Section(
-    "slow_drift",
+NUISANCE = Section(
+    "nuisance",
     1,
-    "The change of dry and viscous friction, and the sensors' offsets.",
+    "How much more dry friction, viscous friction and gain each joint has than was learned, and "
+    "its sensor's offset.",
     (
-        Field("friction", F8, (2,), "share", low=LEAST_FRICTION, high=MOST_FRICTION),
+        Field("shares", F8, (3, "joints"), "share", "", LEAST_SHARES.min(), MOST_SHARES.max()),
+        Field("covariance", F8, (3, 3, "joints")),
         Field("offset", F8, J, "effort"),
-        Field("moments", F8, (2, "joints", 3, 3)),
     ),
 )
 
-CLAMP = Section(
-    "clamp",
+WEAR = Section(
+    "wear",
     1,
-    "Which way each joint last travelled, and the clamp that is held or looked for.",
+    "How large that correction has lately been, and whether it has raised its drift alarm.",
+    (Field("squared_z", F8, J, low=0), Field("raised", BOOL)),
+)
+
+LAG = Section(
+    "lag",
+    1,
+    "By how much the driver reports the motion later than the efforts.",
     (
-        Field("anchor", F8, J, "rad"),
-        Field("heading", F8, J, low=-1, high=1),
-        Field("direction", F8, J, "noise units"),
-        Field("time_left", F8, (), "s", "left_s", low=0),
-        Field("alarmed", BOOL),
-        Field("drove", BOOL, optional=True),
-        Field("holding", BOOL),
-        Field("held", F8, (), "s", "held_s", low=0, optional=True),
-        Field("backing", BOOL, optional=True),
-        Field("lasting_z", F8, (), "noise units", optional=True),
-        Field("taken_over_z", F8, (), "noise units", low=0, optional=True),
-        Field("peak_z", F8, (), "noise units", low=0),
+        Field("lag", F8, (), "s", "seconds", -LONGEST_S, LONGEST_S),
+        Field("variance", F8, (), "s²", low=1e-300),
+        Field("delay", F8, (), "s", "delay_s", -LONGEST_S, LONGEST_S),
+    ),
+)
+
+PAUSES = Section(
+    "pauses",
+    1,
+    "The longest that each effort, and all together, stayed the same while the model was learned.",
+    (Field("longest", F8, ("joints_and_sum",), "s", "longest_s", low=0),),
+)
+
+LOAD = Section(
+    "load",
+    1,
+    "The load that keeps an alarm on, until there is evidence that it has gone.",
+    (
+        Field("remembers", BOOL),
+        Field("driven", BOOL),
+        Field("load", F8, J, "effort"),
+        Field("score", F8, (), "noise units", low=0),
+        Field("position", F8, J, "rad"),
+        Field("held", F8, J, "effort"),
+        Field("seen_time", F8, (), "s", "seen_s", low=0),
+        Field("settled_time", F8, (), "s", "settled_s", low=0),
+        Field("gone_time", F8, (), "s", "gone_s", low=0),
     ),
 )
 

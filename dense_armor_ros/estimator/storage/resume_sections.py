@@ -3,12 +3,11 @@
 They hold nothing learned. One of another version is dropped, and its stage starts afresh.
 """
 
-from ..dynamics.at_rest import MEANS
-from ..dynamics.buffer import ROWS
-from ..dynamics.free_effort import PARTS
-from ..dynamics.learned.regressor import SLOTS
+from ..model.buffer import ROWS
+from ..model.free_effort import PARTS
+from ..model.learned.regressor import SLOTS
 from ..signals.motion import MOTION_ROWS
-from .fields import ARRAYS, BOOL, F4, F8, I1, I8, TEXT, TUPLE, Field, Section, Values
+from .fields import ARRAYS, BOOL, F4, F8, I1, I8, TEXT, Field, Section, Values
 
 J = ("joints",)
 BANDS = (3, "joints")
@@ -20,23 +19,27 @@ DECISION = Section(
     (
         Field("last_time", F8, (), "s", optional=True),
         Field("last_step", F8, (), "s", "last_step_s", low=0),
-        Field("alarmed", BOOL, attribute="detector.filter.alarmed"),
+        Field("alarmed", BOOL, attribute="alarm.on"),
+        Field("kind", TEXT, attribute="alarm.kind", optional=True),
     ),
 )
 
 MONITORS = Section(
     "monitors",
-    1,
+    2,
     "What the last tick found.",
     (
         Field("ready", BOOL),
+        Field("novel", BOOL),
+        Field("dull", BOOL),
+        Field("paused", F8, ("joints_and_sum",), "s", "monitors.frozen.paused_s", low=0),
         Field("payload_problem", TEXT, attribute="bank.problem"),
-        Field("mismatch", TEXT, attribute="mismatch_monitor.cause"),
-        Field("mismatch_evidence", F8, (), "s", "mismatch_monitor.evidence_s", low=0),
+        Field("mismatch", TEXT, attribute="monitors.mismatch.cause"),
+        Field("mismatch_evidence", F8, (), "s", "monitors.mismatch.evidence_s", low=0),
         Field("novelty", F8, attribute="novelty.novelty", low=0),
         Field("prototype", I8, attribute="novelty.prototype", low=-1),
-        Field("steps_allowed", F8, attribute="adaptation.steps_allowed", low=0),
-        Field("quiet_at", F8, (), "s", "adaptation.quiet_at"),
+        Field("steps_allowed", F8, attribute="learning.adaptation.steps_allowed", low=0),
+        Field("quiet_at", F8, (), "s", "learning.adaptation.quiet_at"),
     ),
 )
 
@@ -49,6 +52,7 @@ MOTION = Section(
         Field("age", F8, (), "s", "age_s", low=0),
         Field("still", F8, (), "s", "still_s", low=0),
         Field("since_tick", F8, (), "s", "since_tick_s", low=0),
+        Field("ticks", I8, low=0, high=2, optional=True),
         Field("period", F8, (), "s", "period_s", low=1e-9),
         Field("tuned_period", F8, (), "s", "step_s", low=1e-9),
         Field("steady_acceleration", F8, J, "rad/s²"),
@@ -60,11 +64,14 @@ MOTION = Section(
 
 RESIDUAL = Section(
     "residual",
-    1,
+    2,
     "The residual filter and its scores.",
     (
         Field("filter", F8, (5, "joints"), "effort", "filter.state"),
-        Field("z", F8, J),
+        Field("settling", BOOL),
+        Field("stall_time", F8, (), "s", "stall.left_s", low=0),
+        Field("stall_velocity", F8, J, "rad/s", "stall.velocity"),
+        Field("stall_effort", F8, J, "effort", "stall.held"),
         Field("contact_score", F8, low=0),
         Field("collision_score", F8, low=0),
         Field("recent_score", F8, low=0),
@@ -73,55 +80,34 @@ RESIDUAL = Section(
 
 FREE_EFFORT = Section(
     "free_effort",
-    1,
+    2,
     "The latest prediction, with its dead bands and noise scales.",
     (
         Field("effort", F8, J, "effort"),
         Field("friction", F8, J, "effort"),
         Field("assumed_friction", F8, J, "effort", low=0),
         Field("parts", F8, (3, PARTS, "joints"), "by row"),
-        Field("centre", F8, BANDS, "effort"),
+        Field("limits", F8, (3, *BANDS), "effort"),
         Field("jerk", F8, J, "effort", low=0),
-        Field("dead_band", F8, BANDS, "effort", low=0),
+        Field("jolt", F8, J, "effort", low=0),
         Field("high_noise", F8, J, "effort", low=0),
         Field("uncertainty", F8, BANDS, "effort", low=0),
-        Field("scale", F8, BANDS, "effort", low=1e-300),
-        Field("temperature_unknown", F8, (), "s", "slow_drift.unknown_s", low=0, optional=True),
         Field("unsureness", F8, low=0),
     ),
+    lambda v: "" if (v["limits"][2] > 0.0).all() else "a noise scale is not positive",
 )
 
 CAUSES = Section(
     "causes",
-    1,
-    "A grip or a stop under way, and the alarm that waits for its outcome.",
+    2,
+    "A grip that is under way, and the latest alarm and label.",
     (
-        Field("handover", F8, J, "effort"),
-        Field("handover_time", F8, (), "s", "handover_s", low=0),
-        Field("alert_time", F8, (), "s", "alert_s", low=0),
-        Field("began_standing", BOOL, optional=True),
-        Field("deferred", F8, (2,), low=0, form=TUPLE),
-        Field("before_stop", F8, (2, "joints"), "rad/s, effort", "braking.before"),
-        Field("stop_time", F8, (), "s", "braking.since_s", low=0),
-        Field("stop_impulses", F8, (2, "joints"), "effort · s", "braking.impulses"),
-        Field("stop_jolt", F8, J, "effort", "braking.jolt", low=0),
-        Field("lead_time", F8, (), "s", "lead.since_s", low=0, optional=True),
-        Field("lead_step", F8, J, "effort", "lead.step", optional=True),
-        Field("lead_inertial", F8, (2, "joints"), "effort", "lead.inertial", optional=True),
+        Field("handover", F8, J, "effort", "grips.handover"),
+        Field("handover_time", F8, (), "s", "grips.handover_s", low=0),
+        Field("alert_time", F8, (), "s", "grips.alert_s", low=0),
+        Field("began_standing", BOOL, attribute="grips.began_standing"),
         Field("noted_at", F8, (), "s", "false_alarms.noted_at"),
         Field("touched_at", F8, (), "s", "false_alarms.touched_at"),
-    ),
-)
-
-AT_REST = Section(
-    "at_rest",
-    1,
-    "What the joints of a standing arm have held, and how that has changed.",
-    (
-        Field("means", F8, (MEANS, "joints"), "by row"),
-        Field("z", F8, J),
-        Field("settled", F8, (), "s", "settled_s", low=0),
-        Field("score", F8, low=0),
     ),
 )
 

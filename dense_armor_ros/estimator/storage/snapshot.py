@@ -5,26 +5,27 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...learners import DriftAdaptiveClassifier
-from ..detection.contact_classifier import ContactClassifier
-from ..detection.evidence import SUMMARY
-from ..detection.latch import Latch
-from ..dynamics.background import BackgroundModel
-from ..dynamics.bank import MAX_PAYLOADS
-from ..dynamics.learned.dynamics import LearnedDynamics
-from ..dynamics.payload import MOST_FORMER, PayloadModel
-from ..dynamics.rigid.dynamics import learned_part
+from ..alarm.latch import Latch
 from ..errors import InputError
+from ..explain.evidence import SUMMARY
+from ..features import ResidualFeatures
 from ..intake import MAX_JOINTS
 from ..labels import MAX_CLASSES
+from ..learning.background import BackgroundModel
+from ..model.bank import MAX_PAYLOADS
+from ..model.learned.dynamics import LearnedDynamics
+from ..model.payload import MOST_FORMER, PayloadModel
+from ..model.rigid.dynamics import learned_part
 from ..parameters import resolve_parameters
-from ..pipeline import Pipeline, build_pipeline
-from ..raw_pipeline import RawPipeline
+from ..pipeline import Pipeline
 from ..signals.motion import MOTION_ROWS
+from ..teaching.contact_classifier import ContactClassifier
 from . import learner_sections as learners
 from . import model_sections as models
 from . import resume_sections as resume
 from . import urdf_sections as urdf
 from .fields import TEXT, Field, Malformed, Section
+from .upgrade import upgraded
 
 Snapshot = dict[str, Any]
 """`parameters`, `joints`, `classes` and `sections`. A section has `kind`, `version`, `values`.
@@ -45,7 +46,7 @@ class _Part(NamedTuple):
     """It has nothing to save yet."""
 
 
-def take_snapshot(pipeline: RawPipeline) -> Snapshot:
+def take_snapshot(pipeline: Pipeline) -> Snapshot:
     """A copy of the parameters and of all that was learned."""
     sections = {
         name: {"kind": section.kind, "version": section.version, "values": section.read(owner)}
@@ -56,37 +57,39 @@ def take_snapshot(pipeline: RawPipeline) -> Snapshot:
         # The description itself is stored, so that the model works without its file.
         "parameters": {**pipeline.parameters, "urdf.path": ""},
         "joints": list(pipeline.joints),
-        "classes": list(pipeline.detector.classes),
+        "classes": list(pipeline.teaching.classes),
         "sections": sections,
     }
 
 
-def restore_snapshot(snapshot: Snapshot, latch: Latch) -> RawPipeline:
+def restore_snapshot(snapshot: Snapshot, latch: Latch) -> Pipeline:
     """Raises `Malformed` for content that is not as declared, and `InputError` if it is newer."""
     for name, most in (("joints", MAX_JOINTS), ("classes", MAX_CLASSES + 1)):
         Field(name, TEXT, (name,)).check(snapshot[name], {})
         if len(snapshot[name]) > most or "" in snapshot[name]:
             raise Malformed(f"it has too many {name}, or one without a name")
     parameters = resolve_parameters(snapshot["parameters"])
-    pipeline = build_pipeline(tuple(snapshot["joints"]), parameters, latch)
+    pipeline = Pipeline(tuple(snapshot["joints"]), parameters, latch)
     for label in snapshot["classes"]:
-        pipeline.detector.add_class(label)
-    unread, sizes = dict(snapshot["sections"]), _sizes(pipeline)
+        pipeline.teaching.add_class(label)
+    sizes = _sizes(pipeline)
+    sections = upgraded(snapshot["sections"], sizes)
+    unread = dict(sections)
     whole = True
     # Each part is restored before the next is looked for, since it may say which others exist.
-    for part in _parts(pipeline, snapshot["sections"], sizes):
+    for part in _parts(pipeline, sections, sizes):
         try:
             whole &= _restore(part, unread.pop(part.name, None), sizes)
         except Malformed as error:
             raise Malformed(f"{part.name}: {error}") from None
     if unknown := [name for name in unread if not name.startswith(_RESUME)]:
         raise InputError(f"this release does not know {unknown[0]!r}; upgrade dense_armor_ros")
-    pipeline.detector.classifier.review()
+    pipeline.teaching.classifier.review()
     if not whole:
         # The next sample then restarts the filters, which must all start together.
         pipeline.last_step_s = 0.0
-    if snapshot.get("refit") and isinstance(pipeline, Pipeline):
-        for model in _models(pipeline).values():
+    if snapshot.get("refit") and pipeline.arm:
+        for model in _models(pipeline.arm).values():
             model.converge()
     return pipeline
 
@@ -122,10 +125,10 @@ def _restore(part: _Part, stored: Mapping[str, Any] | None, sizes: Mapping[str, 
     return True
 
 
-def _sizes(pipeline: RawPipeline) -> dict[str, int]:
+def _sizes(pipeline: Pipeline) -> dict[str, int]:
     """The dimensions that the joints and the parameters fix."""
     joints, parameters = len(pipeline.joints), pipeline.parameters
-    inputs = SUMMARY + 2 * joints if isinstance(pipeline, Pipeline) else joints
+    inputs = SUMMARY + 2 * joints if pipeline.arm else joints
     return {
         **models.BUFFER_SIZES,
         "joints": joints,
@@ -138,62 +141,67 @@ def _sizes(pipeline: RawPipeline) -> dict[str, int]:
         "window": parameters["knn.window_size"],
         "codebook": parameters["codebook.n_prototypes"],
         "errors": parameters["codebook.threshold_window"],
-        "gate": len(pipeline.adaptation.gate.clocks) if isinstance(pipeline, Pipeline) else 0,
+        "gate": len(pipeline.arm.learning.adaptation.gate.clocks) if pipeline.arm else 0,
     }
 
 
-def _parts(
-    pipeline: RawPipeline, stored: Collection[str], sizes: dict[str, int]
-) -> Iterator[_Part]:
+def _parts(pipeline: Pipeline, stored: Collection[str], sizes: dict[str, int]) -> Iterator[_Part]:
     """Every object that is saved. Those that only `stored` knows of are made on the way."""
     yield _Part("stream", models.STREAM, pipeline, required=True)
     yield _Part("resume/decision", resume.DECISION, pipeline)
     yield from _detector_parts(pipeline, stored)
-    if not isinstance(pipeline, Pipeline):
-        return
-    yield _Part("arm", models.ARM, pipeline, required=True)
-    for number, (payload, model) in enumerate(pipeline.bank.models.items()):
-        name, change = f"models/{number}", pipeline.relearning.changes[payload]
+    if pipeline.arm:
+        yield from _arm_parts(pipeline.arm, stored, sizes)
+
+
+def _arm_parts(
+    arm: ResidualFeatures, stored: Collection[str], sizes: dict[str, int]
+) -> Iterator[_Part]:
+    yield _Part("arm", models.ARM, arm, required=True)
+    for number, (payload, model) in enumerate(arm.bank.models.items()):
+        name, change = f"models/{number}", arm.learning.relearning.changes[payload]
         yield from _model_parts(name, model)
         yield _Part(f"{name}/drift", models.DRIFT, change)
         for place in range(MOST_FORMER):
             if f"{name}/former/{place}" in stored and place == len(model.former):
-                model.former.append(pipeline.bank.cold_model())
+                model.former.append(arm.bank.cold_model())
             if place < len(model.former):
                 yield from _model_parts(f"{name}/former/{place}", model.former[place])
         if f"{name}/trial" in stored:
             change.background = BackgroundModel(model, 0.0)
-            change.background.model = pipeline.bank.cold_model()
+            change.background.model = arm.bank.cold_model()
         if change.background is not None:
             yield _Part(f"{name}/trial", models.BACKGROUND, change.background)
             yield from _model_parts(f"{name}/trial/model", change.background.model)
-    novelty, generator, named = pipeline.novelty, pipeline.generator, _models(pipeline)
-    yield _Part("slow_drift", models.SLOW_DRIFT, generator.free_effort.slow_drift)
-    yield _Part("clamp", models.CLAMP, generator.clamp)
-    yield _Part("grips", models.GRIPS, generator.causes)
+    novelty, generator, named = arm.novelty, arm.generator, _models(arm)
+    yield _Part("nuisance", models.NUISANCE, generator.free_effort.nuisance)
+    yield _Part("wear", models.WEAR, arm.learning.wear)
+    yield _Part("lag", models.LAG, arm.lag)
+    yield _Part("pauses", models.PAUSES, arm.monitors.frozen)
+    yield _Part("load", models.LOAD, arm.load)
+    yield _Part("grips", models.GRIPS, generator.causes.grips)
     yield _Part("false_alarms", models.ALARMS, generator.causes.false_alarms.known)
-    for part in urdf.urdf_parts(pipeline.urdf, named, pipeline.parameters, stored, sizes):
+    for part in urdf.urdf_parts(arm.urdf, named, arm.parameters, stored, sizes):
         yield _Part(*part)
     yield _Part("codebook", learners.CODEBOOK, novelty.gas, empty=not novelty.gas.n_features)
     yield _Part("codebook/buffer", models.BUFFER, novelty.buffer)
     yield _Part("codebook/novelty", models.NOVELTY, novelty)
-    yield _Part("resume/monitors", resume.MONITORS, pipeline)
-    yield _Part("resume/motion", resume.MOTION, pipeline.motion)
+    yield _Part("resume/monitors", resume.MONITORS, arm)
+    yield _Part("resume/motion", resume.MOTION, arm.motion_filter)
     yield _Part("resume/residual", resume.RESIDUAL, generator)
     yield _Part("resume/free_effort", resume.FREE_EFFORT, generator.free_effort)
     yield _Part("resume/causes", resume.CAUSES, generator.causes)
-    yield _Part("resume/at_rest", resume.AT_REST, generator.causes.at_rest)
     yield _Part("resume/alarms", models.ALARMS, generator.causes.false_alarms.recent)
-    yield _Part("resume/gate", resume.GATE, pipeline.adaptation.gate)
+    yield _Part("resume/gate", resume.GATE, arm.learning.adaptation.gate)
 
 
-def _models(pipeline: Pipeline) -> dict[str, PayloadModel]:
+def _models(arm: ResidualFeatures) -> dict[str, PayloadModel]:
     """Those in use, their former ones and those on trial, by the name of their section."""
     found = {}
-    for number, (payload, model) in enumerate(pipeline.bank.models.items()):
+    for number, (payload, model) in enumerate(arm.bank.models.items()):
         found[f"models/{number}"] = model
         found |= {f"models/{number}/former/{i}": one for i, one in enumerate(model.former)}
-        if (trial := pipeline.relearning.changes[payload].background) is not None:
+        if (trial := arm.learning.relearning.changes[payload].background) is not None:
             found[f"models/{number}/trial/model"] = trial.model
     return found
 
@@ -208,9 +216,9 @@ def _model_parts(name: str, model: PayloadModel) -> Iterator[_Part]:
         yield _Part(f"{_RESUME}{name}/refit", resume.REFIT, state, empty=state.columns is None)
 
 
-def _detector_parts(pipeline: RawPipeline, stored: Collection[str]) -> Iterator[_Part]:
-    classifier, parameters = pipeline.detector.classifier, pipeline.parameters
-    yield _Part("markov", learners.MARKOV, pipeline.detector.filter.markov)
+def _detector_parts(pipeline: Pipeline, stored: Collection[str]) -> Iterator[_Part]:
+    classifier, parameters = pipeline.teaching.classifier, pipeline.parameters
+    yield _Part("markov", learners.MARKOV, pipeline.alarm.markov)
     yield _Part("calibration", learners.CALIBRATION, classifier.calibrator)
     if isinstance(classifier, ContactClassifier):
         yield _Part("teaching", learners.TEACHING, classifier)

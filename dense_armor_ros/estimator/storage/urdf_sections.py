@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..dynamics.payload import PayloadModel
-from ..dynamics.rigid.description import parse_description
-from ..dynamics.rigid.grips import ROWS
-from ..dynamics.rigid.stage import UrdfStage, refit_learned
-from ..dynamics.rigid.terms import OWN
 from ..errors import InputError
+from ..model.payload import PayloadModel
+from ..model.rigid.description import parse_description
+from ..model.rigid.grips import ROWS
+from ..model.rigid.stage import UrdfStage, refit_learned
+from ..model.rigid.terms import OWN
 from ..parameters import Parameters
 from .fields import BOOL, F8, I8, TEXT, Field, Section
 
@@ -109,8 +109,7 @@ WEIGHING = Section(
         Field("still_time", F8, (), "s", "standstill.still_s", low=0),
         Field("blocked_at", F8, (3,), "m", "standstill.blocked_at", optional=True),
         Field("unweighed_time", F8, (), "s", "standstill.unweighed_s", low=0),
-        Field("alarmed", BOOL),
-        Field("temperature_doubt", F8, attribute="reference.temperature_doubt", low=0, high=1),
+        Field("alarmed", BOOL, attribute="loaded"),
     ),
 )
 

@@ -1,0 +1,19 @@
+"""How far an answer can be relied on."""
+
+from ..labels import ADAPTING, NO_DATA, OK, UNFAMILIAR, WARMING_UP
+
+MOST_DULLNESS = 2.0
+"""`ok` promises that no joint's alarm level is more than this many times the usual one."""
+
+
+def status_of(
+    ready: bool, fault: bool, relearning: bool, novel: bool, dull: bool, new: bool
+) -> str:
+    """The gravest status that applies. A `new` model is `dull` because it is still learning."""
+    if fault:
+        return NO_DATA
+    if not ready:
+        return WARMING_UP
+    if relearning or (dull and new):
+        return ADAPTING
+    return UNFAMILIAR if novel or dull else OK

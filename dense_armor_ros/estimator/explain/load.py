@@ -1,0 +1,111 @@
+"""The load that was last seen, which static friction may hide once the joints stand."""
+
+from math import hypot
+from typing import Any
+
+import numpy as np
+
+from ..sample import Array
+from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, MotionState, distance
+from ..signals.residual import Residual
+from ..signals.score import ALERT_SCORE, CLEAR_SCORE
+from .stall import Stall
+
+# An arm rings for this long as it stops, and its gears take over what they can.
+_SETTLING_S = 0.3
+# On a standing arm, a load counts as lasting once it is older than the closing of the brakes.
+_LASTING_S = 1.5
+# The force has gone once joints that slide have missed this much of it, in noise units, this long.
+_MISSING_Z, _MISSING_S = 3.0, 0.05
+# Or once a standing arm's efforts have fallen by this share of it, faster than a gear takes over.
+_RELEASED_SHARE, _TAKEOVER_S = 0.7, 2.0
+
+
+class LoadMemory:
+    """A stuck joint's load lies anywhere within its friction of the residual. So the remembered
+    load changes only as far as those bounds force it to, like the play in a gear."""
+
+    def __init__(self, joints: int) -> None:
+        self.load = np.zeros(joints)
+        """In effort units. It is kept up while one is seen, and counts once `remembers`."""
+        self.score = 0.0
+        """What is seen and what may be hidden, together, in noise units."""
+        self.remembers = False
+        self.driven = False
+        """Whether the arm moved as it met the load."""
+        self.position = np.zeros(joints)
+        self.held = np.zeros(joints)
+        """The residual with which the standing arm held the load."""
+        self.seen_s = self.settled_s = self.gone_s = 0.0
+
+    def update(self, residual: Residual, stall: Stall, unit: Array, motion: MotionState) -> None:
+        """Take a sample that can be judged. `unit` is each joint's usual noise."""
+        visible = residual.low_score > ALERT_SCORE
+        self.seen_s = self.seen_s + motion.dt if visible else 0.0
+        self.settled_s = self.settled_s + motion.dt if motion.standing else 0.0
+        self.score = residual.whole_score
+        stalled = stall.latest > ALERT_SCORE
+        if not (visible or stalled or self.remembers):
+            return
+        low, band = residual.low_band, residual.dead_band
+        least, most = low - band, low + band
+        possible = np.clip(self.load * self.remembers, least, most)
+        self.position[:] = motion.raw[POSITION]
+        if visible and not (motion.standing and self.remembers):
+            self.load[:], self.held[:] = possible, low
+            self.driven = not motion.standing
+            self.remembers = self.driven or self.seen_s > _LASTING_S
+        if stalled and stall.latest > _size(self.load * self.remembers / unit):
+            self.load[:], self.held[:] = stall.load * (stall.latest / _size(stall.load / unit)), low
+            self.driven = self.remembers = True
+        if not self.remembers:
+            return
+        self.score += _size((possible - np.clip(0.0, least, most)) / unit)
+        if motion.standing:
+            gone, wait_s = self._released(low, unit, motion.dt), _SETTLING_S
+        else:
+            gone, wait_s = _size((self.load - possible) / residual.scale) > _MISSING_Z, _MISSING_S
+        gone = gone or self.score < ALERT_SCORE
+        self.gone_s = self.gone_s + motion.dt if gone and not visible else 0.0
+        if self.gone_s > wait_s:
+            self.forget()
+
+    def pass_over(self, motion: MotionState) -> None:
+        """Take a sample that tells nothing of the load. Only backing away ends it then."""
+        self.seen_s = self.settled_s = self.gone_s = 0.0
+        if not self.remembers or distance(motion.raw[POSITION], self.position) > CLEAR_TRAVEL_RAD:
+            self.forget()
+
+    def keep(self) -> None:
+        """Remember a load that is seen, however new, since the model is about to change."""
+        self.remembers |= self.seen_s > 0.0
+
+    def forget(self) -> None:
+        self.score = self.gone_s = self.seen_s = 0.0
+        self.remembers = self.driven = False
+
+    def carried(self) -> dict[str, Any] | None:
+        """The load as plain data, for `take_over` in another model or process."""
+        if not (self.remembers or self.seen_s):
+            return None
+        arrays = {"load": self.load.tolist(), "position": self.position.tolist()}
+        return arrays | {"score": max(self.score, CLEAR_SCORE), "driven": self.driven}
+
+    def take_over(self, carried: dict[str, Any]) -> None:
+        self.load[:], self.position[:] = carried["load"], carried["position"]
+        self.score, self.driven, self.remembers = carried["score"], carried["driven"], True
+        self.seen_s = self.settled_s = self.gone_s = 0.0
+
+    def _released(self, residual: Array, unit: Array, dt: float) -> bool:
+        if self.settled_s < _SETTLING_S:
+            self.held[:] = residual
+            return False
+        along = self.load / unit**2
+        fall = float(along @ (self.held - residual))
+        if fall > 0.0:
+            self.held += (residual - self.held) * (dt / _TAKEOVER_S)
+        return fall > _RELEASED_SHARE * float(along @ self.load)
+
+
+def _size(z: Array) -> float:
+    return hypot(*z.tolist())

@@ -1,0 +1,62 @@
+"""A load that static friction could hold, but that the way the arm stopped gives away."""
+
+from math import hypot
+
+import numpy as np
+
+from ..model.free_effort import FreeEffort
+from ..model.noise import NoiseModel
+from ..sample import Array
+from ..signals.motion import STANDING_RAD_S, VELOCITY, MotionState
+from ..signals.residual import LOW
+from ..signals.score import Score
+
+# After a residual this large in motion, the arm's stop is watched for this long.
+_NEAR_MISS_SCORE, _WATCH_S = 4.0, 0.8
+_HEADING_S, _AVERAGE_S = 0.3, 0.08
+# That was one sign of an obstacle, so a second one counts this many times.
+_SECOND_SIGN = 1.6
+# Friction tells which way the effort drives a joint if it is this many noise units.
+_TELLING_Z = 3.0
+
+
+class Stall:
+    """A joint that drove into something and stopped holds more than its sliding friction. That
+    may be well inside the band which static friction is allowed."""
+
+    def __init__(self, joints: int) -> None:
+        self.left_s = 0.0
+        self.velocity = np.zeros(joints)
+        """Before the stop."""
+        self.held = np.zeros(joints)
+        self.load = np.zeros(joints)
+        """The excess, in effort units."""
+        self.latest = 0.0
+
+    def score(
+        self,
+        bands: Array,
+        score: Score,
+        free: FreeEffort,
+        noise: NoiseModel,
+        motion: MotionState,
+        handover_s: float,
+    ) -> float:
+        """Of the excess. A weight that changes hands would pass for one."""
+        dt, self.latest = motion.dt, 0.0
+        struck = not motion.standing and max(score.low, score.full) > _NEAR_MISS_SCORE
+        if not (struck or self.left_s):
+            return 0.0
+        gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
+        self.left_s = 0.0 if handover_s else _WATCH_S if struck else max(self.left_s - dt, 0.0)
+        if not motion.standing:
+            self.velocity += gain * (motion.filtered[VELOCITY] - self.velocity)
+            self.held[:] = 0.0
+            return 0.0
+        self.held += (bands[LOW] - self.held) * (dt / (_AVERAGE_S + dt))
+        friction, unit = np.abs(free.friction) * noise.stiction, noise.typical
+        drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * unit)
+        forwards = np.sign(self.velocity * free.friction) * drove
+        self.load = forwards * np.maximum(forwards * self.held - friction, 0.0)
+        self.latest = _SECOND_SIGN * hypot(*(self.load / unit).tolist())
+        return self.latest

@@ -1,0 +1,1 @@
+"""What the model of free motion learns, and when it is replaced."""

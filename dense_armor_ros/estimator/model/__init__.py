@@ -1,0 +1,1 @@
+"""What the effort of a free arm is, and how sure that is."""

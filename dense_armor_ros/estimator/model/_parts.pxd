@@ -1,0 +1,5 @@
+# The rows of `FreeEffort.parts`.
+
+cdef enum:
+    LOAD, INERTIAL, DRY, VISCOUS, TOTAL, STUCK, STUCK_DRY, STUCK_BAND
+    PARTS

@@ -1,0 +1,229 @@
+"""The URDF in the pipeline: it puts the rigid-body model into the bank, and reads it in newtons."""
+
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...parameters import Parameters
+from ...parameters.urdf import warm_up_s
+from ...signals.motion import MotionState
+from ...signals.residual import Residual
+from ..bank import PayloadBank
+from ..free_effort import FreeEffort
+from ..payload import PayloadModel
+from .arm import Arm
+from .description import Description, parse_description, read_description
+from .dynamics import RigidBodyDynamics, learned_part
+from .fit import RigidFit
+from .observer import Observer
+from .reference import Reference
+from .regressor import Regressor
+from .tree import reduce_to
+
+_CATCH_UP_ROUNDS = 6
+_NEW_PAYLOAD_S = 2.0
+_FALLING_BACK = "going on with the learned model"
+
+
+class UrdfStage:
+    """Holds the description, which outlives any one choice of joints. It is idle without one."""
+
+    def __init__(self) -> None:
+        self.description: Description | None = None
+        self.observer: Observer | None = None
+        """There while the description is in use."""
+        self.problem = ""
+        """Why it is not, or gives no forces."""
+        self.warnings: list[str] = []
+        """Each problem once. It only grows."""
+        self.joints: tuple[str, ...] = ()
+        self.bank: PayloadBank | None = None
+        self._built_for: Any = None
+
+    @property
+    def text(self) -> str:
+        """The description as it is stored."""
+        return self.description.text if self.description else ""
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self.description = parse_description(text)
+
+    def check(self, parameters: Parameters, reread: bool) -> Description | None:
+        """The description that these parameters mean. Raises `InputError` if they cannot hold.
+
+        The file is read if there is no description yet, or on `reread`.
+        """
+        path, description = parameters["urdf.path"], self.description
+        if path and (reread or description is None):
+            description = read_description(path)
+        link = parameters["urdf.tool_link"]
+        if path and description and link and link not in description.links:
+            raise InputError(f"urdf.tool_link {link!r} is not a link of {path}")
+        return description
+
+    def bind(self, joints: tuple[str, ...], bank: PayloadBank | None) -> None:
+        """Serve another pipeline from the next `configure` on."""
+        self.joints, self.bank, self._built_for, self.observer = joints, bank, None, None
+
+    def configure(self, parameters: Parameters) -> None:
+        """Follow a change of the description or the parameters, and keep what was learned."""
+        changed = self.build(parameters)
+        models = [] if self.bank is None else list(self.bank.models.values())
+        models.sort(key=lambda model: -model.data.buffer.size)
+        models += [former for model in models for former in model.former]
+        if self.observer is None:
+            for model in models:
+                if isinstance(model.dynamics, RigidBodyDynamics):
+                    refit_learned(model)
+            return
+        reference, gains = self.observer.reference, parameters["urdf.effort_gains"]
+        given = np.broadcast_to(gains or 0.0, len(self.joints))
+        changed = changed or (given != reference.given_gains).any()
+        reference.given_gains[:] = given
+        for model in models:
+            if changed or not self.serves(model):
+                catch_up(self.adopt(model), model)
+        self.review(parameters)
+
+    def build(self, parameters: Parameters) -> bool:
+        """Make the arm, if what it is made from has changed. Returns whether it has."""
+        link, offset = parameters["urdf.tool_link"], parameters["urdf.tool_offset"]
+        gains = len(parameters["urdf.effort_gains"])
+        usable = gains in (0, 1, len(self.joints))
+        if self._built_for == (key := (self.text, link, offset, usable)):
+            return False
+        self._built_for, before, self.observer, self.problem = key, self.observer, None, ""
+        if self.description is None or not self.joints:
+            return True
+        try:
+            if parameters["features.type"] != "residual":
+                raise InputError("a URDF needs features.type residual")
+            if not usable:
+                raise InputError(
+                    f"urdf.effort_gains has {gains} values for {len(self.joints)} joints"
+                )
+            tree = reduce_to(self.description, self.joints, link, offset)
+            if tree.doubt:
+                raise InputError(f"the URDF's masses are not real: {tree.doubt}")
+            self.observer = Observer(Reference(Regressor(Arm(tree))), bool(link or offset))
+        except InputError as error:
+            self._complain(str(error))
+        if before and self.observer:
+            self.observer.reference.take_over(before.reference)
+        return True
+
+    def serves(self, model: PayloadModel) -> bool:
+        """Whether a model has a rigid-body part of the present description."""
+        fit = getattr(model.dynamics, "fit", None)
+        return bool(fit and self.observer and fit.reference is self.observer.reference)
+
+    def adopt(self, model: PayloadModel) -> RigidBodyDynamics:
+        """Give a model its rigid-body part, unless it has one."""
+        assert self.observer is not None
+        if not self.serves(model):
+            fit = RigidFit(self.observer.reference)
+            model.dynamics = RigidBodyDynamics(learned_part(model.dynamics), fit)
+        assert isinstance(model.dynamics, RigidBodyDynamics)
+        return model.dynamics
+
+    def follow(
+        self, motion: MotionState, held_score: float, clock: float, parameters: Parameters
+    ) -> None:
+        """Follow the tool. Training needs this much of the stage on every pass."""
+        max_kg = parameters["payload.max_kg"]
+        if self.observer and self.bank and (max_kg or motion.tick_s):
+            self.observer.follow(motion, held_score, clock, max_kg)
+            if motion.tick_s and (self.observer.reference.refitted or not self.bank.model.ready):
+                self.review(parameters)
+
+    def weigh(self, motion: MotionState, free: FreeEffort, ready: bool, max_kg: float) -> None:
+        """Weigh what the tool holds, which the prediction then allows for up to `max_kg`."""
+        if self.observer and self.bank and (max_kg or motion.tick_s):
+            ready = ready and not self.observer.reference.rejected
+            self.observer.weigh(
+                motion, self.adopt(self.bank.model), free if ready else None, max_kg
+            )
+
+    def report(
+        self,
+        motion: MotionState,
+        residual: Residual,
+        free: FreeEffort,
+        alarmed: bool,
+        parameters: Parameters,
+    ) -> dict[str, object]:
+        """The fields of an `Estimate` that are in newtons and kilograms."""
+        if not (self.observer and self.bank):
+            return {}
+        reference = self.observer.reference
+        if motion.tick_s and reference.grips.full:
+            clocks = [model.data.buffer.clocks for model in self.bank.models.values()]
+            reference.grips.keep(np.concatenate(clocks))
+        if reference.rejected or not reference.samples:
+            return {}
+        return self.observer.report(motion, residual, free, alarmed, parameters)
+
+    def misfits(self, parameters: Parameters) -> bool:
+        """Whether the description has been fitted to the efforts, and rejected."""
+        if self.observer:
+            self.review(parameters)
+        return bool(self.observer and self.problem)
+
+    @property
+    def extrapolates(self) -> bool:
+        """Whether the model in force also holds for motion that it has not seen."""
+        return bool(self.observer and self.bank and self.adopt(self.bank.model).extrapolates)
+
+    def review(self, parameters: Parameters) -> None:
+        """Judge the description, and end the warm-up early if it fits."""
+        assert self.observer is not None and self.bank is not None
+        reference, models = self.observer.reference, list(self.bank.models.values())
+        reference.refitted = False
+        leader = next((m for m in models if self.serves(m) and self.adopt(m).fit.leads), None)
+        if leader is None:
+            reference.abdicate()
+        elif not reference.rejected:
+            self.problem = ""
+        elif leader.data.warm_up.done or reference.settled:
+            self._complain(self._misfit(self.adopt(leader)))
+        self.observer.zero_kg = min(
+            [0.0, *(self.adopt(m).fit.kg for m in models if self.serves(m))]
+        )
+
+        needed_s = warm_up_s(parameters)
+        if sum(model.data.warm_up.motion_s for model in models) >= needed_s:
+            for model in filter(self.serves, models):
+                warm_up, own_s = model.data.warm_up, min(_NEW_PAYLOAD_S, needed_s)
+                warm_up.done |= warm_up.motion_s >= own_s and self.adopt(model).extrapolates
+
+    def _misfit(self, dynamics: RigidBodyDynamics) -> str:
+        joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]
+        fault = "they ask for masses far from its own"
+        if len(joints) > len(self.joints) / 4:
+            fault = f"its masses do not explain {', '.join(joints)}"
+        return f"the URDF does not fit the efforts: {fault}; check its mounting, masses and gains"
+
+    def _complain(self, problem: str) -> None:
+        if not self.problem:
+            self.problem = problem
+            cause = problem.partition(":")[0]
+            if not any(warning.startswith(cause) for warning in self.warnings):
+                self.warnings.append(f"{problem}; {_FALLING_BACK}")
+
+
+def catch_up(dynamics: RigidBodyDynamics, model: PayloadModel) -> None:
+    """Fit the rigid-body part to the samples that the model has already."""
+    if model.data.usable and dynamics.learned.fitted:
+        dynamics.measure_learned(model.data)
+        for _ in range(_CATCH_UP_ROUNDS):
+            while not dynamics.refit_rigid(model.data):
+                pass
+
+
+def refit_learned(model: PayloadModel) -> None:
+    """Go on with the learned model alone, which has to fit the noise to its own errors."""
+    model.dynamics, model.data.bounded = learned_part(model.dynamics), False
+    for _ in range(2 * model.dynamics.steps_per_round):
+        model.dynamics.refit(model.data, search=False)

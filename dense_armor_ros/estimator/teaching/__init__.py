@@ -1,0 +1,1 @@
+"""What kind of touch it is, by the labels that were taught."""
