@@ -3,7 +3,6 @@ PYTHON ?= python3
 
 ENV := .venv/env.sh
 RUN := . $(ENV) &&
-OLDEST := .venv/oldest
 KILTED := .venv-kilted/env.sh
 BENCHMARKS := $(filter-out soak _%,$(basename $(notdir $(wildcard tools/bench/*.py))))
 
@@ -16,7 +15,7 @@ PYTEST := -m pytest -p xdist -n auto --dist loadgroup
 ROBOTS := .venv/robots
 KERNELS := setup.py -q build_ext --inplace
 
-.PHONY: demo test test-quick test-kilted test-oldest lint docs accuracy bench soak setup
+.PHONY: demo test test-quick test-kilted test-oldest test-newest lint docs accuracy bench soak setup
 
 demo: setup
 	$(RUN) python -m tools.demo
@@ -31,10 +30,10 @@ test-quick: setup
 test-kilted: $(KILTED)
 	. $(KILTED) && python $(KERNELS) && python $(PYTEST) test/ros $(ARGS)
 
-# The tests that need no ROS, on the Python, NumPy, SciPy and Cython that Humble ships.
-test-oldest: $(OLDEST)/ready
-	env -u PYTHONPATH $(OLDEST)/bin/python $(KERNELS)
-	env -u PYTHONPATH $(OLDEST)/bin/python $(PYTEST) $(ARGS)
+# The tests that need no ROS, on the Python, NumPy, SciPy and Cython of Humble and of Lyrical.
+test-oldest test-newest: test-%: .venv/%/ready
+	env -u PYTHONPATH .venv/$*/bin/python $(KERNELS)
+	env -u PYTHONPATH .venv/$*/bin/python $(PYTEST) $(ARGS)
 
 lint: $(ENV)
 	$(RUN) ruff check . && ruff format --check . && mypy
@@ -68,6 +67,6 @@ $(ROBOTS): $(ENV)
 	.venv/bin/uv pip install --quiet --python .venv/bin/python "example-robot-data==6.*" \
 		&& touch $@ || echo "Going on without example-robot-data: the tests that need it will skip."
 
-$(OLDEST)/ready: setup.cfg tools/set_up.py | $(ENV)
-	$(PYTHON) tools/set_up.py --oldest $(OLDEST)
+.venv/oldest/ready .venv/newest/ready: .venv/%/ready: setup.cfg tools/set_up.py | $(ENV)
+	$(PYTHON) tools/set_up.py --without-ros $*
 	touch $@

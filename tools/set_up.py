@@ -21,6 +21,11 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 VENV = CHECKOUT / ".venv"
 USUAL_DISTRO = "jazzy"
+# Python and its packages, as Humble's Ubuntu 22.04 and Lyrical's 26.04 have them.
+VERSIONS = {
+    "oldest": ("3.10", "numpy==1.21.*", "scipy==1.8.*", "Cython==0.29.28", "setuptools==59.6.*"),
+    "newest": ("3.14", "numpy==2.3.*", "scipy==1.16.*", "Cython==3.1.*", "setuptools==78.*"),
+}
 BUILT_FROM = (
     "CMakeLists.txt",
     "package.xml",
@@ -164,31 +169,31 @@ def set_up(venv=VENV, distro=USUAL_DISTRO):
     (venv / "env.sh").write_text("\n".join(environment) + "\n")
 
 
-def set_up_oldest(folder):
-    """A second environment, without ROS, with the oldest versions that are supported."""
+def set_up_without_ros(end):
+    """Another environment, in `.venv/END`, with the oldest or the newest supported versions."""
+    folder, (python, *versions) = VENV / end, VERSIONS[end]
     shutil.rmtree(folder, ignore_errors=True)
     uv = VENV / "bin/uv"
     conda = shutil.which("micromamba") or shutil.which("conda")
-    installed = succeeds(uv, "python", "find", "--system", "3.10", capture_output=True)
+    installed = succeeds(uv, "python", "find", "--system", python, capture_output=True)
     if conda and not installed:
         create = [conda, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge"]
-        made = succeeds(*create, "python=3.10")
+        made = succeeds(*create, f"python={python}")
     else:
-        made = succeeds(uv, "venv", "--python", "3.10", folder)  # Fetches it if need be.
-    oldest = ("numpy==1.21.*", "scipy==1.8.*", "Cython==0.29.28", "setuptools==59.6.*")
-    if not (made and install(folder, "-e", ".[test]", *oldest, uv=uv)):
-        sys.exit("Could not set up Python 3.10; the cause is above.")
+        made = succeeds(uv, "venv", "--python", python, folder)  # Fetches it if need be.
+    if not (made and install(folder, "-e", ".[test]", *versions, uv=uv)):
+        sys.exit(f"Could not set up Python {python}; the cause is above.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--oldest", type=Path, metavar="FOLDER", help=set_up_oldest.__doc__)
+    parser.add_argument("--without-ros", choices=VERSIONS, help=set_up_without_ros.__doc__)
     parser.add_argument("--kilted", action="store_true", help="set up on Kilted's wheels")
     arguments = parser.parse_args()
     # The Makefile builds them in the checkout, so pip and colcon need not do so as well.
     os.environ["DENSE_ARMOR_ROS_KERNELS"] = "off"
-    if arguments.oldest:
-        set_up_oldest(arguments.oldest.resolve())
+    if arguments.without_ros:
+        set_up_without_ros(arguments.without_ros)
     elif arguments.kilted:
         set_up(CHECKOUT / ".venv-kilted", "kilted")
     else:
