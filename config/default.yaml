@@ -49,6 +49,16 @@
     # 0.01 to 3600)
     # contact.expected_max_s: 5.0
 
+    # While the moving arm could not feel this force at the tool, the condition is insensitive: the
+    # heartbeat is false and the guard slows. Without newtons that is always so. 0 is off. (number,
+    # 0 to 100000)
+    # contact.require_n: 0.0
+
+    # With a URDF that gives newtons, a steady force at the tool under this does not alarm, whether
+    # a hose or a person exerts it. The sensitivity rises by as much. 0 is off. (number, 0 to
+    # 100000)
+    # contact.ignore_below_n: 0.0
+
     # Sudden rise of the residual that counts as an impact, in noise units. Lower is more sensitive.
     # (number, 0.1 to 1000)
     # collision.threshold: 25.0
@@ -83,7 +93,7 @@
     # False freezes all learning and automatic saving. (bool)
     # learning.enabled: true
 
-    # Motion to see before labels are given. (number, 1 to 3600)
+    # Motion to see before labels are given, without a URDF that fits. (number, 1 to 3600)
     # learning.warm_up_s: 60.0
 
     # How long after a touch it can still be labelled. (number, 1 to 300; read-only while running)
@@ -139,6 +149,15 @@
     # Take a new reference after each detector alarm. (bool)
     # drift.reset_on_alarm: false
 
+    # Let a weight that was carried before come and go without a name or an alarm. That also excuses
+    # a pull on the standing tool which equals such a weight. (bool)
+    # payload.unnamed: false
+
+    # With a URDF, a weight up to this that comes or goes at a standstill is weighed and does not
+    # alarm. That also excuses a vertical force of up to this weight on a standing tool, such as a
+    # downward pull, or a hand that lifts the part. 0 is off. (number, 0 to 10000)
+    # payload.max_kg: 0.0
+
     # URDF file, for forces, the touched link and the payload's mass. Needs Pinocchio. Empty: the
     # one stored in the model, if any. (text)
     # urdf.path: ""
@@ -157,14 +176,8 @@
     # for all. Empty or 0: estimated against gravity. (list of number, -1e+09 to 1e+09)
     # urdf.effort_gains: []
 
-    # Motion to see before labels are given, with a URDF that fits. A learning.warm_up_s that you
-    # set holds instead. (number, 1 to 3600)
+    # Motion to see before labels are given, with a URDF that fits. (number, 1 to 3600)
     # urdf.warm_up_s: 11.0
-
-    # With a URDF, a weight up to this that comes or goes at a standstill is weighed and does not
-    # alarm. That also excuses a vertical force of up to this weight on a standing tool, such as a
-    # downward pull, or a hand that lifts the part. 0 is off. (number, 0 to 10000)
-    # payload.max_kg: 0.0
 
     # Where each alarm's recording and facts are kept. Empty keeps none. Give each arm its own.
     # (text)

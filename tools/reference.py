@@ -62,7 +62,8 @@ OUTPUTS = {
     "~/clear_to_move": (
         "std_msgs/Bool",
         "At `heartbeat_hz` and on every change. True only while the label is `free`, the status "
-        "`ok`, nothing is latched and no samples have lately [gone unjudged](#unjudged-samples).",
+        "`ok`, nothing is latched or `insensitive`, and no samples have lately "
+        "[gone unjudged](#unjudged-samples).",
     ),
     "~/conditions": (
         "std_msgs/String",
@@ -87,6 +88,12 @@ OUTPUTS = {
         "dense_armor_ros/Incident",
         "When an alarm ends: see [incidents](incidents.md). Transient local.",
     ),
+    "~/sensitivity": (
+        "std_msgs/Float64",
+        "At 10 Hz while a URDF is in use and samples are judged: the [steady force at the tool]"
+        "(urdf.md#sensitivity) that would alarm in any direction, in newtons, or `inf`.",
+    ),
+    "~/warm_up": ("std_msgs/Float64", "At 10 Hz: the warm-up's progress, from 0 to 1."),
     "~/wrench": (
         "geometry_msgs/WrenchStamped",
         "With a [URDF](urdf.md), at 10 Hz and up to 100 Hz in an alarm: the outside force and "
@@ -114,7 +121,8 @@ OUTPUTS = {
     ),
     "/diagnostics": (
         "diagnostic_msgs/DiagnosticArray",
-        "At 1 Hz: status, input rate, skipped, dropped and lost samples, and step times against "
+        "At 1 Hz: status, warm-up, sensitivity, the alarm level over its usual size, input rate, "
+        "skipped, dropped and lost samples, and step times against "
         "`budget_ms`. Counts and times are since the start.",
     ),
 }

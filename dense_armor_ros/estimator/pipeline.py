@@ -5,11 +5,12 @@ from typing import Any
 
 from .alarm.episodes import Episodes
 from .alarm.latch import Latch
+from .alarm.light_forces import without_light_force
 from .alarm.limits import EffortLimits
 from .alarm.machine import Alarm
 from .answer import estimate_of, residual_and_alarm_level
 from .classifiers import retune
-from .explain.evidence import blame
+from .explain.evidence import CONTACT_SCORE, blame
 from .features import Observation, RawFeatures, ResidualFeatures
 from .intake.reading import Reading
 from .labels import ADAPTING, CONTACT, FREE, NO_DATA, OK, UNKNOWN
@@ -49,6 +50,9 @@ class Pipeline:
         """Answer a reading, and then learn from it. Nothing is learned from `expected` contact."""
         arm, parameters, clock = self.arm, self.parameters, self.clock
         seen = self.features.observe(reading, payload, expected, clock)
+        if arm and (light_n := parameters["contact.ignore_below_n"]):
+            effect = self.urdf.light_effect(arm.motion, light_n)
+            seen = seen if effect is None else without_light_force(seen, arm, effect)
         fields = self._decide(reading.time, seen, reading.effort, reading.position)
         alarmed, events = fields["verdict"] not in (FREE, UNKNOWN), []
         if arm:
@@ -164,7 +168,7 @@ class Pipeline:
         fields["residual"], fields["alarm_level"] = residual_and_alarm_level(
             residual.bands, residual.limits, threshold
         )
-        fields["contact_score"] = residual.contact_score
+        fields["contact_score"] = fields["evidence"].item(CONTACT_SCORE)
         fields["collision_score"] = residual.collision_score
         fields["novelty"], fields["prototype"] = arm.novelty.novelty, arm.novelty.prototype
         if self.urdf.observer:

@@ -13,7 +13,7 @@ from .alarm.latch import Latch
 from .alarm.limits import check_limits
 from .errors import InputError
 from .intake import Intake, Reading, Skip
-from .labels import FREE, OK, canonical
+from .labels import FREE, NO_DATA, OK, canonical
 from .model.rigid.stage import UrdfStage
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
 from .pipeline import Pipeline
@@ -190,9 +190,35 @@ class StateEstimator:
     @property
     def clear_to_move(self) -> bool:
         """Whether the last answer was `free` and `ok`, by a model that has seen the arm move, and
-        nothing is latched."""
+        nothing is latched or `insensitive`."""
         clear = self.latest.label == FREE and self.latest.status == OK
-        return clear and not (self.held or self.has_only_stood)
+        return clear and not (self.held or self.has_only_stood or self.insensitive)
+
+    @property
+    def insensitive(self) -> bool:
+        """Whether the arm moves, and is not known to feel `contact.require_n` at the tool."""
+        required, arm, last = self._parameters["contact.require_n"], self.pipeline.arm, self.latest
+        if not required or last.status == NO_DATA or (arm and not arm.motion.under_way):
+            return False
+        return last.sensitivity_n is None or last.sensitivity_n > required
+
+    @property
+    def dullness(self) -> float | None:
+        """The alarm level over its usual size on the dullest joint, while there is one."""
+        arm = self.pipeline.arm
+        judged = arm and self.latest.evidence is not None
+        return arm.generator.free_effort.dullness if arm and judged else None
+
+    @property
+    def warm_up(self) -> float:
+        """The warm-up's progress with the payload in force. It is 1 only once that is over."""
+        if not self.pipeline.arm:
+            return float(self.taught)
+        model, parameters = self.pipeline.arm.bank.model, self._parameters
+        learned = model.data.warm_up.progress(model.warm_up_s(parameters))
+        return (
+            1.0 if model.ready else min(max(learned, self.urdf.progress(model, parameters)), 0.99)
+        )
 
     @property
     def joints(self) -> tuple[str, ...]:

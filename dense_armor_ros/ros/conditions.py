@@ -66,7 +66,8 @@ def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[
     if last.episode and estimator.awaits_first_move and may_be_first_move(last):
         verdict = UNKNOWN if last.episode.end is None or was_first_move(last) else CONTACT
     status = WARMING_UP if last.status == OK and estimator.has_only_stood else last.status
-    return _words(status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
+    words = _words(status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
+    return words | {INSENSITIVE} if estimator.insensitive else words
 
 
 @lru_cache(maxsize=256)

@@ -85,6 +85,9 @@ class Diagnostics:
             "teaching": teaching or "",
             "payload": self._inbox.payload or "",
             "urdf": estimator.urdf.problem or ("in use" if estimator.urdf.observer else "none"),
+            "warm-up": estimator.warm_up,
+            "sensitivity (N)": _or_blank(estimate.sensitivity_n),
+            "alarm level over usual": _or_blank(estimator.dullness),
             "joints": ", ".join(estimator.joints),
             "angle unit": "degrees" if estimator.in_degrees else "radians",
             "input rate (Hz)": 0.0 if estimate.status == NO_DATA else float(intake.rate_hz),
@@ -109,6 +112,10 @@ class Diagnostics:
         """Findings that need no log message, or that get one when they happen."""
         if estimate.status not in (OK, NO_DATA):
             yield _WARN, estimate.status
+        if estimator.insensitive:
+            yield _WARN, "insensitive: the arm is not known to feel contact.require_n here"
+        if estimator.parameters["contact.ignore_below_n"] and estimate.wrench is None:
+            yield _WARN, "contact.ignore_below_n has no effect until a URDF gives newtons"
         if estimator.held:
             yield _WARN, "latched until ~/clear_collision is called"
         if self._inbox.lapsed_within(estimator.parameters["input.hold_s"], time.monotonic()):
@@ -157,3 +164,7 @@ class Diagnostics:
     def _rise(self, name: str, total: int) -> int:
         before, self._counts[name] = self._counts.get(name, 0), total
         return max(total - before, 0)
+
+
+def _or_blank(value: float | None) -> float | str:
+    return "" if value is None else value

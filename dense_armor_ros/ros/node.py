@@ -22,6 +22,7 @@ from .incidents import recorder_for
 from .messages import NANOSECONDS, OURS, QUEUE, check_topic
 from .model_node import ModelNode
 from .outputs import Outputs
+from .readiness import Readiness
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
@@ -42,6 +43,7 @@ class EstimatorNode(ModelNode):
         self._outputs = Outputs(self)
         self._urdf = UrdfLink(self)
         self._heartbeat = Heartbeat(self)
+        self._readiness = Readiness(self)
         self._recorder = recorder_for(self)
         self._recorder.poll(self.estimator.parameters)
         self._triggers = Services(self, self._update_conditions)
@@ -225,6 +227,7 @@ class EstimatorNode(ModelNode):
             self._heartbeat.repeat_residual(estimator.joints, reading.position, self._estimate)
         if heartbeat_due:
             self._heartbeat.repeat_clear()
+        self._readiness.poll(estimator, now)
         self.saver.poll(estimator)
         self._recorder.poll(estimator.parameters)
         self._triggers.poll()

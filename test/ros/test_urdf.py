@@ -12,7 +12,7 @@ require_ros()
 from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64, String
-from support.described import GAINS, TEXT, pushed, untouched, urdf_file
+from support.described import GAINS, TEXT, model_file, pushed, untouched, urdf_file
 from support.live import CHECKOUT
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -93,3 +93,20 @@ def test_a_published_description_that_is_not_asked_for_gets_one_hint(lab):
     probe.logged("set urdf.topic to it")
     assert probe.report()["urdf"] == "none"
     assert probe.process.log.count("set urdf.topic") == 1
+
+
+def test_the_sensitivity_is_shown_and_a_requirement_can_change_while_it_runs(lab):
+    probe = lab.node({"model_path": model_file(), "save.automatic": False})
+    for topic in ("sensitivity", "warm_up"):
+        probe.listen(topic, Float64)
+    run = untouched()
+    fast = run.time[np.abs(run.velocity).max(axis=1) > 0.5]
+    probe.set({"stale_after_s": 30.0, "contact.require_n": 1.0})
+    probe.send(sample for sample, _ in run.between(0, fast[fast > 3][0]))
+    probe.conditions(lambda words: "insensitive" in words)
+    newtons = probe.next("sensitivity").data
+    assert 5 < newtons < 500 and probe.next("warm_up").data == 1.0
+    report = probe.report(lambda report: report["sensitivity (N)"] == f"{newtons:.3f}")
+    assert float(report["alarm level over usual"]) >= 1.0 and report["warm-up"] == "1.000"
+    probe.set({"contact.require_n": newtons + 1.0})
+    probe.conditions(lambda words: "insensitive" not in words)

@@ -126,7 +126,7 @@ class Learning:
         data, novelty = self._bank.model.data, self._novelty
         self.learn_lag(motion, residual)
         if ready or not alarmed:
-            data.warm_up.advance(motion, motion.tick_s, parameters["learning.warm_up_s"])
+            data.warm_up.advance(motion, motion.tick_s, self._bank.model.warm_up_s(parameters))
         # New motion may be noisier, but all motion is new to a replacement at first.
         data.bounded = ready and not (novelty.alarmed and not data.new_replacement)
         eager = not ok or data.has_prior

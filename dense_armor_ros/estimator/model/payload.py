@@ -1,6 +1,7 @@
 """All that is known about the free motion of an arm with one payload."""
 
 from ..learning.gate import MOVING_WEIGHT
+from ..parameters import Parameters
 from ..sample import Array
 from ..signals.motion import EFFORT
 from .buffer import CleanSample
@@ -32,6 +33,11 @@ class PayloadModel:
     def ready(self) -> bool:
         """Whether it can judge any motion."""
         return self.data.warm_up.done
+
+    def warm_up_s(self, parameters: Parameters) -> float:
+        """The most motion that it needs. A rigid-body model's `UrdfStage` may end that sooner."""
+        rigid_s = parameters["urdf.warm_up_s"] if self.dynamics.extrapolates else 0.0
+        return max(parameters["learning.warm_up_s"], rigid_s)
 
     def fork(self, capacity: int) -> "PayloadModel":
         """A model for another payload: it starts from this one and keeps its friction."""

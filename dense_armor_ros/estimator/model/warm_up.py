@@ -42,9 +42,12 @@ class WarmUp:
         elif self._may_stand and not self.covers(motion):
             self.rest_pose = motion.raw[POSITION].copy()
             self.provisional = bool(self.rest_pose.any())
-        needed_s = min(self.needed_s or most_s, self.share * most_s)
-        self.done = self.done or self.motion_s >= needed_s
+        self.done = self.done or self.progress(most_s) >= 1.0
         self.provisional &= not self.done
+
+    def progress(self, most_s: float) -> float:
+        """The motion seen, over that which is needed."""
+        return self.motion_s / min(self.needed_s or most_s, self.share * most_s)
 
     def note_residual(self, motion: MotionState, z: Array) -> None:
         """Give up a provisional pose once the motors drive the arm out of it. A push would move

@@ -10,7 +10,7 @@ from .learners import LEARNERS
 from .node import NODE
 from .parameter import Parameter
 from .pipeline import PIPELINE
-from .urdf import URDF, check_tool_offset, with_set_warm_up
+from .urdf import URDF, check_tool_offset
 
 __all__ = [
     "SCHEMA",
@@ -61,7 +61,7 @@ def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter: the defaults, overridden by each layer in turn and checked together."""
     values = {name: parameter.default for name, parameter in SCHEMA.items()}
     for layer in layers:
-        values.update(with_set_warm_up(check_parameters(layer)))
+        values.update(check_parameters(layer))
     check_tool_offset(values["urdf.tool_offset"])
     on, off = values["decision.on_probability"], values["decision.off_probability"]
     if off > on:

@@ -92,7 +92,13 @@ PIPELINE = (
     ),
     Parameter("decision.latch_collision", False, "Hold collision until ~/clear_collision."),
     Parameter("learning.enabled", True, "False freezes all learning and automatic saving."),
-    Parameter("learning.warm_up_s", 60.0, "Motion to see before labels are given.", 1.0, 3600.0),
+    Parameter(
+        "learning.warm_up_s",
+        60.0,
+        "Motion to see before labels are given, without a URDF that fits.",
+        1.0,
+        3600.0,
+    ),
     Parameter(
         "learning.history_s",
         30.0,

@@ -1,15 +1,9 @@
 """Parameters of the rigid-body model."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ..errors import InputError
 from .parameter import Parameter
-from .pipeline import PIPELINE
-
-# Less may miss part of a cycle, whose moves then alarm.
-_WARM_UP_S = 11.0
-_USUAL_WARM_UP_S = next(one.default for one in PIPELINE if one.name == "learning.warm_up_s")
 
 URDF = (
     Parameter(
@@ -44,11 +38,26 @@ URDF = (
     ),
     Parameter(
         "urdf.warm_up_s",
-        _WARM_UP_S,
-        "Motion to see before labels are given, with a URDF that fits. "
-        "A learning.warm_up_s that you set holds instead.",
+        11.0,  # Less may miss part of a cycle, whose moves then alarm.
+        "Motion to see before labels are given, with a URDF that fits.",
         1.0,
         3600.0,
+    ),
+    Parameter(
+        "contact.require_n",
+        0.0,
+        "While the moving arm could not feel this force at the tool, the condition is insensitive: "
+        "the heartbeat is false and the guard slows. Without newtons that is always so. 0 is off.",
+        0.0,
+        100000.0,
+    ),
+    Parameter(
+        "contact.ignore_below_n",
+        0.0,
+        "With a URDF that gives newtons, a steady force at the tool under this does not alarm, "
+        "whether a hose or a person exerts it. The sensitivity rises by as much. 0 is off.",
+        0.0,
+        100000.0,
     ),
     Parameter(
         "payload.max_kg",
@@ -60,19 +69,6 @@ URDF = (
         10000.0,
     ),
 )
-
-
-def with_set_warm_up(layer: dict[str, Any]) -> dict[str, Any]:
-    """A warm-up that the user sets holds with a URDF too, unless that has its own beside it."""
-    if "learning.warm_up_s" in layer:
-        return {"urdf.warm_up_s": layer["learning.warm_up_s"]} | layer
-    return layer
-
-
-def warm_up_s(parameters: Mapping[str, Any]) -> float:
-    """With a URDF that fits. A full parameter file has both values, of which one was edited."""
-    short, usual = parameters["urdf.warm_up_s"], parameters["learning.warm_up_s"]
-    return float(usual if short == _WARM_UP_S and usual != _USUAL_WARM_UP_S else short)
 
 
 def check_tool_offset(offset: Sequence[float]) -> None:

@@ -65,6 +65,11 @@ class MotionState:
     """The arm is travelling, rather than giving way a little."""
     standing: bool
 
+    @property
+    def under_way(self) -> bool:
+        """Whether a joint has the pace of `moving` now, which that is slow to tell."""
+        return top_speed(self.filtered) > _TRAVEL_RAD / _TRAVEL_S
+
 
 class MotionFilter:
     """Turns positions, velocities and efforts into a `MotionState`."""

@@ -133,10 +133,16 @@ class Observer:
             force = smallest_alarming_force(
                 jacobian, scales.of_known, residual.scale, band, threshold
             )
+            force += parameters["contact.ignore_below_n"] * (1.0 + self.reference.weight_doubt)
             force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
             fields["sensitivity_n"] = force
             fields["payload_kg"], fields["payload_std_kg"] = self._payload_kg()
         return fields
+
+    def light_effect(self, motion: MotionState, newtons: float) -> Array:
+        """The efforts of such a force at the tool, in a column for each axis."""
+        reference, jacobian = self.reference, self._arm.tool_jacobian(motion.filtered[POSITION])[1]
+        return (jacobian[:3] * reference.scales.of_known).T * newtons * (1 + reference.weight_doubt)
 
     def _without_part(
         self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool

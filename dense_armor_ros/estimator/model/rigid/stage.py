@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...parameters import Parameters
-from ...parameters.urdf import warm_up_s
+from ...sample import Array
 from ...signals.motion import MotionState
 from ...signals.residual import Residual
 from ..bank import PayloadBank
@@ -192,11 +192,23 @@ class UrdfStage:
             [0.0, *(self.adopt(m).fit.kg for m in models if self.serves(m))]
         )
 
-        needed_s = warm_up_s(parameters)
-        if sum(model.data.warm_up.motion_s for model in models) >= needed_s:
-            for model in filter(self.serves, models):
-                warm_up, own_s = model.data.warm_up, min(_NEW_PAYLOAD_S, needed_s)
-                warm_up.done |= warm_up.motion_s >= own_s and self.adopt(model).extrapolates
+        for model in filter(self.serves, models):
+            enough = self.progress(model, parameters) >= 1.0
+            model.data.warm_up.done |= enough and self.adopt(model).extrapolates
+
+    def progress(self, model: PayloadModel, parameters: Parameters) -> float:
+        """The motion seen, over that which the rigid-body model needs. 0 if there is none."""
+        if not (self.observer and self.bank) or self.observer.reference.rejected:
+            return 0.0
+        needed_s = parameters["urdf.warm_up_s"]
+        all_s = sum(one.data.warm_up.motion_s for one in self.bank.models.values())
+        return min(all_s / needed_s, model.data.warm_up.motion_s / min(_NEW_PAYLOAD_S, needed_s))
+
+    def light_effect(self, motion: MotionState, newtons: float) -> Array | None:
+        """The efforts of such a force at the tool along each axis, if they are known."""
+        if not self.observer or self.observer.reference.rejected:
+            return None
+        return self.observer.light_effect(motion, newtons)
 
     def _misfit(self, dynamics: RigidBodyDynamics) -> str:
         joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]

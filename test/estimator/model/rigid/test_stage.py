@@ -64,12 +64,15 @@ def test_one_mass_on_all_links_is_a_placeholder_wherever_their_centres_are():
     assert len(estimator.urdf.warnings) == 1 and "placeholder" in estimator.urdf.warnings[0]
 
 
-@pytest.mark.parametrize(
-    "given", [{"learning.warm_up_s": 60}, {"learning.warm_up_s": 40, "urdf.warm_up_s": 11}]
-)
-def test_a_warm_up_that_the_user_set_still_holds(given):
-    estimator = with_text(TEXT, given)
-    assert first_label_s(answers(estimator, untouched().between(0, 15))) == np.inf
+@pytest.mark.parametrize(("rigid_s", "learned_s"), [(6, 60), (13, 8)])
+def test_with_a_urdf_that_fits_its_own_warm_up_holds_and_shows_its_progress(rigid_s, learned_s):
+    estimator = with_text(TEXT, {"urdf.warm_up_s": rigid_s, "learning.warm_up_s": learned_s})
+    steps = [(estimator.update(one), estimator.warm_up) for one, _ in untouched().between(0, 19)]
+    ready_s = first_label_s(estimate for estimate, _ in steps)
+    assert rigid_s < ready_s < 1.4 * rigid_s
+    assert steps[0][1] < 0.01 and steps[-1][1] == 1.0
+    assert all(share < 1.0 for estimate, share in steps if estimate.time < ready_s - 0.2)
+    assert 0.3 < steps[round(50 * ready_s)][1] < 0.8
 
 
 def test_a_program_that_was_never_seen_is_clear():
