@@ -7,18 +7,22 @@ To be rid of a false alarm, mark it or its group, and add it to the model:
 
 import argparse
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from ..estimator import InputError
 from ..incidents.folder import IncidentFolder
 from ..incidents.grouping import GROUP_PREFIX, group, name_of
 from ..incidents.incident import Incident
+from ..incidents.marks import NewClass, Unconfirmed, known_classes, marked
 from ..offline.incident_list import Groups, incident_table, overview, sections
 from ..offline.tables import printable, wrapped
 from ..offline.wording import counted
-from ..recordings.labelling import LabelReader
 from . import options
+
+_WAYS_ON: dict[type, str] = {
+    NewClass: "; if you mean that, add --new-class",
+    Unconfirmed: "; if nothing touched the robot, add --confirm",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ID=LABEL",
         help="mark an incident or a group for train; ID= takes the mark away; repeatable",
     )
+    parser.add_argument("--new-class", action="store_true", help="a mark may name a new class")
+    parser.add_argument(
+        "--confirm", action="store_true", help="mark free even an alarm that was probably real"
+    )
     parser.add_argument("--json", action="store_true", help="print the facts as JSON")
 
 
@@ -42,10 +50,10 @@ def run(args: argparse.Namespace) -> int:
         options.require_report_libraries()
         options.check_outputs([args.report], [args.folder])
     groups = group(incidents)
-    marked = _marked(args.label, groups)
-    for incident in marked.values():
+    changed = _marked(args, groups)
+    for incident in changed.values():
         folder.write_facts(incident)
-    groups = [[marked.get(one.id, one) for one in members] for members in groups]
+    groups = [[changed.get(one.id, one) for one in members] for members in groups]
     if args.report:
         from ..offline.report.incident_page import write_incident_page
 
@@ -57,21 +65,21 @@ def run(args: argparse.Namespace) -> int:
     print(wrapped(overview(groups)))
     for title, members in sections(groups):
         print(f"\n{printable(title)}\n{incident_table(members)}")
-    if marked:
-        print(f"\nMarked {counted(len(marked), 'incident')}; train with --model learns the marks.")
+    if changed:
+        print(f"\nMarked {counted(len(changed), 'incident')}; train with --model learns the marks.")
     if args.report:
         print(f"\nWrote {printable(args.report)}.")
     return 0
 
 
-def _marked(assignments: Sequence[str], groups: Groups) -> dict[str, Incident]:
+def _marked(args: argparse.Namespace, groups: Groups) -> dict[str, Incident]:
     """The incidents that get a new mark, by id. All are checked before any is written."""
     named = {one.id: [one] for members in groups for one in members}
     # By any member, so that a name still holds when the oldest has made room.
     named |= {f"{GROUP_PREFIX}{one.id}": members for members in groups for one in members}
-    marked: dict[str, Incident] = {}
-    labels = LabelReader()
-    for assignment in assignments:
+    known = known_classes(one for members in groups for one in members)
+    changed: dict[str, Incident] = {}
+    for assignment in args.label:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         place = f"--label {assignment!r}"
         if not equals:
@@ -80,11 +88,15 @@ def _marked(assignments: Sequence[str], groups: Groups) -> dict[str, Incident]:
             raise InputError(
                 f"{place}: no incident or group has this id; list them without --label"
             )
-        mark = labels.read(text, place) or ""
-        if mark and named[name][0].expected:
-            raise InputError(f"{place}: an expected contact is never learned, so it takes no mark")
-        marked |= {one.id: replace(one, mark=mark) for one in named[name]}
-    return marked
+        try:
+            found = marked(
+                named[name], text, known, new_class=args.new_class, confirmed=args.confirm
+            )
+        except InputError as error:
+            raise InputError(f"{place}: {error}{_WAYS_ON.get(type(error), '')}") from error
+        changed |= {one.id: one for one in found}
+        known = known_classes(found, known)
+    return changed
 
 
 def _as_json(groups: Groups) -> dict[str, object]:

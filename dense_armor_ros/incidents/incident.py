@@ -29,7 +29,7 @@ class Incident:
     impact: float = 0.0
     """The highest collision score, as a multiple of `collision.threshold`."""
     expected: bool = False
-    """The program's announcement excused all of it."""
+    """All of it was excused."""
     over_limit: bool = False
     status: str = OK
     joints: tuple[str, ...] = ()
@@ -50,6 +50,10 @@ class Incident:
     frame: str = ""
     mark: str = ""
     """What it really was, according to `incidents --label`."""
+    harmless: bool = False
+    """It is `expected` because of `classes.harmless`, and was not announced."""
+    like: tuple[str, ...] = ()
+    """The model's labelled examples that it was most like, each as `label (source)`."""
 
     @property
     def kind(self) -> str:

@@ -51,7 +51,8 @@ def test_those_that_recur_are_a_group_and_each_is_listed_and_plotted(folder, tmp
     assert len(ids) == 4 and found["groups"] == {f"group-{ids[0]}": ids[:3]}
     (folder / f"{ids[1]}.csv").write_text("time\n1")
     page = tmp_path / "page.html"
-    assert run("incidents", folder, "--report", page, "--label", f"{ids[3]}=<b>x") == 0
+    mark = "--label", f"{ids[3]}=<b>x", "--new-class"
+    assert run("incidents", folder, "--report", page, *mark) == 0
     text, html = capsys.readouterr().out, page.read_text()
     assert "3 of them recur, at 1 place" in text.replace("\n", " ")
     assert all(one in text and one in html for one in ids)
@@ -75,6 +76,8 @@ def test_a_mark_labels_the_alarm_alone_and_can_be_taken_away(folder, tmp_path, c
         ("nothing=free", "no incident or group"),
         ("ID", "ID=LABEL"),
         ("ID=a,b", "comma"),
+        ("ID=fre", "nearly 'free'"),
+        ("ID=slip", "add --new-class"),
         ("ID-expected=free", "never learned"),
     ],
 )
@@ -106,7 +109,7 @@ def test_a_group_marked_free_no_longer_alarms_and_the_model_keeps_the_rest(
 ):
     trained().save(model := tmp_path / "arm.npz")
     (name,) = listed(capsys, folder)["groups"]
-    listed(capsys, folder, "--label", f"{name}=free")
+    listed(capsys, folder, "--label", f"{name}=free", "--confirm")
     assert run("train", folder, "--model", model, "-o", model) == 0
     output = capsys.readouterr()
     assert "Left out 1 incident" in output.out and not output.err
