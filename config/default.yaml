@@ -356,7 +356,8 @@
     # half as long again, stop_controllers are deactivated. (number, 0.1 to 60)
     # stop_timeout_s: 1.0
 
-    # Joint speed, in the driver's unit, up to which the arm stands. (number, at least 0)
+    # Joint speed, in the driver's unit, up to which the arm stands. In a stop it may creep as far
+    # as this would take it in stop_timeout_s. (number, at least 0)
     # still_speed: 0.02
 
     # A controller's control_msgs/SpeedScalingFactor topic, which is sent the speed scale.
@@ -382,8 +383,8 @@
     # Silence of the estimator that stops the robot. (number, 0.1 to 60)
     # estimator_timeout_s: 0.25
 
-    # The FollowJointTrajectory action of ~/retreat. Empty takes the one among cancel_actions that
-    # last had a goal. (text; read-only while running)
+    # The FollowJointTrajectory action of ~/retreat. Empty takes the arm's active one among
+    # cancel_actions, or else the one that last had a goal. (text; read-only while running)
     # retreat_action: ""
 
     # The furthest that any joint moves in one ~/retreat, in the driver's unit. (number, 0.002 to

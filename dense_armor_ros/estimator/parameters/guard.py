@@ -42,7 +42,11 @@ GUARD = (
         60.0,
     ),
     Parameter(
-        "still_speed", 0.02, "Joint speed, in the driver's unit, up to which the arm stands.", 0.0
+        "still_speed",
+        0.02,
+        "Joint speed, in the driver's unit, up to which the arm stands. In a stop it may creep as "
+        "far as this would take it in stop_timeout_s.",
+        0.0,
     ),
     Parameter(
         "speed_scaling_topic",
@@ -78,8 +82,8 @@ GUARD = (
     Parameter(
         "retreat_action",
         "",
-        "The FollowJointTrajectory action of ~/retreat. Empty takes the one among cancel_actions "
-        "that last had a goal.",
+        "The FollowJointTrajectory action of ~/retreat. Empty takes the arm's active one among "
+        "cancel_actions, or else the one that last had a goal.",
         read_only=True,
     ),
     Parameter(

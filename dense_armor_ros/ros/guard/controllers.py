@@ -1,4 +1,4 @@
-"""Deactivates and activates controllers through `controller_manager`, and undoes that."""
+"""Knows which of `controller_manager`'s controllers are active, switches them, and undoes that."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -16,6 +16,8 @@ class Controllers:
         self.lister = Service(node, f"{manager}/list_controllers", "ListControllers")
         self.switcher = Service(node, f"{manager}/switch_controller", "SwitchController")
         self.failure = ""
+        self._watcher = Service(node, self.lister.name, "ListControllers")
+        self._states: dict[str, str] = {}
         self._log = node.get_logger()
         self._wanted: dict[str, bool] = {}
         self._before: dict[str, bool] = {}
@@ -30,9 +32,16 @@ class Controllers:
     def busy(self) -> bool:
         return self.present and (self._due or self.lister.unanswered or self.switcher.unanswered)
 
-    def look(self, services: Services) -> None:
-        self.lister.look(services)
-        self.switcher.look(services)
+    def is_idle(self, name: str) -> bool:
+        """Loaded but not active, by another's choice. It keeps its actions and its topics."""
+        return not self._before.get(name, self._states.get(name, "active") == "active")
+
+    def look(self, services: Services, now: float) -> None:
+        for service in (self.lister, self.switcher, self._watcher):
+            service.look(services)
+        if not self._watcher.present:
+            self._states = {}
+        self._watcher.keep_asking(now)
 
     def switch(self, off: Iterable[str], on: Iterable[str] = ()) -> None:
         self._wanted = dict.fromkeys(off, False) | dict.fromkeys(on, True)
@@ -48,11 +57,14 @@ class Controllers:
             self._wanted, self._due, self._undoing = {}, False, False
 
     def poll(self, now: float) -> None:
+        if (answer := self._watcher.take()) is not None:
+            self._states = {one.name: one.state for one in answer.controller}
         if (answer := self.switcher.take()) is not None:
             reason = getattr(answer, "message", "")[:200]  # Humble gives none.
             self.failure = "" if answer.ok else f"refused: {reason!r}"
             if answer.ok and self._undoing and not self._due:
-                self._before = {}
+                self._watcher.forget()
+                self._before, self._states = {}, {}
         if (answer := self.lister.take()) is not None and not self._due:
             self._send_switch(answer.controller, now)
         for service in (self.lister, self.switcher):

@@ -123,6 +123,9 @@ class Guard:
             self._path.forget()
             self.end_retreat("the arm's path was lost", now)
         self._path.add(joints.position, bool(self.order.causes) and not self.order.shadow)
+        if self.check:
+            reach = self.settings["still_speed"] * self.settings["stop_timeout_s"]
+            self.check.see(joints.position, reach)
         if self.retreat and not self._feels(now):
             self.end_retreat("the force is no longer known", now)
         if self.retreat and (why := self.retreat.ending(joints, bool(self.active & _FORCES), now)):

@@ -29,8 +29,7 @@ class MoveIt:
             # It is on unless it was set.
             switches = (one for one in answer.values if one.type == ParameterType.PARAMETER_BOOL)
             self._monitors = all(one.bool_value for one in switches)
-        if self._getter.present and (not self._getter.unanswered or self._getter.is_late(now)):
-            self._getter.send(self._getter.request(names=[_MONITORING]), now)
+        self._getter.keep_asking(now, names=[_MONITORING])
 
     @property
     def aborts_slowed_moves(self) -> bool:

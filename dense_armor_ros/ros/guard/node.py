@@ -94,7 +94,7 @@ class GuardNode(SchemaNode):
         if beat := now >= self._next_beat:
             self._next_beat = max(self._next_beat + _BEAT_S, now)
             outputs.scales.look(now)
-            guard.scalable = outputs.scales.taken
+            guard.scalable = outputs.scalable
         if now >= self._next_look:
             self._next_look = now + _LOOK_S
             outputs.look(now)
@@ -166,7 +166,7 @@ class GuardNode(SchemaNode):
 
     def _retreat(self, *_: object) -> Trigger.Response:
         settings = self._guard.settings
-        if not (action := self._outputs.retreat_action()):
+        if not (action := self._outputs.retreat_action(time.monotonic())):
             name = settings["retreat_action"] or "retreat_action"
             return Trigger.Response(message=f"no FollowJointTrajectory action; check {name}")
         if refusal := self._guard.start_retreat(time.monotonic()):

@@ -8,7 +8,7 @@ from rclpy.node import Node
 
 from ..messages import check_topic
 from .controllers import Controllers
-from .graph import trajectory_actions
+from .graph import last_part, parent, trajectory_actions
 from .machine import RETREATING, RUNNING, SLOWED, STOPPED, Guard
 from .moveit import MoveIt
 from .scale import Scales
@@ -48,12 +48,16 @@ class Outputs:
     def busy(self) -> bool:
         return self._controllers.busy or any(one.service.unanswered for one in self.targets)
 
-    def retreat_action(self) -> TrajectoryAction | None:
-        """The named one, or else the trajectory action that last had a goal."""
+    @property
+    def scalable(self) -> bool:
+        return self.scales.taken and not self._is_idle(self.scales.topic)
+
+    def retreat_action(self, now: float) -> TrajectoryAction | None:
+        """The named one, or else the arm's active one, or else the one that last had a goal."""
         name = self._guard.settings["retreat_action"]
         name = name and self._node.resolve_topic_name(name)
-        able = [one for one in self._actions if one.sender.present and name in ("", one.name)]
-        return max(able, key=lambda one: one.last_used, default=None)
+        able = [one for one in self._arms(now) if one.sender.present and name in ("", one.name)]
+        return max(able, key=lambda one: (not self._is_idle(one.name), one.last_used), default=None)
 
     def obey(self, now: float, beat: bool = False) -> None:
         order = self._guard.order
@@ -89,10 +93,16 @@ class Outputs:
             action.look(services, now)
         for target in self._services:
             target.service.look(services)
-        if settings["stop_controllers"]:
-            self._controllers.look(services)
+        self._controllers.look(services, now)
         if self._guard.order.state == SLOWED:
             self.moveit.look(services, now)
+
+    def _arms(self, now: float) -> list[TrajectoryAction]:
+        return [one for one in self._actions if not one.is_foreign(self._guard.joints(now))]
+
+    def _is_idle(self, name: str) -> bool:
+        """Whether this action or topic is that of a controller which commands nothing."""
+        return self._controllers.is_idle(last_part(parent(name)))
 
     def _halt(self, now: float, begins: bool) -> None:
         guard, order = self._guard, self._guard.order
@@ -111,8 +121,8 @@ class Outputs:
             self._controllers.keep()
         if due and order.deactivate and guard.settings["stop_controllers"]:
             self._controllers.switch(off=guard.settings["stop_controllers"])
-        if due and guard.check and guard.check.moves:
-            for action in self._actions:
+        if due and guard.check and (guard.check.moves or guard.check.strikes):
+            for action in self._arms(now):
                 if not action.has_goal:  # Whose cancel brakes the arm more gently.
                     action.hold(guard.joints(now), now)
 
@@ -124,6 +134,8 @@ class Outputs:
                 self._mover.ask(now)
             self._controllers.undo()
             for action in self._actions:
+                action.release(now)
+            for action in self._arms(now):
                 action.hold(self._guard.joints(now), now)
         if not (self._controllers.busy or any(one.is_holding for one in self._actions)):
             for target in self.targets:
@@ -132,7 +144,7 @@ class Outputs:
 
     def _retreat(self, now: float, begins: bool) -> None:
         guard = self._guard
-        if not (action := self._mover or self.retreat_action()) or not guard.retreat:
+        if not (action := self._mover or self.retreat_action(now)) or not guard.retreat:
             guard.end_retreat("its action is missing", now)
         elif begins:
             action.release(now)
@@ -157,9 +169,8 @@ class Outputs:
 
     def faults(self, now: float) -> Iterator[Finding]:
         scales, manager = self.scales, self._controllers
-        ways = {
-            one.name: "" if one.service.present else one.service.absence for one in self.targets
-        }
+        targets: list[Target] = [*self._arms(now), *self._services]
+        ways = {one.name: "" if one.service.present else one.service.absence for one in targets}
         if self._guard.settings["stop_controllers"]:
             ways[manager.switcher.name] = "" if manager.present else manager.switcher.absence
         if scales.topic:
@@ -167,7 +178,11 @@ class Outputs:
             if not scales.controller:
                 ways[scales.topic] += ", or control_msgs/SpeedScalingFactor is not installed"
         # A preset names more targets than a cell runs, so only the lack of all is an error.
-        level = DiagnosticStatus.ERROR if all(ways.values()) else DiagnosticStatus.WARN
+        if all(absence or self._is_idle(name) for name, absence in ways.items()):
+            level = DiagnosticStatus.ERROR
+            ways = {name: ways[name] or "belongs to an inactive controller" for name in ways}
+        else:
+            level = DiagnosticStatus.WARN
         yield from ((level, f"{name} {absence}") for name, absence in ways.items() if absence)
         if not ways:
             text = "set cancel_actions, trigger_services or speed_scaling_topic"
@@ -175,7 +190,7 @@ class Outputs:
         for target in self.targets:
             if target.failure:
                 yield DiagnosticStatus.ERROR, f"{target.name} {target.failure}"
-        for action in self._actions:
+        for action in self._arms(now):
             if others := action.unwatched(self._guard.joints(now)):
                 text = (
                     f"the estimator lacks {', '.join(others)} of {action.controller}, so there is "

@@ -81,7 +81,7 @@ class Report:
     def _for_programs(self) -> dict[str, object]:
         guard, order = self._guard, self._guard.order
         needs = {"allow_warm_up": NOT_ALLOWED in guard.active, "resume": order.manual}
-        # Until the guard has let go, it would still cancel a goal.
+        # Until the guard has let go, a controller may still be inactive.
         return {
             "state": order.state if guard.prepared or guard.retreat else STOPPED,
             "causes": order.causes,

@@ -1,5 +1,6 @@
 """A client of a service whose type is only known once it appears. Nothing here waits."""
 
+import math
 from typing import Any
 
 from rclpy.node import Node
@@ -23,7 +24,7 @@ class Service:
         self._node, self._kinds = node, kinds
         self._client: Any = None
         self._answer: Any = None
-        self._sent_at = 0.0
+        self._sent_at = -math.inf
 
     @property
     def present(self) -> bool:
@@ -60,6 +61,11 @@ class Service:
     def send(self, request: Any, now: float) -> None:
         self.forget()
         self._answer, self._sent_at = self._client.call_async(request), now
+
+    def keep_asking(self, now: float, **fields: Any) -> None:
+        """Send at most once in `PATIENCE_S`, whether or not the last was answered."""
+        if self.present and now - self._sent_at > PATIENCE_S:
+            self.send(self.request(**fields), now)
 
     def forget(self) -> None:
         if self._answer is not None and not self._answer.done():

@@ -2,6 +2,10 @@
 
 import math
 
+import numpy as np
+
+from ...estimator.sample import Array
+
 SETTLES_S = 0.2
 """Motion and standstill each count once they outweigh the other by this long, so noise does not."""
 
@@ -20,6 +24,16 @@ class StopCheck:
         self._struck_at = -math.inf
         self._moving_s = SETTLES_S * self.moves
         self._stood = not self.moves
+        self._stood_at: Array | None = None
+        self._crept = False
+
+    def see(self, position: Array, reach: float) -> None:
+        """An arm that is too slow to count as moving still may not get further than `reach`."""
+        if self.moves or self._stood_at is None or len(position) != len(self._stood_at):
+            self._stood_at = position
+        # An angle that wraps has not moved.
+        elif reach < np.abs((position - self._stood_at + math.pi) % math.tau - math.pi).max():
+            self._stood_at, self._crept = position, True
 
     def strike(self, now: float, moving: bool | None, timeout_s: float) -> bool:
         """Whether the stop has failed once more: late, or by the arm starting again."""
@@ -37,7 +51,7 @@ class StopCheck:
                 self.took_s = self._moved_at - self._began
             self.moves, self._stood = False, True
         failed = moving and self.moves and (self._stood or now - self._began > timeout_s)
-        if not failed or now - self._struck_at < timeout_s / 2:
+        if not (failed or self._crept) or now - self._struck_at < timeout_s / 2:
             return False
-        self.strikes, self._struck_at = self.strikes + 1, now
+        self.strikes, self._struck_at, self._crept = self.strikes + 1, now, False
         return True

@@ -35,7 +35,7 @@ class TrajectoryAction(ActionTarget):
         self.accepted: bool | None = None
         """The answer to the last goal."""
         self._node, self._goal_id = node, b""
-        self._holding = False
+        self._holding: Joints | None = None
 
     @property
     def has_goal(self) -> bool:
@@ -56,7 +56,7 @@ class TrajectoryAction(ActionTarget):
     @property
     def is_holding(self) -> bool:
         """The goal of `hold` has yet to be answered or cancelled."""
-        return self._holding and self.sender.present
+        return bool(self._holding) and self.sender.present
 
     def look(self, services: Services, now: float) -> None:
         self.sender.look(services)
@@ -67,23 +67,25 @@ class TrajectoryAction(ActionTarget):
             self._joints = [name for one in answer.values for name in one.string_array_value]
         elif self._joints is None:
             getter.look(services)
-            if getter.present and (not getter.unanswered or getter.is_late(now)):
-                getter.send(getter.request(names=["joints"]), now)
+            getter.keep_asking(now, names=["joints"])
+
+    def is_foreign(self, joints: Joints | None) -> bool:
+        """It moves none of the estimator's joints, as a gripper's does."""
+        return bool(self._joints) and self.unwatched(joints) == self._joints
 
     def unwatched(self, joints: Joints | None) -> list[str]:
         """The controller's joints that the estimator lacks. It rejects a goal without them."""
         return [name for name in self._joints or () if joints and name not in joints.names]
 
     def hold(self, joints: Joints | None, now: float) -> None:
-        """Call only while goals are being cancelled."""
         # That topic marks ros2_controllers' controller. No other server is known to need this.
         topic = f"{parent(self.name)}/joint_trajectory"
         if joints and self.sender.present and self._node.count_subscribers(topic):
             self.send(Trajectory(joints.names, np.array([_HOLD_S]), joints.position[None]), now)
-            self._holding = True
+            self._holding = joints
 
     def send(self, trajectory: Trajectory, now: float) -> None:
-        self._goal_id, self.accepted, self._holding = uuid.uuid4().bytes, None, False
+        self._goal_id, self.accepted, self._holding = uuid.uuid4().bytes, None, None
         request = self.sender.request()
         request.goal_id.uuid = np.frombuffer(self._goal_id, np.uint8)
         names, velocities = trajectory.names, trajectory.velocities
@@ -105,9 +107,13 @@ class TrajectoryAction(ActionTarget):
         if (answer := self.sender.take()) is not None:
             self.accepted = answer.accepted
             if self._holding and self.accepted:
-                self.repeat(now)
+                # Only this goal: a program may have sent its own since.
+                cancel = self.service.request()
+                cancel.goal_info.goal_id.uuid = np.frombuffer(self._goal_id, np.uint8)
+                self.service.send(cancel, now)
         elif self.sender.is_late(now):
             self.failure = LATE
+            self.hold(self._holding, now)  # One lost answer must not hold the robot for good.
         super().poll(now)
         if self.accepted is not None and not (self.accepted and self.service.unanswered):
-            self._holding = False
+            self._holding = None

@@ -146,6 +146,15 @@ def test_a_policy_that_nothing_pauses_loses_its_controller_until_the_resume(loop
     loop.driver.manager.use(TRAJECTORY)
 
 
+def test_a_goal_sent_at_the_answer_to_a_resume_is_not_cancelled(loop):
+    for goal in (OVER_THE_CRATE, OVER_THE_CRATE - 0.01, OVER_THE_CRATE):
+        loop.driver.publishing = False
+        loop.until(lambda: loop.state["causes"])
+        loop.driver.publishing = True
+        loop.until(lambda: loop.call("resume").success)
+        assert loop.completes(loop.send(Move(goal, 0.4, 1.5)))
+
+
 def test_the_arm_stops_when_its_joint_states_do(loop):
     stops_in_mid_move(loop, "no_data", lambda: setattr(loop.driver, "publishing", False))
     loop.driver.publishing = True

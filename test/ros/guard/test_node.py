@@ -394,6 +394,28 @@ def test_a_late_best_effort_controller_gets_the_scale_and_a_recorder_is_none(lab
     cell.until(lambda: not cell.state["errors"])
 
 
+def test_an_inactive_controller_neither_obeys_nor_slows_a_warm_up(lab, kind):
+    services = pytest.importorskip("sim_arm_msgs.srv")
+    listed = interface("sim_arm_msgs/msg/ControllerState")(name="controller", state="active")
+    topic = "controller/speed_scaling_input"
+    cell = Cell(lab, {"speed_scaling_topic": topic})
+    node = cell.add_node("controller")
+    node.create_subscription(kind, topic, lambda _: None, KEPT)
+    node.create_service(
+        services.ListControllers,
+        "controller_manager/list_controllers",
+        lambda *_: services.ListControllers.Response(controller=[listed]),
+    )
+    cell.run()
+    cell.until(lambda: not cell.state["errors"])
+    cell.say("warming_up")
+    cell.probe.spin(1.0)
+    assert cell.state["state"] == "slowed"
+    listed.state = "inactive"
+    report = cell.report("belongs to an inactive controller", "warm_up_not_allowed")
+    assert report.level == DiagnosticStatus.ERROR
+
+
 def test_the_controller_gets_the_scale_and_keeps_an_operators_earlier_one(lab, kind):
     topic, kept = "/arm/speed_scaling_input", DurabilityPolicy.TRANSIENT_LOCAL
     qos, factors = QoSProfile(depth=100, durability=kept), []

@@ -58,6 +58,16 @@ def test_it_goes_back_until_the_force_has_gone_and_then_waits_for_an_operator():
     assert cell.guard.resume(cell.now)
 
 
+def test_an_arm_that_creeps_on_in_a_stop_fails_it_and_one_that_trembles_does_not():
+    cell = Cell()
+    cell.go(cell.a + 0.0004 * (np.arange(200) % 2))
+    assert cell.guard.order.causes == ("contact",)
+    cell.go(cell.a + 0.01 * BEAT_S * np.arange(50))
+    assert "did_not_stop" in cell.guard.order.causes and not cell.guard.order.deactivate
+    cell.go(cell.a + 0.01 * BEAT_S * np.arange(50))
+    assert cell.guard.order.deactivate
+
+
 def test_it_keeps_to_its_distance_and_a_second_one_goes_on_from_there():
     cell = Cell(retreat_distance=0.02)
     assert cell.retreat() == "the force is still there, after 0.020"
