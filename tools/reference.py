@@ -121,9 +121,9 @@ OUTPUTS = {
     ),
     "/diagnostics": (
         "diagnostic_msgs/DiagnosticArray",
-        "At 1 Hz: status, warm-up, sensitivity, the alarm level over its usual size, input rate, "
-        "skipped, dropped and lost samples, and step times against "
-        "`budget_ms`. Counts and times are since the start.",
+        "At 1 Hz: status, warm-up, sensitivity, the alarm level over its usual size, each joint's "
+        "[wear](robot.md#wear), input rate, skipped, dropped and lost samples, and step times "
+        "against `budget_ms`. Counts and times are since the start.",
     ),
 }
 UNJUDGED = {

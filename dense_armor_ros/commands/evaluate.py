@@ -129,7 +129,9 @@ def _setup(args: argparse.Namespace) -> str:
 def as_text(evaluation: Evaluation, comparison: Comparison | None = None) -> list[str]:
     """The result as paragraphs and tables."""
     scores = evaluation.scores()
-    blocks = ["\n".join(map(wrapped, wording.summary(scores)))]
+    blocks = ["\n".join(map(wrapped, wording.summary(scores, evaluation.wear)))]
+    if any(one.worn for one in evaluation.wear):
+        blocks.append(str(wording.wear_table(evaluation.wear)))
     if scores["labelled_samples"]:
         blocks.append(str(wording.score_table(scores)))
         blocks += map(wrapped, wording.baseline_notes(scores))

@@ -33,6 +33,34 @@ class JointSample:
 
 
 @dataclass(frozen=True, slots=True)
+class Wear:
+    """How a joint now differs from the model's own."""
+
+    joint: str
+    dry_friction: float | None
+    """A multiple of the model's, like the next two. `None` until motion has shown it."""
+    viscous_friction: float | None
+    gain: float | None
+    offset: float
+    """In effort units."""
+    worn: bool
+    """Whether it is one of the joints that would make the arm alarm, were this not allowed for."""
+
+    @property
+    def in_words(self) -> str:
+        names = "dry friction", "viscous friction", "gain"
+        multiples = zip(names, (self.dry_friction, self.viscous_friction, self.gain), strict=True)
+        known = [f"{name} {times:.2f}x" for name, times in multiples if times is not None]
+        return ", ".join([*known, f"offset {self.offset:+.2g}"])
+
+
+def worn_in_words(wear: Sequence[Wear]) -> str:
+    """The worn joints with their figures, or "" if there is none."""
+    worn = "; ".join(f"{one.joint} has {one.in_words}" for one in wear if one.worn)
+    return worn and f"against the model's own, {worn}"
+
+
+@dataclass(frozen=True, slots=True)
 class DriftEvent:
     """A drift alarm, or with `swapped` the model swap that ends one."""
 
@@ -40,6 +68,8 @@ class DriftEvent:
     """`loss`, `dynamics` or `novelty`."""
     joints: tuple[str, ...] = ()
     swapped: bool = False
+    wear: tuple[Wear, ...] = ()
+    """Of every joint, if that is the cause. It is allowed for at once, which counts as the swap."""
 
 
 def drift_of(events: Sequence[DriftEvent]) -> str | None:
@@ -94,18 +124,6 @@ class Contact:
             return f"at least {self.newtons:.0f} N"
         std = np.linalg.norm(self.force_std * self.felt) / (self.newtons or 1.0)
         return f"{self.newtons:.0f} \u00b1 {max(std, 1.0):.0f} N"
-
-
-@dataclass(frozen=True, slots=True)
-class Wear:
-    """How each joint now differs from the model's own. Arrays follow `StateEstimator.joints`."""
-
-    dry_friction: Array
-    """As a multiple of what was learned, like the next two."""
-    viscous_friction: Array
-    gain: Array
-    offset: Array
-    """In effort units."""
 
 
 @dataclass(frozen=True)

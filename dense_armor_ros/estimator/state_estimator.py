@@ -179,13 +179,10 @@ class StateEstimator:
         return [*filter(None, (arm.angle_unit.note, arm.monitors.brakes.last_cause))] if arm else []
 
     @property
-    def wear(self) -> Wear | None:
-        """Each joint's friction, gain and offset against the model's own, unless that is raw."""
-        if not self.pipeline.arm:
-            return None
-        nuisance = self.pipeline.arm.generator.free_effort.nuisance
-        dry, viscous, gain = 1.0 + nuisance.shares
-        return Wear(dry, viscous, gain, nuisance.offset.copy())
+    def wear(self) -> tuple[Wear, ...]:
+        """Each joint's friction, gain and offset against the model's own. Empty if that is raw."""
+        arm = self.pipeline.arm
+        return arm.learning.wear.of_joints(arm.generator.free_effort.nuisance) if arm else ()
 
     @property
     def clear_to_move(self) -> bool:

@@ -1,10 +1,10 @@
 """Recordings replayed in order through one estimator, with the baselines beside it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..estimator import Estimate, InputError, StateEstimator
+from ..estimator import Estimate, InputError, StateEstimator, Wear
 from ..recordings import Recording
 from .baselines import EffortLimits, fixed_threshold
 from .inspection import skip_warnings
@@ -22,6 +22,8 @@ class Evaluation:
     """By name, one scorer for each replay."""
     limits: EffortLimits | None
     warnings: Sequence[str]
+    wear: Sequence[Wear]
+    """At the end of the last replay."""
 
     def scores(self, index: int | None = None) -> dict[str, Any]:
         """Those of one replay, or of all together."""
@@ -44,6 +46,7 @@ class Evaluation:
                 {"path": one.name, **self.scores(index)} for index, one in enumerate(self.replays)
             ],
             "joints": list(self.joints),
+            "wear": [asdict(one) for one in self.wear],
             "fixed_threshold_limits": self.limits.by_joint() if self.limits else None,
             "parameters": dict(self.parameters),
             "warnings": list(self.warnings),
@@ -77,6 +80,5 @@ def evaluate(
         limits, baselines["fixed_threshold"] = fixed
     if feeder:
         baselines["repeat_last_label"] = [one.repeated for one in replays if one.repeated]
-    return Evaluation(
-        replays, dict(estimator.parameters), tuple(estimator.joints), baselines, limits, warnings
-    )
+    parameters, joints = dict(estimator.parameters), tuple(estimator.joints)
+    return Evaluation(replays, parameters, joints, baselines, limits, warnings, estimator.wear)

@@ -1,9 +1,10 @@
 """Scores as tables and sentences, the same in the terminal and in the report."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..estimator import Wear
 from ..estimator.labels import ADAPTING, FREE, NO_DATA, UNFAMILIAR, UNKNOWN, WARMING_UP, is_alarm
 from .evaluation import Evaluation
 from .tables import Table
@@ -154,7 +155,7 @@ def baseline_notes(scores: Scores) -> list[str]:
     return [": ".join(BASELINES[name]) for name in scores["baselines"]]
 
 
-def summary(scores: Scores) -> list[str]:
+def summary(scores: Scores, wear: Sequence[Wear] = ()) -> list[str]:
     """The result in plain words."""
     if scores["labelled_samples"]:
         sentences = [detection(scores), *_false_alarms(scores)]
@@ -173,7 +174,27 @@ def summary(scores: Scores) -> list[str]:
         sentences.append("To get answers from the first sample on, train a model and pass --model.")
     if scores["drift_alarms"]:
         sentences.append(f"It raised {counted(scores['drift_alarms'], 'drift alarm')}.")
+    if worn := [one.joint for one in wear if one.worn]:
+        sentences.append(
+            f"The friction, gain or offset of {', '.join(worn)} ended far from the model's own, as "
+            "on a worn, cold or other arm. The estimator allowed for that."
+        )
     return sentences
+
+
+def wear_table(wear: Sequence[Wear]) -> Table:
+    def multiple(times: float | None) -> str:
+        return "not seen" if times is None else f"{times:.2f}x"
+
+    rows = [
+        (
+            f"{one.joint} (far off)" if one.worn else one.joint,
+            *map(multiple, (one.dry_friction, one.viscous_friction, one.gain)),
+            f"{one.offset:+.2g}",
+        )
+        for one in wear
+    ]
+    return Table(("Against the model", "Dry friction", "Viscous friction", "Gain", "Offset"), rows)
 
 
 def detection(scores: Scores) -> str:

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from ..estimator import Estimate, StateEstimator
 from ..estimator.intake.rate import IMPACT_RATE_HZ, rate_warning
 from ..estimator.labels import NO_DATA, OK
+from ..estimator.sample import worn_in_words
 from ..incidents.recorder import Recorder
 from .inbox import Inbox
 from .log import ThrottledLog
@@ -104,6 +105,7 @@ class Diagnostics:
             "budget overruns": steps.overruns,
             "saves": self._saver.saves,
             "incidents": self._recorder.count,
+            **{f"wear: {one.joint}": one.in_words for one in estimator.wear},
         }
 
     def _conditions(
@@ -122,6 +124,8 @@ class Diagnostics:
             yield _WARN, "not clear to move, since samples went unjudged"
         for text in estimator.intake.warnings:
             yield _WARN, text
+        if text := worn_in_words(estimator.wear):
+            yield _WARN, f"worn or cold: {text}"
         if self._recorder.storming:
             yield _WARN, "alarms come too often to log and record each"
         if self._saver.problem:

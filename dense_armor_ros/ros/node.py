@@ -11,7 +11,7 @@ from std_msgs.msg import Bool, String
 
 from ..estimator import Estimate, InputError, JointSample
 from ..estimator.labels import NO_DATA, UNKNOWN, WARMING_UP, check_label
-from ..estimator.sample import EXPECTATION_LAPSES_S
+from ..estimator.sample import EXPECTATION_LAPSES_S, worn_in_words
 from ..wire.reading import JointMessage, JointStateReader, sample_of
 from . import diagnostics
 from .conditions import conditions_of
@@ -197,8 +197,11 @@ class EstimatorNode(ModelNode):
             self.log.info(f"status {estimate.status}{reason}")
         for event in estimate.events:
             where = f" in {', '.join(event.joints)}" if event.joints else ""
-            what = "replaced the model after" if event.swapped else "alarm:"
-            self.log.info(f"{what} {event.cause} drift{where}")
+            if not event.wear:
+                what = "replaced the model after" if event.swapped else "alarm:"
+                self.log.info(f"{what} {event.cause} drift{where}")
+            elif not event.swapped:
+                self.log.info(f"alarm: {event.cause} drift: {worn_in_words(event.wear)}")
 
     def _update_conditions(self) -> None:
         lapsed = self._inbox.lapsed_within(self.settings["input.hold_s"], time.monotonic())

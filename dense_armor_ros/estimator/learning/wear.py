@@ -1,11 +1,10 @@
 """Tells when the friction, gains and offsets that are followed have strayed far from the model."""
 
-from itertools import compress
-
 import numpy as np
 
 from ..model.free_effort import FreeEffort
-from ..sample import Array, DriftEvent
+from ..model.nuisance import Nuisance
+from ..sample import Array, DriftEvent, Wear
 
 # The correction in noise units, as a root mean square over this much motion.
 _WINDOW_S = 4.0
@@ -29,6 +28,16 @@ class WearAlarm:
         self.raised = bool(self.squared_z.sum() > least**2)
         if before or not self.raised:
             return []
-        carrying = self.squared_z >= _CARRYING_SHARE**2 * self.squared_z.max()
-        joints = tuple(compress(self._joints, carrying))
-        return [DriftEvent("dynamics", joints), DriftEvent("dynamics", joints, swapped=True)]
+        wear = self.of_joints(free.nuisance)
+        joints = tuple(one.joint for one in wear if one.worn)
+        return [DriftEvent("dynamics", joints, swapped, wear) for swapped in (False, True)]
+
+    def of_joints(self, nuisance: Nuisance) -> tuple[Wear, ...]:
+        worn = self.raised & (self.squared_z >= _CARRYING_SHARE**2 * self.squared_z.max())
+        multiples = (1.0 + nuisance.shares).astype(object)
+        known = nuisance.is_known
+        # The alarm can come before dry friction is told from viscous, and must still name them.
+        known[:2] |= worn
+        multiples[~known] = None
+        columns = *multiples.tolist(), nuisance.offset.tolist(), worn.tolist()
+        return tuple(Wear(*row) for row in zip(self._joints, *columns, strict=True))

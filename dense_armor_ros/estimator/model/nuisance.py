@@ -3,6 +3,7 @@
 from math import inf
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..sample import Array
 
@@ -45,6 +46,11 @@ class Nuisance:
     def variance(self, regressors: Array) -> Array:
         """Of that correction."""
         return np.abs(np.einsum("aj,abj,bj->j", regressors, self.covariance, regressors))
+
+    @property
+    def is_known(self) -> NDArray[np.bool_]:
+        """For each of the `shares`, whether it rests more on what was seen than on its prior."""
+        return np.einsum("aaj->aj", self.covariance) < 0.5 * _UNKNOWN_STD[:, None] ** 2
 
     def wait(self, elapsed_s: float) -> None:
         """The temperature may change meanwhile. After an unknown time, so may the arm."""

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...estimator.labels import OK
+from ...estimator.sample import worn_in_words
 from ..evaluation import Evaluation
 from ..scoring import Run
 from ..tables import Table
@@ -122,9 +123,9 @@ def drift_table(lines: Sequence[Timeline]) -> Table:
     rows = [
         (
             Path(line.replay.name).name,
-            "model replaced" if event.swapped else "alarm",
+            ("allowed for" if event.wear else "model replaced") if event.swapped else "alarm",
             event.cause,
-            ", ".join(event.joints),
+            ("" if event.swapped else worn_in_words(event.wear)) or ", ".join(event.joints),
             f"{time:.2f}",
         )
         for line in lines

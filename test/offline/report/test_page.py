@@ -1,7 +1,9 @@
+import json
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from support import worn
 from support.touched import EXTERNAL, run, write_efforts, write_touched
 
 
@@ -67,3 +69,19 @@ def test_the_shortest_recordings_still_give_a_page(tmp_path, labels, features):
     recording = write_efforts(tmp_path / "r.csv", np.arange(len(labels)) / 100, efforts, labels)
     page = report(tmp_path, recording, "--set", f"features.type={features}", "--learn")
     assert "Timeline" in page.texts
+
+
+@pytest.mark.slow
+def test_a_worn_joint_is_named_in_the_report_the_terminal_and_the_json(tmp_path, capsys):
+    arm, path = worn.worn(), tmp_path / "worn.csv"
+    header = [f"joint{n}/{field}" for field in ("position", "velocity", "effort") for n in "123"]
+    table = np.column_stack([arm.time, arm.position, arm.velocity, arm.effort])
+    np.savetxt(path, table, delimiter=",", header=",".join(["time", *header]))
+    texts = report(tmp_path, path, "--model", worn.model()).texts
+    cell = texts[texts.index("joint2 (far off)") + 1]
+    assert float(cell.removesuffix("x")) == pytest.approx(worn.FRICTION_TIMES, abs=0.12)
+    assert any("joint2 has dry friction 1." in text for text in texts)
+    assert "joint2 (far off)" in capsys.readouterr().out
+    assert run("evaluate", path, "--model", worn.model(), "--json") == 0
+    wear = json.loads(capsys.readouterr().out)["wear"]
+    assert [one["joint"] for one in wear if one["worn"]] == ["joint2"]
