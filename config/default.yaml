@@ -366,7 +366,7 @@
     # speed_scaling_topic: ""
 
     # A stop ends by ~/resume, or with automatic also after a second without a cause. After a
-    # collision it is always manual. (manual, automatic)
+    # collision, a retreat or a failed stop it is always manual. (manual, automatic)
     # resume: "manual"
 
     # Speed scale while warming up, unfamiliar, adapting or insensitive, and under ~/override.

@@ -59,7 +59,7 @@ GUARD = (
         "resume",
         "manual",
         "A stop ends by ~/resume, or with automatic also after a second without a cause. "
-        "After a collision it is always manual.",
+        "After a collision, a retreat or a failed stop it is always manual.",
         choices=("manual", "automatic"),
     ),
     Parameter(
