@@ -104,7 +104,9 @@ class Pipeline:
             self.arm.load.forget()
             if carried and set(carried["joints"]) >= set(self.joints):
                 order = [carried["joints"].index(joint) for joint in self.joints]
-                rows = {name: [carried[name][i] for i in order] for name in ("load", "position")}
+                rows = {
+                    name: [carried[name][i] for i in order] for name in ("load", "unit", "position")
+                }
                 self.arm.load.take_over(carried | rows)
                 self.alarm.on, self.alarm.kind = True, CONTACT
 

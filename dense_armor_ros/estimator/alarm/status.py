@@ -2,8 +2,8 @@
 
 from ..labels import ADAPTING, NO_DATA, OK, UNFAMILIAR, WARMING_UP
 
-MOST_DULLNESS = 2.0
-"""`ok` promises that no joint's alarm level is more than this many times the usual one."""
+MOST_DULLNESS = 1.6
+"""`ok` promises that the joints' alarm levels are on average at most this many times the usual."""
 
 
 def status_of(

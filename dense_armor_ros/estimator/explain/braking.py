@@ -3,10 +3,13 @@
 import numpy as np
 
 from ..model.dynamics import DynamicsModel
+from ..model.free_effort import FreeEffort
 from ..sample import Array
 from ..signals.motion import ACCELERATION, EFFORT, VELOCITY, MotionState
 
 _ALIGNED_COSINE = 0.7
+_LOST_SHARE, _ALIKE_COSINE = 0.5, 0.85
+_FEWEST_JOINTS, _PART_OF_SPEED = 3, 0.15
 _SHARE_IN_BANDS = np.array([[0.3], [1.0], [1.0]])
 
 
@@ -22,3 +25,18 @@ def braking_effort(motion: MotionState, dynamics: DynamicsModel, scale: Array) -
     z = step / scale
     aligned = z @ slowing > _ALIGNED_COSINE * np.sqrt((z @ z) * (slowing @ slowing))
     return _SHARE_IN_BANDS * step if aligned else None
+
+
+def halting_slack(motion: MotionState, free: FreeEffort) -> Array | None:
+    """What each band may show while several joints have just lost most of their speed, all alike.
+
+    The velocities then ring, and only the low band tells anything. An obstacle slows some joints.
+    """
+    before = motion.filtered[VELOCITY]
+    loss = before - motion.raw[VELOCITY]
+    speed = np.linalg.norm(before)
+    alike = loss @ before > speed * max(_LOST_SHARE * speed, _ALIKE_COSINE * np.linalg.norm(loss))
+    several = np.count_nonzero(np.abs(before) > _PART_OF_SPEED * speed) >= _FEWEST_JOINTS
+    if motion.standing or not (alike and several):
+        return None
+    return np.array([free.jerk, *np.full((2, len(before)), np.inf)])

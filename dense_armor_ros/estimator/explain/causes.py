@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.bank import PayloadBank
+from ..model.free_effort import FreeEffort
 from ..sample import Array
 from ..signals.motion import MotionState
 from ..signals.residual import LOW
 from ..signals.score import ALERT_SCORE, Bands, Score
-from .braking import braking_effort
+from .braking import braking_effort, halting_slack
 from .false_alarms import SPREAD, FalseAlarms
 from .grips import Grips
 
@@ -22,12 +23,17 @@ class Cause(NamedTuple):
     """Shape (count, 3, joints), or (count, 1, joints) for efforts that any band may show."""
     spread: float = 0.0
     """The share by which it may be off."""
+    slack: Array | float = 0.0
+    """And any effort up to this besides, for each band and joint."""
 
 
 def unexplained(bands: Bands, score: Score, causes: Iterable[Cause]) -> Score:
     """The causes compete, and never add up. So two of them hide no more than the better one."""
     for cause in causes:
-        left = bands.without(*cause)[0].score()
+        wider = Bands(bands.values, bands.dead_band + cause.slack, bands.scale)
+        left = (
+            wider.without(cause.efforts, cause.spread)[0] if len(cause.efforts) else wider
+        ).score()
         best = left if left.low < score.low else score
         score = Score(best.z, *map(min, left[1:], score[1:]))
     return score
@@ -41,13 +47,15 @@ class Causes:
         self.false_alarms = FalseAlarms(joints)
 
     def possible(
-        self, bands: Bands, score: Score, motion: MotionState, bank: PayloadBank, unnamed: bool
+        self, score: Score, motion: MotionState, free: FreeEffort, bank: PayloadBank, unnamed: bool
     ) -> Iterator[Cause]:
         if weights := self.grips.efforts(motion, bank, unnamed):
             yield Cause(np.array(weights)[:, None])
         if len(remembered := self.false_alarms.near(motion)):
             yield Cause(remembered, SPREAD)
+        if (slack := halting_slack(motion, free)) is not None:
+            yield Cause(np.zeros(0), slack=slack)
         if score.rise > ALERT_SCORE and not motion.standing:
-            step = braking_effort(motion, bank.model.dynamics, bands.scale[LOW])
+            step = braking_effort(motion, bank.model.dynamics, free.scale[LOW])
             if step is not None:
                 yield Cause(step[None])

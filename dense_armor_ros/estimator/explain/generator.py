@@ -60,12 +60,12 @@ class ResidualGenerator:
             bands = Bands(values, free.dead_band, free.scale)
             grips.follow(bands, alert, motion)
             score = unexplained(
-                bands, whole, self.causes.possible(bands, whole, motion, bank, unnamed)
+                bands, whole, self.causes.possible(whole, motion, free, bank, unnamed)
             )
         # The full band is there to start an alarm early. Later it only shows the arm's rebound.
         contact = score.low if self.recent_score > CLEAR_SCORE else max(score.low, score.full)
         stall = self.stall.score(
-            values, score, free, bank.model.data.noise, motion, grips.handover_s
+            values, whole, free, bank.model.data.noise, motion, grips.handover_s
         )
 
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)

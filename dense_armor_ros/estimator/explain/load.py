@@ -28,8 +28,10 @@ class LoadMemory:
     def __init__(self, joints: int) -> None:
         self.load = np.zeros(joints)
         """In effort units. It is kept up while one is seen, and counts once `remembers`."""
+        self.unit = np.ones(joints)
+        """The narrowest noise scale in which it was seen. A jolt widens that, and not the load."""
         self.score = 0.0
-        """What is seen and what may be hidden, together, in noise units."""
+        """Of what is seen or what may be hidden, whichever is more."""
         self.remembers = False
         self.driven = False
         """Whether the arm moved as it met the load."""
@@ -38,8 +40,10 @@ class LoadMemory:
         """The residual with which the standing arm held the load."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
 
-    def update(self, residual: Residual, stall: Stall, unit: Array, motion: MotionState) -> None:
-        """Take a sample that can be judged. `unit` is each joint's usual noise."""
+    def update(self, residual: Residual, stall: Stall, usual: Array, motion: MotionState) -> None:
+        """Take a sample that can be judged. `usual` is each joint's usual noise."""
+        if motion.restarted:
+            self.pass_over(motion)
         visible = residual.low_score > ALERT_SCORE
         self.seen_s = self.seen_s + motion.dt if visible else 0.0
         self.settled_s = self.settled_s + motion.dt if motion.standing else 0.0
@@ -51,18 +55,22 @@ class LoadMemory:
         least, most = low - band, low + band
         possible = np.clip(self.load * self.remembers, least, most)
         self.position[:] = motion.raw[POSITION]
-        if visible and not (motion.standing and self.remembers):
+        self.unit = (
+            np.minimum(self.unit, residual.scale) if self.remembers else residual.scale.copy()
+        )
+        if visible and not (self.remembers and self.settled_s > _SETTLING_S):
             self.load[:], self.held[:] = possible, low
-            self.driven = not motion.standing
-            self.remembers = self.driven or self.seen_s > _LASTING_S
-        if stalled and stall.latest > _size(self.load * self.remembers / unit):
-            self.load[:], self.held[:] = stall.load * (stall.latest / _size(stall.load / unit)), low
+            self.driven = not motion.standing or (self.driven and self.remembers)
+            self.remembers |= self.driven or self.seen_s > _LASTING_S
+        if stalled and stall.latest > self.remembers * _size(self.load / self.unit):
+            self.unit = usual * (_size(stall.load / usual) / stall.latest)
+            self.load[:], self.held[:] = stall.load, low
             self.driven = self.remembers = True
         if not self.remembers:
             return
-        self.score += _size((possible - np.clip(0.0, least, most)) / unit)
+        self.score = max(self.score, _size(possible / self.unit))
         if motion.standing:
-            gone, wait_s = self._released(low, unit, motion.dt), _SETTLING_S
+            gone, wait_s = self._released(low, usual, motion.dt), _SETTLING_S
         else:
             gone, wait_s = _size((self.load - possible) / residual.scale) > _MISSING_Z, _MISSING_S
         gone = gone or self.score < ALERT_SCORE
@@ -89,10 +97,12 @@ class LoadMemory:
         if not (self.remembers or self.seen_s):
             return None
         arrays = {"load": self.load.tolist(), "position": self.position.tolist()}
+        arrays["unit"] = self.unit.tolist()
         return arrays | {"score": max(self.score, CLEAR_SCORE), "driven": self.driven}
 
     def take_over(self, carried: dict[str, Any]) -> None:
         self.load[:], self.position[:] = carried["load"], carried["position"]
+        self.unit = np.array(carried["unit"], float)
         self.score, self.driven, self.remembers = carried["score"], carried["driven"], True
         self.seen_s = self.settled_s = self.gone_s = 0.0
 

@@ -36,7 +36,7 @@ class Stall:
     def score(
         self,
         bands: Array,
-        score: Score,
+        whole: Score,
         free: FreeEffort,
         noise: NoiseModel,
         motion: MotionState,
@@ -44,11 +44,12 @@ class Stall:
     ) -> float:
         """Of the excess. A weight that changes hands would pass for one."""
         dt, self.latest = motion.dt, 0.0
-        struck = not motion.standing and max(score.low, score.full) > _NEAR_MISS_SCORE
-        if not (struck or self.left_s):
+        struck = not motion.standing and max(whole.low, whole.full) > _NEAR_MISS_SCORE
+        if handover_s or not (struck or self.left_s):
+            self.left_s = 0.0
             return 0.0
         gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
-        self.left_s = 0.0 if handover_s else _WATCH_S if struck else max(self.left_s - dt, 0.0)
+        self.left_s = _WATCH_S if struck else max(self.left_s - dt, 0.0)
         if not motion.standing:
             self.velocity += gain * (motion.filtered[VELOCITY] - self.velocity)
             self.held[:] = 0.0

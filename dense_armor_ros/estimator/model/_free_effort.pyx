@@ -1,5 +1,5 @@
 # cython: cdivision=True
-from libc.math cimport exp, fabs, sqrt
+from libc.math cimport exp, fabs, pow, sqrt
 
 from dense_armor_ros._buffers cimport const_bytes, const_doubles, doubles
 from dense_armor_ros.estimator.model._parts cimport *
@@ -59,7 +59,7 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
     cdef const double* usual_band = const_doubles(free.usual_band, n)
     cdef double* dead = doubles(free.limits, 9 * n) + 3 * n
     cdef double* scale = dead + 3 * n
-    cdef double beyond, added, usual, largest = 0.0, dullness = 0.0
+    cdef double beyond, added, usual, largest = 0.0, dullness = 1.0
     for j in range(n):
         beyond = max(variances[j] - IN_THE_NOISE * noise[j] * noise[j], 0.0)
         for band in range(3):
@@ -71,8 +71,8 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
         usual = noise[j] + max(USUAL_OF_BAND * filtered[STUCK_BAND * n + j], usual)
         largest = max(largest, variances[j] / (usual * usual))
         usual = usual_band[j] + THRESHOLD * noise[j] / rough[j]
-        dullness = max(dullness, (dead[j] + THRESHOLD * scale[j]) / usual)
-    free.unsureness, free.dullness = sqrt(largest), dullness
+        dullness *= (dead[j] + THRESHOLD * scale[j]) / usual
+    free.unsureness, free.dullness = sqrt(largest), pow(dullness, 1.0 / n)
 
 
 cdef int _set_parts(

@@ -74,7 +74,7 @@ class FreeEffort:
         self.unsureness = 0.0
         """The predictive deviation over the noise, on the joint where that is largest."""
         self.dullness = 1.0
-        """The alarm level over the usual one for this motion, on the dullest joint."""
+        """The alarm level over the usual one for this motion, as a geometric mean."""
 
     @property
     def centre(self) -> Array:
@@ -185,4 +185,7 @@ def widen_scale(
     usual = noise + np.maximum(_USUAL_OF_BAND * free.filtered[STUCK_BAND], harmless)
     free.unsureness = sqrt((variance / usual**2).max())
     level = free.dead_band[LOW] + _USUAL_THRESHOLD * free.scale[LOW]
-    free.dullness = float((level / (free.usual_band + _USUAL_THRESHOLD * noise / roughness)).max())
+    free.dullness = float(
+        (level / (free.usual_band + _USUAL_THRESHOLD * noise / roughness)).prod()
+        ** (1 / len(level))
+    )

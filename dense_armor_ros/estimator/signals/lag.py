@@ -11,7 +11,7 @@ LONGEST_S = 0.05
 _UNKNOWN_S, _DRIFT_PER_ROOT_S = 0.01, 0.0003
 # A difference of velocities is half a sample late by itself. Making up for that would delay every
 # alarm, so the dead band allows for this much lag instead.
-_TOLERATED_S = 0.006
+_TOLERATED_S, _LEFT_S = 0.006, 0.002
 _TICK_VARIANCE, _OUTLIER_Z = 6.0, 4.0
 
 
@@ -51,7 +51,10 @@ class Lag:
         self.variance = 1.0 / (1.0 / variance + float(rate @ rate) / _TICK_VARIANCE)
         seconds = self.seconds + self.variance * float(rate @ error) / _TICK_VARIANCE
         self.seconds = min(max(seconds, -LONGEST_S), LONGEST_S)
-        beyond = max(abs(self.seconds) - _TOLERATED_S, 0.0)
+        beyond = min(
+            max(2.0 * (abs(self.seconds) - _TOLERATED_S), 0.0), abs(self.seconds) - _LEFT_S
+        )
+        beyond = max(beyond, 0.0)
         delay_s = beyond if self.seconds > 0.0 else -beyond
         if delay_s * self.delay_s <= 0.0:
             self._past.clear()

@@ -191,6 +191,7 @@ LOAD = Section(
         Field("remembers", BOOL),
         Field("driven", BOOL),
         Field("load", F8, J, "effort"),
+        Field("unit", F8, J, "effort", low=1e-300),
         Field("score", F8, (), "noise units", low=0),
         Field("position", F8, J, "rad"),
         Field("held", F8, J, "effort"),

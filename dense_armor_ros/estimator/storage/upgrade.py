@@ -54,7 +54,7 @@ def _held_load(clamp: Values, sections: Mapping[str, Any], sizes: Mapping[str, i
     score = max(clamp["peak_z"], _HELD_SCORE)
     load = clamp["direction"] * unit * (score / (np.linalg.norm(clamp["direction"]) + 1e-300))
     times = dict.fromkeys(("seen_time", "settled_time", "gone_time"), 0.0)
-    arrays = {"load": load, "held": load, "position": clamp["anchor"]}
+    arrays = {"load": load, "unit": unit, "held": load, "position": clamp["anchor"]}
     return _section("load", remembers=True, driven=True, score=score, **arrays, **times)
 
 
