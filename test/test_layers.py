@@ -99,7 +99,16 @@ def test_the_node_loads_no_offline_library():
 
 
 def test_nothing_outside_the_estimator_reaches_into_its_stages():
-    stages = {"signals", "dynamics", "detection", "pipeline", "raw_pipeline"}
+    stages = {
+        "signals",
+        "model",
+        "learning",
+        "monitors",
+        "explain",
+        "alarm",
+        "features",
+        "pipeline",
+    }
     outside = [one for one in imports() if one[0] != "estimator" and one[2][0] == PACKAGE.name]
     assert [one for one in outside if one[2][1] == "estimator" and one[2][2] in stages] == []
     sources = [path for path in PACKAGE.rglob("*.py") if "estimator" not in path.parent.parts]

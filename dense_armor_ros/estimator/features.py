@@ -86,7 +86,7 @@ class ResidualFeatures:
             generator.free_effort.weigh_nuisance(residual, motion.tick_s)
         self.monitors.update(motion, residual, data, self.ready, expected or change.adapting)
 
-        fault = self.monitors.fault or change.failure
+        fault = self.monitors.fault or change.mismatch or change.no_weight
         ready = self.ready and not generator.settling
         if ready and data.warm_up.provisional and generator.alert:
             ready = not self._may_be_first_move()
@@ -163,7 +163,7 @@ class ResidualFeatures:
         if self.bank.model is before:
             return
         # A new model can tell nothing yet, so only a weight on an arm that stood is let go.
-        if not self.ready and load.carried():
+        if not self.ready and (load.remembers or load.seen_s):
             load.keep()
             if not load.driven and may_be_weight(before, load.load):
                 load.forget()

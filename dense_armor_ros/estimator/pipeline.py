@@ -11,6 +11,7 @@ from .alarm.machine import Alarm
 from .answer import estimate_of, residual_and_alarm_level
 from .classifiers import retune
 from .explain.evidence import CONTACT_SCORE, blame
+from .explain.load import Carried
 from .features import Observation, RawFeatures, ResidualFeatures
 from .intake.reading import Reading
 from .labels import ADAPTING, CONTACT, FREE, NO_DATA, OK, UNKNOWN
@@ -92,23 +93,17 @@ class Pipeline:
         self.last_time = None
         self.teaching.history.clear()
 
-    def carried_alarm(self) -> dict[str, Any] | None:
+    def carried_alarm(self) -> Carried | None:
         """The alarm that is on, as plain data for `hold_alarm` in another pipeline."""
-        load = self.arm.load.carried() if self.arm and self.alarm.on else None
-        return load and load | {"joints": list(self.joints)}
+        return self.arm.load.carried(self.joints) if self.arm and self.alarm.on else None
 
-    def hold_alarm(self, carried: dict[str, Any] | None) -> None:
-        """Go on with that alarm, or with none. Only the joints that both have count."""
-        self.alarm.on = False
-        if self.arm:
+    def hold_alarm(self, carried: Carried | None) -> None:
+        """Go on with that alarm, or with none."""
+        if self.arm and carried:
+            self.arm.load.take_over(carried, self.joints)
+        elif self.arm:
             self.arm.load.forget()
-            if carried and set(carried["joints"]) >= set(self.joints):
-                order = [carried["joints"].index(joint) for joint in self.joints]
-                rows = {
-                    name: [carried[name][i] for i in order] for name in ("load", "unit", "position")
-                }
-                self.arm.load.take_over(carried | rows)
-                self.alarm.on, self.alarm.kind = True, CONTACT
+        self.alarm.on, self.alarm.kind = bool(self.arm and self.arm.load.remembers), CONTACT
 
     def teach_past(self, past: Past, label: str) -> None:
         """Apply a late label."""

@@ -12,6 +12,7 @@ from .alarm.expectation import Expectation
 from .alarm.latch import Latch
 from .alarm.limits import check_limits
 from .errors import InputError
+from .explain.load import Carried, check_carried
 from .intake import Intake, Reading, Skip
 from .labels import FREE, NO_DATA, OK, canonical
 from .model.rigid.stage import UrdfStage
@@ -114,13 +115,15 @@ class StateEstimator:
         self.carried_alarm = other.carried_alarm
 
     @property
-    def carried_alarm(self) -> dict[str, Any] | None:
+    def carried_alarm(self) -> Carried | None:
         """The alarm that is on and its load, as plain data. Another estimator that is given it
         holds the alarm until it has evidence that the force has gone."""
         return self._stream.carried_alarm()
 
     @carried_alarm.setter
-    def carried_alarm(self, carried: dict[str, Any] | None) -> None:
+    def carried_alarm(self, carried: Carried | None) -> None:
+        if carried is not None:
+            check_carried(carried)
         self._stream.hold_alarm(carried)
 
     @property
@@ -242,7 +245,9 @@ class StateEstimator:
             return problem
         arm = self.pipeline.arm
         return (
-            (arm.monitors.mismatch.problem or arm.learning.relearning.change.failure) if arm else ""
+            (arm.monitors.mismatch.problem or arm.learning.relearning.change.mismatch)
+            if arm
+            else ""
         )
 
     @property

@@ -1,9 +1,9 @@
 """The way of one sample: through the intake and the pipeline, to its answer."""
 
 from dataclasses import replace
-from typing import Any
 
 from .alarm.expectation import Expectation
+from .explain.load import Carried
 from .intake.intake import Intake
 from .intake.reading import Reading, Skip
 from .labels import canonical
@@ -17,7 +17,7 @@ class Stream:
     def __init__(self, pipeline: Pipeline) -> None:
         self.payload: str | None = None
         self.expectation = Expectation()
-        self.awaited_alarm: dict[str, Any] | None = None
+        self.awaited_alarm: Carried | None = None
         """One that was carried over before the joints were known."""
         self.start(pipeline)
 
@@ -28,10 +28,10 @@ class Stream:
         self.pipeline = pipeline
         self.last = pipeline.skip(0.0, "no usable sample has arrived yet", ())
 
-    def carried_alarm(self) -> dict[str, Any] | None:
+    def carried_alarm(self) -> Carried | None:
         return self.pipeline.carried_alarm() or self.awaited_alarm
 
-    def hold_alarm(self, carried: dict[str, Any] | None) -> None:
+    def hold_alarm(self, carried: Carried | None) -> None:
         self.awaited_alarm = None if self.pipeline.joints else carried
         self.pipeline.hold_alarm(carried)
 

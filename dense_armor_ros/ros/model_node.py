@@ -8,6 +8,7 @@ from ..estimator import StateEstimator
 from ..estimator.parameters import SCHEMA
 from ..estimator.parameters.files import NODE_NAME
 from ..estimator.parameters.node import NOT_RESTORED
+from .alarm_file import AlarmFile
 from .intervals import Intervals
 from .log import ThrottledLog
 from .parameters import SchemaNode
@@ -27,6 +28,8 @@ class ModelNode(SchemaNode):
         self.saver = Saver(self.store, self.log.warning)
         self.intervals = Intervals(self.log, self.saver)
         self.estimator = self._first_estimator()
+        self.alarm_file = AlarmFile(self.log.warning)
+        self.alarm_file.restore(self.estimator)
         self.settings = self.estimator.parameters
         """The estimator's parameters, at hand for every sample."""
         self.show(self.settings)

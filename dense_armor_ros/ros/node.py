@@ -83,6 +83,7 @@ class EstimatorNode(ModelNode):
                 self._beat()
         self._heartbeat.update(frozenset({NO_DATA}))
         self.intervals.finish()
+        self.alarm_file.close(self.estimator)
         self.saver.close(self.estimator)
         self._recorder.close()
 
@@ -231,6 +232,7 @@ class EstimatorNode(ModelNode):
         if heartbeat_due:
             self._heartbeat.repeat_clear()
         self._readiness.poll(estimator, now)
+        self.alarm_file.poll(estimator)
         self.saver.poll(estimator)
         self._recorder.poll(estimator.parameters)
         self._triggers.poll()

@@ -12,47 +12,22 @@ from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
-from dense_armor_ros.estimator.detection import evidence, history, novelty
-from dense_armor_ros.estimator.model import (
-    at_rest,
-    braking,
-    buffer,
-    clamp,
-    drift,
-    false_alarms,
-    free_effort,
-    gains,
-    gate,
-    noise,
-    slow_drift,
-    uncertainty,
-)
+from dense_armor_ros.estimator.explain import evidence
+from dense_armor_ros.estimator.learning import drift
+from dense_armor_ros.estimator.model import free_effort
 from dense_armor_ros.estimator.model.learned import regressor
-from dense_armor_ros.estimator.signals import motion, residual, score
+from dense_armor_ros.estimator.signals import motion, score
+from dense_armor_ros.estimator.teaching import history
 from tools.analytic_arm import stretch
 
-MODULES = answer, evidence, novelty, buffer, free_effort, noise, slow_drift, uncertainty
-MODULES += (
-    history,
-    at_rest,
-    braking,
-    false_alarms,
-    gate,
-    clamp,
-    drift,
-    gains,
-    regressor,
-    motion,
-    residual,
-    score,
-)
+MODULES = answer, evidence, free_effort, history, drift, regressor, motion, score
 KERNELS = {
     name: one
     for module in MODULES
     for name, one in vars(module).items()
     if callable(one) and reference(one) is not one and reference(one).__module__ == module.__name__
 }
-ANY_SIZE = {"estimate_of", "features_of", "embed", "joined", "top_speed"}
+ANY_SIZE = {"estimate_of", "features_of", "joined", "top_speed"}
 KEPT = 12
 
 
@@ -99,7 +74,7 @@ def calls():
     def recording(name, kernel):
         def call(*arguments):
             counts[name] += 1
-            hard = name == "scores_of" and kernel(*arguments)[2] > 10.0
+            hard = name == "scores_of" and kernel(*arguments).impact > 10.0
             restart = name == "follow_prediction" and arguments[2].restarted
             if hard or restart or random.random() < KEPT / counts[name]:
                 kept[name].append(copy.deepcopy(list(arguments)))
@@ -140,11 +115,6 @@ def test_a_kernel_agrees_with_its_reference(calls, name, seed):
             array *= random.lognormal(0.0, 0.3, array.shape)
     if name == "unexplained" and seed % 2:
         arguments[3] = random.normal(size=(5, *arguments[0].shape)) * arguments[0]
-    if name in ("best_friction", "follow_quietly"):
-        moments = getattr(arguments[0], "moments", arguments[0])
-        moments[:] = moments @ moments.swapaxes(-1, -2)
-    if name == "follow_rest":
-        arguments[0].settled_s = random.uniform(0.0, 2.0)
     twin = copy.deepcopy(arguments)
     assert_close(KERNELS[name](*arguments), reference(KERNELS[name])(*twin))
     assert_close(arguments, twin)

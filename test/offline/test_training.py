@@ -34,7 +34,7 @@ def test_another_classifier_can_be_taught_on_the_same_free_motion():
         train(recordings, use_labels=False), recordings, {"classifier.type": "lvq"}
     )
     assert estimator.taught
-    assert type(estimator.pipeline.detector.classifier.learner).__name__ == "LVQClassifier"
+    assert type(estimator.pipeline.teaching.classifier.learner).__name__ == "LVQClassifier"
 
 
 def test_a_model_meant_to_run_frozen_is_still_trained():

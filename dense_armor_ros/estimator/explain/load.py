@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..sample import Array
 from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, MotionState, distance
 from ..signals.residual import Residual
@@ -19,6 +20,22 @@ _LASTING_S = 1.5
 _MISSING_Z, _MISSING_S = 3.0, 0.05
 # Or once a standing arm's efforts have fallen by this share of it, faster than a gear takes over.
 _RELEASED_SHARE, _TAKEOVER_S = 0.7, 2.0
+
+
+Carried = dict[str, Any]
+"""`driven`, and under `joints` each joint's load, noise scale and position."""
+
+
+def check_carried(carried: Any) -> None:
+    """Raise `InputError` unless it is `Carried`."""
+    try:
+        rows = np.array(list(carried["joints"].values()), float)
+        sound = rows.shape[1:] == (3,) and np.isfinite(rows).all() and (rows[:, 1] > 0.0).all()
+        sound = sound and isinstance(carried["driven"], bool)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        sound = False
+    if not sound:
+        raise InputError("it does not give each joint's load, noise scale and position")
 
 
 class LoadMemory:
@@ -92,19 +109,21 @@ class LoadMemory:
         self.score = self.gone_s = self.seen_s = 0.0
         self.remembers = self.driven = False
 
-    def carried(self) -> dict[str, Any] | None:
+    def carried(self, joints: tuple[str, ...]) -> Carried | None:
         """The load as plain data, for `take_over` in another model or process."""
         if not (self.remembers or self.seen_s):
             return None
-        arrays = {"load": self.load.tolist(), "position": self.position.tolist()}
-        arrays["unit"] = self.unit.tolist()
-        return arrays | {"score": max(self.score, CLEAR_SCORE), "driven": self.driven}
+        rows = np.column_stack([self.load, self.unit, self.position]).tolist()
+        return {"driven": self.driven, "joints": dict(zip(joints, rows, strict=True))}
 
-    def take_over(self, carried: dict[str, Any]) -> None:
-        self.load[:], self.position[:] = carried["load"], carried["position"]
-        self.unit = np.array(carried["unit"], float)
-        self.score, self.driven, self.remembers = carried["score"], carried["driven"], True
-        self.seen_s = self.settled_s = self.gone_s = 0.0
+    def take_over(self, carried: Carried, joints: tuple[str, ...]) -> None:
+        """Of a checked load, only the joints that both have count."""
+        rows = [carried["joints"].get(joint, (0.0, 1.0, 0.0)) for joint in joints]
+        self.forget()
+        self.load, self.unit, self.position = np.array(rows, float).T.copy()
+        self.settled_s = 0.0
+        self.driven, self.remembers = carried["driven"], bool(self.load.any())
+        self.score = self.remembers * max(_size(self.load / self.unit), CLEAR_SCORE)
 
     def _released(self, residual: Array, unit: Array, dt: float) -> bool:
         if self.settled_s < _SETTLING_S:

@@ -53,9 +53,9 @@ class Change:
         return self.background is not None
 
     @property
-    def failure(self) -> str:
+    def mismatch(self) -> str:
         """Why the efforts do not fit the model, or ""."""
-        return _FAILURE if self.failed else self.no_weight
+        return _FAILURE if self.failed else ""
 
     def stop_adapting(self) -> None:
         self.background, self.weight, self.failed = None, None, False

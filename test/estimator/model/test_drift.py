@@ -38,7 +38,7 @@ def test_one_replacement_after_another_does_not_multiply_the_highest_noise(relea
     run.carry(6.0, run.time >= 0)
     answers = Answers(estimator, run)
     assert answers.swaps() and answers.score(40)["events_detected"] == 2
-    latest = estimator.pipeline.bank.model
+    latest = estimator.pipeline.arm.bank.model
     first = latest.former[0].data.noise.ceiling
     assert (latest.data.noise.ceiling <= 1.001 * max(MOST_NOISE) / MOST_PEAK * first).all()
 
@@ -91,8 +91,8 @@ def test_disabled_learning_freezes_everything():
             "resume/",
             "stream",
             "models/0/drift",
-            "clamp",
-            "slow_drift",
+            "load",
+            "nuisance",
             "codebook/novelty",
         )
         return {name: one for name, one in sections.items() if not name.startswith(watching)}
@@ -101,8 +101,8 @@ def test_disabled_learning_freezes_everything():
     answers = Answers(estimator, loaded(30), teach=True)
     assert answers.alarms("dynamics")
     assert same(before, learned())
-    slow_drift = estimator.snapshot()["sections"]["slow_drift"]["values"]
-    assert not (slow_drift["friction"].any() or slow_drift["offset"].any())
+    nuisance = estimator.snapshot()["sections"]["nuisance"]["values"]
+    assert not (nuisance["shares"].any() or nuisance["offset"].any())
 
 
 @pytest.mark.parametrize("force_n", [(30.0, 20.0, -15.0), (0.0, 0.0, -30.0), (0.0, 0.0, 90.0)])

@@ -153,7 +153,7 @@ def test_an_edited_model_is_refused_or_works(tmp_path_factory, name, migrated, r
 
 
 def test_a_bug_in_loading_is_not_called_damage(saved, monkeypatch):
-    monkeypatch.setattr(snapshots, "build_pipeline", lambda *_: {}["bug"])
+    monkeypatch.setattr(snapshots, "Pipeline", lambda *_: {}["bug"])
     with pytest.raises(KeyError, match="bug"):
         StateEstimator.load(saved)
 

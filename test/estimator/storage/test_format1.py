@@ -79,4 +79,4 @@ def test_a_stored_name_takes_its_canonical_spelling(tmp_path):
     members = dict(np.load(STORED / "named_payloads.npz"))
     tree = members["tree"].tobytes().replace(b'"box"', json.dumps("pie\u0300ce").encode())
     np.savez(tmp_path / "model.npz", **members | {"tree": np.frombuffer(tree, np.uint8)})
-    assert StateEstimator.load(tmp_path / "model.npz").pipeline.bank.names == ["", "pi\u00e8ce"]
+    assert StateEstimator.load(tmp_path / "model.npz").pipeline.arm.bank.names == ["", "pi\u00e8ce"]

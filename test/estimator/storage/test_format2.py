@@ -19,10 +19,12 @@ LEARNED = "payload", "buffer", "learned_dynamics", "rigid_dynamics", "neural_gas
 RINGING_S = 0.3
 
 
-def load(name, parameters=None):
+def load(name):
     if name == "urdf":
         pytest.importorskip("pinocchio")
-    return StateEstimator.load(STORED / f"{name}.npz", parameters)
+    # The upgrade step for a cell whose parts come and go without a name.
+    unnamed = {"payload.unnamed": True} if name == "former_models" else {}
+    return StateEstimator.load(STORED / f"{name}.npz", unnamed)
 
 
 def replay(estimator, name):

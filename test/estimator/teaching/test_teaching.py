@@ -98,7 +98,7 @@ def test_taught_impacts_stay_apart_from_pushes():
     estimator = trained()
     Answers(estimator, run(1), teach=True)
     answers = Answers(estimator, run(2))
-    assert "collision" in estimator.pipeline.detector.classifier.learner.classes
+    assert "collision" in estimator.pipeline.teaching.classifier.learner.classes
     for start in range(4, 20, 4):
         # A blow that looks like the start of braking waits 20 ms for the verdict.
         assert "collision" in answers.labels(start + 0.5, start + 0.54)
