@@ -63,10 +63,16 @@
     # (number, 0.1 to 1000)
     # collision.threshold: 25.0
 
-    # Learner that is taught the labels. (softmax, naive_bayes, knn, lvq; read-only while running)
+    # Learner that is taught the labels. Another one is taught the kept examples. (softmax,
+    # naive_bayes, knn, lvq)
     # classifier.type: "softmax"
 
-    # Calibrate the probabilities on the labels. (bool)
+    # Taught classes that count as expected_contact, near the place, direction and size of their
+    # examples. A person's touch that is like one there, or that adds under a third to one, does not
+    # stop the guard either. Collisions and effort limits always do. (list of text)
+    # classes.harmless: []
+
+    # Calibrate the probability of a touch on the labels. (bool)
     # calibration.enabled: false
 
     # Higher starts calibrating more slowly. (number, 0.001 to 1e+09)
@@ -236,7 +242,7 @@
     # Added to AdaGrad's divisor. (number, 0 to 1)
     # softmax.eps: 1.0e-08
 
-    # Learned distance. (oasis, lego, pola, euclidean; read-only while running)
+    # Learned distance. (oasis, lego, pola, euclidean)
     # knn.metric: "oasis"
 
     # Neighbours that vote. (integer, 1 to 1000)

@@ -32,7 +32,7 @@ METRICS: dict[str, type] = {"oasis": OASIS, "lego": LEGO, "pola": POLA}
 
 def build_classifier(parameters: Parameters) -> Classifier:
     """A fresh classifier of `classifier.type`, wrapped if `drift.wrapper` is set."""
-    classifier = _build_bare(parameters)
+    classifier = build_bare(parameters)
     return _wrap(classifier, parameters) if parameters["drift.wrapper"] else classifier
 
 
@@ -83,7 +83,14 @@ def _build(kind: type, prefix: str, parameters: Parameters, *parts: object) -> A
     return kind(*parts, **{argument: parameters[name] for argument, name in names.items()})
 
 
-def _build_bare(parameters: Parameters) -> Classifier:
+def learner_name(parameters: Parameters) -> str:
+    """Such as `softmax` or `knn (lego)`."""
+    name = parameters["classifier.type"]
+    return f"{name} ({parameters['knn.metric']})" if name == "knn" else name
+
+
+def build_bare(parameters: Parameters) -> Classifier:
+    """A fresh classifier of `classifier.type`, without the wrapper."""
     name, metric = parameters["classifier.type"], parameters["knn.metric"]
     if name != "knn":
         return _build(CLASSIFIERS[name], name, parameters)
@@ -100,8 +107,6 @@ def _retune_bare(classifier: object, parameters: Parameters) -> None:
 def _wrap(model: Classifier, parameters: Parameters) -> Classifier:
     """Replacements start untaught, whatever `model` has learned."""
     detector = _build(CUSUMDriftDetector, "drift", parameters)
-    wrapper = _build(
-        DriftAdaptiveClassifier, "drift", parameters, _build_bare(parameters), detector
-    )
+    wrapper = _build(DriftAdaptiveClassifier, "drift", parameters, build_bare(parameters), detector)
     wrapper.model = model
     return wrapper

@@ -18,6 +18,7 @@ from .labels import ADAPTING, CONTACT, FREE, NO_DATA, OK, UNKNOWN
 from .model.rigid.stage import UrdfStage
 from .parameters import Parameters
 from .sample import Array, Estimate, Values, drift_of
+from .teaching.event_classifier import Kind
 from .teaching.history import Past
 from .teaching.teacher import Teaching
 
@@ -36,7 +37,7 @@ class Pipeline:
         if joints and parameters["features.type"] != "raw":
             self.arm = ResidualFeatures(joints, parameters, self.urdf)
         self.features = self.arm or RawFeatures()
-        self.teaching = Teaching(len(joints), parameters)
+        self.teaching = Teaching(len(joints), parameters, self.arm)
         self.alarm = Alarm(parameters)
         self.limits = EffortLimits(parameters, joints)
         self.episodes = Episodes()
@@ -62,7 +63,8 @@ class Pipeline:
             state = arm.motion, arm.residual, seen.status, arm.ready, arm.novel
             events = arm.learning.update(*state, alarmed, expected, label, clock, parameters)
         label = None if expected else label
-        events += self.teaching.update(reading.time, seen.evidence, label, clock, parameters)
+        lesson = reading.time, seen.evidence, label, clock, reading.dt
+        events += self.teaching.update(*lesson, parameters)
         fields["effort"] = reading.effort
         if events:
             fields["events"], fields["drift"] = tuple(events), drift_of(events)
@@ -81,6 +83,8 @@ class Pipeline:
             if resuming and 0.0 < gap_s < _RESUMING_PERIODS * self.last_step_s:
                 reading.dt, reading.restart = gap_s, False
             elif self.arm:
+                if resuming:
+                    self.teaching.new_stretch()
                 known = gap_s > 0.0 and not resuming
                 self.arm.generator.free_effort.nuisance.wait(gap_s if known else inf)
             if self.last_time is None:
@@ -91,7 +95,7 @@ class Pipeline:
     def new_stretch(self) -> None:
         """Let the next reading start a new stretch of time."""
         self.last_time = None
-        self.teaching.history.clear()
+        self.teaching.new_stretch()
 
     def carried_alarm(self) -> Carried | None:
         """The alarm that is on, as plain data for `hold_alarm` in another pipeline."""
@@ -114,7 +118,7 @@ class Pipeline:
     def retune(self, parameters: Parameters) -> None:
         """Apply changed parameters, and keep what was learned."""
         self.parameters, self.limits = parameters, EffortLimits(parameters, self.joints)
-        self.teaching.classifier.retune(parameters)
+        self.teaching.retune(parameters)
         retune(self.alarm.markov, "markov", parameters)
         if self.arm:
             self.arm.parameters = parameters
@@ -136,8 +140,15 @@ class Pipeline:
         """The fields of an `Estimate` that the alarm gives. The effort limits overrule it."""
         parameters, teaching, evidence = self.parameters, self.teaching, seen.evidence
         said = {} if evidence is None else teaching.classifier.probabilities(evidence, parameters)
+        was_on, kinds, harmless = self.alarm.on, teaching.kinds, False
         verdict, probabilities = self.alarm.update(said, seen.held_score, parameters)
         past_limits = self.limits.exceeded_by(effort)
+        if kinds and (self.alarm.on or kinds.events.open):
+            # Nothing is known of how an alarm began that was carried over.
+            excusable = not (past_limits or (was_on and not kinds.events.open))
+            alarm = Kind(verdict, probabilities, excusable)
+            kind = kinds.classify(alarm, evidence, time, self.clock, parameters)
+            verdict, probabilities, harmless = kind
         if verdict in (FREE, UNKNOWN) and past_limits:
             teaching.add_class(CONTACT)
             verdict, probabilities = CONTACT, {CONTACT: 1.0}
@@ -148,6 +159,8 @@ class Pipeline:
             episode = self.episodes.extend(time, verdict, score, past_limits or joints, position)
         adapting = seen.status == OK and teaching.classifier.adapting
         return {
+            "excused": harmless,
+            "harmless": harmless,
             "time": time,
             "label": self.latch.apply(verdict, parameters["decision.latch_collision"]),
             "probabilities": teaching.of_every_class(probabilities),

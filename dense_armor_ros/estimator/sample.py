@@ -83,7 +83,7 @@ class Episode:
 
     start: float
     label: str
-    """`collision` if it ever was one, else the label at the peak."""
+    """The latest. In place of `contact` it is `collision` if it ever was one."""
     peak_time: float
     peak_score: float
     """The highest contact score so far."""
@@ -162,7 +162,7 @@ class Estimate:
     over_limit: bool = False
     """An effort is past `contact.effort_limits`."""
     excused: bool = False
-    """The alarm is a contact that the program announced, and no harder or longer than allowed."""
+    """The alarm is `harmless`, or a contact that the program announced, within what is allowed."""
     episode: Episode | None = None
     """The alarm that is on, or with its `end` the one that ended at this sample."""
     evidence: Array | None = None
@@ -181,3 +181,5 @@ class Estimate:
     """The standard deviation of `payload_kg`, with that of the gains."""
     held_score: float = 0.0
     """Of the load that may still be there, seen or hidden by friction. It keeps an alarm on."""
+    harmless: bool = False
+    """All of the alarm so far has been like the examples of a class in `classes.harmless`."""

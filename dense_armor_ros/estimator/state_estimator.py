@@ -177,9 +177,11 @@ class StateEstimator:
 
     @property
     def notes(self) -> list[str]:
-        """What was concluded about the input: an angle unit in doubt, and brakes that held."""
-        arm = self.pipeline.arm
-        return [*filter(None, (arm.angle_unit.note, arm.monitors.brakes.last_cause))] if arm else []
+        """What was concluded so far: an angle unit in doubt, brakes that held, and harmless
+        classes that were never taught."""
+        arm, untaught = self.pipeline.arm, self.pipeline.teaching.note
+        found = (arm.angle_unit.note, arm.monitors.brakes.last_cause, untaught) if arm else ()
+        return [*filter(None, found)]
 
     @property
     def wear(self) -> tuple[Wear, ...]:
@@ -263,6 +265,7 @@ class StateEstimator:
                 raise InputError(f"{name} is read-only; it can only be set at the start")
         if parameters["contact.effort_limits"] != self._parameters["contact.effort_limits"]:
             check_limits(parameters["contact.effort_limits"], self.joints)
+        self.pipeline.teaching.classifier.check(parameters)
         self.urdf.check(parameters, parameters["urdf.path"] != self._parameters["urdf.path"])
         return parameters
 
@@ -301,7 +304,9 @@ class StateEstimator:
             pipeline.latch = estimator._latch
             pipeline.urdf.description = estimator.urdf.description or pipeline.urdf.description
             estimator.urdf = pipeline.urdf
+            pipeline.teaching.classifier.check(estimator._parameters)
             pipeline.retune(estimator._parameters)
+            pipeline.teaching.finish()
             estimator._stream.start(pipeline)
         return estimator
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .alarm.machine import Alarm
 from .errors import InputError
 from .explain.recurring import RecurringErrors
 from .features import Observation, ResidualFeatures
 from .intake import Reading
-from .labels import FREE, UNKNOWN, canonical
+from .labels import FREE, UNKNOWN, canonical, is_alarm
 from .learning.gate import INTERVAL_S, MARGIN_S, TrainingGate
 from .model.bank import MAX_PAYLOADS, NAMED_CAPACITY, PayloadBank
 from .model.buffer import CleanSample, ReplayBuffer
@@ -176,7 +177,13 @@ def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
     """Teach the labels, with the free motion as it has been fitted."""
     pipeline = estimator.pipeline
     teaching, parameters = pipeline.teaching, pipeline.parameters
+    alarm, kinds = Alarm(parameters), teaching.kinds
     for arm, seen, label in observations(estimator, recordings("teaching")):
+        evidence = seen.evidence
+        said = {} if evidence is None else teaching.classifier.probabilities(evidence, parameters)
+        alarmed = is_alarm(alarm.update(said, seen.held_score, parameters)[0])
+        if kinds and (alarmed or kinds.events.open):
+            kinds.follow(alarmed, evidence is not None, pipeline.last_time or 0.0, pipeline.clock)
         if label and label != UNKNOWN and seen.evidence is not None:
             teaching.learn(seen.evidence, label, pipeline.clock, parameters)
             state = arm.motion, arm.residual, False, label, pipeline.clock, parameters

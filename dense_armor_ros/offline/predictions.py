@@ -25,7 +25,8 @@ def writing_predictions(
 
     The header is known only once the last class has appeared, so rows wait in a temporary file.
     A class has probability 0 in the rows before it was first taught. With `urdf`, the columns in
-    newtons and kilograms follow; a cell is empty where there is no value, or a hidden one.
+    newtons and kilograms follow; a cell is empty where there is no value, or a hidden one. The
+    last column says whether the alarm is excused.
     """
     classes: dict[str, None] = {}
     with (
@@ -45,6 +46,7 @@ def writing_predictions(
                 [float(estimate.time), as_text(estimate.label), estimate.status, estimate.drift]
                 + [float(probabilities.get(name, 0.0)) for name in classes]
                 + (_urdf_cells(estimate) if urdf else [])
+                + [int(estimate.excused)]
             )
             written += 1
 
@@ -52,10 +54,11 @@ def writing_predictions(
         header = ["time", "label", "status", "drift", *(f"p_{printable(c)}" for c in classes)]
         waiting.seek(0)
         output = csv.writer(file, lineterminator="\n")
-        header += _URDF_COLUMNS if urdf else ()
+        last = [*(_URDF_COLUMNS if urdf else ()), "expected"]
+        header += last
         output.writerow(header)
         for row in islice(csv.reader(waiting), incomplete):
-            end = len(row) - urdf * len(_URDF_COLUMNS)
+            end = len(row) - len(last)
             row[end:end] = ["0.0"] * (len(header) - len(row))
             output.writerow(row)
         shutil.copyfileobj(waiting, file)

@@ -1,5 +1,6 @@
 """Learning a model from recordings, in several passes over them."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -98,6 +99,9 @@ class _Passes:
     def read(self, description: str) -> Iterator[Stream]:
         """One pass over the recordings."""
         for recording in self.recordings:
+            if kinds := self.estimator.pipeline.teaching.kinds:
+                kinds.close()
+                kinds.lessons.source = os.path.basename(getattr(recording, "path", ""))
             stream = self.progress(recording, description) if self.progress else recording
             yield self._labelled(stream)
         if self._first_pass:

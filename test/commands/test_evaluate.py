@@ -68,7 +68,7 @@ def test_a_late_class_has_its_own_column_from_the_first_row(tmp_path):
     recording = steps(tmp_path / "r.csv", ["free"] * 30 + ["wipe"] * 30 + ["contact"] * 30)
     assert run("evaluate", recording, *RAW, "--predictions", tmp_path / "p.csv") == 0
     rows, learner = read_rows(tmp_path / "p.csv"), OnlineGaussianNB()
-    assert list(rows[0])[4:] == ["p_free", "p_wipe", "p_contact"]
+    assert list(rows[0])[4:] == ["p_free", "p_wipe", "p_contact", "expected"]
     for row, (sample, label) in zip(rows, open_recording(recording), strict=True):
         expected = learner.predict_proba_one(np.array(sample.effort))
         for name in ("free", "wipe", "contact"):

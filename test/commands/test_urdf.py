@@ -51,7 +51,7 @@ def test_predictions_and_the_report_have_the_link_and_the_force(tmp_path):
     assert run("evaluate", recorded(part, tmp_path), "--model", model_file(), *outputs) == 0
     with open(tmp_path / "p.csv") as file:
         rows = list(csv.DictReader(file))
-    assert ",".join(rows[0]).endswith("p_collision,link,fx,fy,fz,payload_kg,sensitivity_n")
+    assert ",".join(rows[0]).endswith("p_collision,link,fx,fy,fz,payload_kg,sensitivity_n,expected")
     before, during = np.searchsorted(part.time, (push.start - 0.1, push.held[1] - 0.1))
     assert rows[before]["link"] == rows[before]["fx"] == ""
     assert 5 < float(rows[before]["sensitivity_n"]) < 300

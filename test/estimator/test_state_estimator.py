@@ -128,7 +128,7 @@ def test_a_changed_threshold_acts_on_the_next_sample_and_keeps_the_model():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"classifier.type": "knn"}, "read-only"),
+        ({"features.type": "raw"}, "read-only"),
         ({"contact.treshold": 3}, "did you mean 'contact.threshold'"),
         ({"decision.off_probability": 0.99}, "must not exceed"),
         ({"softmax.eta": "fast"}, "must be a number"),

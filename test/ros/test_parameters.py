@@ -59,7 +59,7 @@ def test_a_value_is_taken_as_people_type_it(probe, name, typed, kept):
         ({"decision.filter": "kalman"}, "one of"),
         ({"decision.off_probability": 0.99}, "must not exceed"),
         ({"contact.effort_limits": [1.0, 2.0]}, "6 joints"),
-        ({"classifier.type": "knn"}, "read-only"),
+        ({"features.type": "raw"}, "read-only"),
         ({"joints": ["a"]}, "read-only"),
         ({"use_sim_time": "maybe"}, "type"),
     ],

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..labels import COLLISION
+from ..labels import COLLISION, CONTACT
 from ..sample import Array, Episode
 
 
@@ -11,19 +11,21 @@ class Episodes:
 
     def __init__(self) -> None:
         self.current: Episode | None = None
+        self._struck = False
 
     def extend(
         self, time: float, label: str, score: float, joints: tuple[str, ...], position: Array | None
     ) -> Episode:
         """Take a sample that alarms."""
         episode = self.current
+        self._struck = label == COLLISION or (self._struck and episode is not None)
+        label = COLLISION if self._struck and label == CONTACT else label
         if episode is None:
             pose = () if position is None else tuple(position.tolist())
             episode = Episode(time, label, time, score, joints, pose)
         elif score > episode.peak_score:
-            worst = COLLISION if episode.label == COLLISION else label
-            episode = Episode(episode.start, worst, time, score, joints, episode.position)
-        elif label == COLLISION != episode.label:
+            episode = Episode(episode.start, label, time, score, joints, episode.position)
+        elif label != episode.label:
             episode = replace(episode, label=label)
         self.current = episode
         return episode

@@ -1,5 +1,8 @@
 """Alarms that a label has called `free`, remembered by where in the cycle they came."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from ..sample import Array
@@ -12,7 +15,7 @@ SPREAD = 0.25
 SPACING_S = 0.018
 _TOUCH_MARGIN_S = 0.5
 # An alarm that was deferred began this much earlier.
-_LEAD_S = 0.3
+LEAD_S = 0.3
 # A place is the pose, the speed, and how long the arm has stood, all measured in radians.
 _RAD_PER_SPEED = 0.3
 _RAD_PER_STANDING_S = 0.3
@@ -31,6 +34,13 @@ def place_of(motion: MotionState) -> Array:
 def excusable(bands: Array, arm_size: Array) -> Array:
     """The bands, scaled down to the most that may be excused."""
     return bands / max((np.abs(bands) / (_MOST_EXCUSED * arm_size + 1e-300)).max(), 1.0)
+
+
+class Remembered(NamedTuple):
+    """Samples of alarms, a row for each."""
+
+    places: np.ndarray
+    bands: np.ndarray
 
 
 class AlarmRing:
@@ -70,6 +80,8 @@ class FalseAlarms:
 
     def __init__(self, joints: int) -> None:
         self.known = AlarmRing(joints)
+        self.marked = Remembered(self.known.places, self.known.bands)
+        """Those of marked incidents. They are kept apart, since a mark can be taken away."""
         self.recent = AlarmRing(joints)
         """Kept for a late label."""
         self.noted_at = -1e9
@@ -94,16 +106,23 @@ class FalseAlarms:
                     slots = ring.between(start - _TOUCH_MARGIN_S, end + _TOUCH_MARGIN_S)
                     ring.bands[slots] = 0.0
             self.touched_at = max(self.touched_at, end)
-        elif self.noted_at >= start - _LEAD_S:
-            for slot in recent.between(start - _LEAD_S, end).tolist():
+        elif self.noted_at >= start - LEAD_S:
+            for slot in recent.between(start - LEAD_S, end).tolist():
                 if recent.bands[slot].any():
                     self.known.add(recent.places[slot], recent.bands[slot], recent.clocks[slot])
                     recent.bands[slot] = 0.0
 
     def near(self, motion: MotionState) -> Array:
         """The residuals that are excused here, shape (count, 3, joints)."""
-        if not self.known.size:
+        if not (self.known.size or len(self.marked.places)):
             return np.zeros(0)
-        gaps = self.known.places - place_of(motion).astype(np.float32)
-        within = np.einsum("ij,ij->i", gaps, gaps) < REACH_RAD**2
-        return _MARGIN * self.known.bands[within].astype(float)
+        place, found = place_of(motion).astype(np.float32), []
+        for source in (self.known, self.marked):
+            gaps = source.places - place
+            found.append(source.bands[np.einsum("ij,ij->i", gaps, gaps) < REACH_RAD**2])
+        return _MARGIN * np.concatenate(found, dtype=float)
+
+    def mark(self, alarms: Sequence[Remembered]) -> None:
+        """Excuse these marked alarms, and no others."""
+        nothing = Remembered(self.known.places[:0], self.known.bands[:0])
+        self.marked = Remembered(*map(np.concatenate, zip(nothing, *alarms, strict=True)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import InputError
+from ..labels import COLLISION, CONTACT, FREE
 from .guard import GUARD
 from .learners import LEARNERS
 from .node import NODE
@@ -63,6 +64,8 @@ def resolve_parameters(*layers: Mapping[str, Any]) -> dict[str, Any]:
     for layer in layers:
         values.update(check_parameters(layer))
     check_tool_offset(values["urdf.tool_offset"])
+    if built_in := {FREE, CONTACT, COLLISION} & {*values["classes.harmless"]}:
+        raise InputError(f"classes.harmless takes classes of your own, not {min(built_in)!r}")
     on, off = values["decision.on_probability"], values["decision.off_probability"]
     if off > on:
         raise InputError(

@@ -23,7 +23,6 @@ _KNN = (
         "oasis",
         "Learned distance.",
         choices=("oasis", "lego", "pola", "euclidean"),
-        read_only=True,
     ),
     Parameter("knn.n_neighbors", 15, "Neighbours that vote.", 1, 1000),
     Parameter("knn.window_size", 1000, "Labelled samples kept.", 1, 100_000, read_only=True),

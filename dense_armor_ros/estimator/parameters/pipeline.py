@@ -69,11 +69,18 @@ PIPELINE = (
     Parameter(
         "classifier.type",
         "softmax",
-        "Learner that is taught the labels.",
+        "Learner that is taught the labels. Another one is taught the kept examples.",
         choices=("softmax", "naive_bayes", "knn", "lvq"),
-        read_only=True,
     ),
-    Parameter("calibration.enabled", False, "Calibrate the probabilities on the labels."),
+    Parameter(
+        "classes.harmless",
+        (),
+        "Taught classes that count as expected_contact, near the place, direction and size of "
+        "their examples. A person's touch that is like one there, or that adds under a third to "
+        "one, does not stop the guard either. Collisions and effort limits always do.",
+        item=str,
+    ),
+    Parameter("calibration.enabled", False, "Calibrate the probability of a touch on the labels."),
     Parameter(
         "decision.filter",
         "hysteresis",

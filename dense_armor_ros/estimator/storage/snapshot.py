@@ -20,6 +20,7 @@ from ..parameters import resolve_parameters
 from ..pipeline import Pipeline
 from ..signals.motion import MOTION_ROWS
 from ..teaching.contact_classifier import ContactClassifier
+from . import event_sections as events
 from . import learner_sections as learners
 from . import model_sections as models
 from . import resume_sections as resume
@@ -152,6 +153,10 @@ def _parts(pipeline: Pipeline, stored: Collection[str], sizes: dict[str, int]) -
     yield from _detector_parts(pipeline, stored)
     if pipeline.arm:
         yield from _arm_parts(pipeline.arm, stored, sizes)
+        packed = events.packed(pipeline.teaching.examples, len(pipeline.joints))
+        yield _Part("examples/events", events.EVENTS, packed, empty=not pipeline.teaching.examples)
+        if "examples/events" in stored:
+            pipeline.teaching.set_examples(events.unpacked(packed, pipeline.teaching.classes))
 
 
 def _arm_parts(
@@ -225,7 +230,7 @@ def _detector_parts(pipeline: Pipeline, stored: Collection[str]) -> Iterator[_Pa
         yield _Part("teaching/free_scores", learners.FREE_SCORES, classifier.free_scores)
         for number, reservoir in enumerate(classifier.examples.reservoirs.values()):
             yield _Part(f"examples/{number}", learners.EXAMPLES, reservoir, required=True)
-    learner: Any = classifier.learner
+    learner: Any = classifier.successor or classifier.learner
     inner = {"classifier": learner}
     if isinstance(learner, DriftAdaptiveClassifier):
         yield _Part("classifier/wrapper", learners.WRAPPER, learner, empty=not learner.n_features)
@@ -243,6 +248,8 @@ def _detector_parts(pipeline: Pipeline, stored: Collection[str]) -> Iterator[_Pa
 
 def declared_sections() -> list[Section]:
     """Every kind of section, for the format's documentation."""
-    found = [one for module in (models, urdf, learners, resume) for one in vars(module).values()]
+    found = [
+        one for module in (models, urdf, learners, events, resume) for one in vars(module).values()
+    ]
     found += [*learners.CLASSIFIERS.values(), *learners.METRICS.values()]
     return [one for one in found if isinstance(one, Section)]

@@ -1,8 +1,9 @@
 """The label-free rule, and a classifier that gains weight beside it as labels accumulate."""
 
-from math import exp, log
+from math import ceil, exp, log
 
 from ..alarm.rule import probability, rule_probabilities
+from ..classifiers import build_calibrator, build_classifier
 from ..explain.evidence import (
     COLLISION_SCORE,
     CONTACT_SCORE,
@@ -16,6 +17,7 @@ from ..sample import Array, DriftEvent, drift_of
 from .examples import Examples
 from .free_scores import FreeScores
 from .raw_classifier import RawClassifier
+from .work import MOST_STEPS_AT_ONCE, STEPS_PER_S
 
 _SPACING_S = 0.045
 _DENSE_START_S = 0.1
@@ -55,7 +57,7 @@ class ContactClassifier(RawClassifier):
         self.run_missed = False
 
     def train_step(self) -> list[DriftEvent]:
-        if self.owed_steps and len(self.examples.reservoirs) > 1:
+        if self.owed_steps and len(self.examples.reservoirs) > 1 and not self.successor:
             self.owed_steps -= 1
             label, features = self.examples.draw()
             self._train(features, label)
@@ -72,6 +74,30 @@ class ContactClassifier(RawClassifier):
         for _ in range(steps):
             self.train_step()
         self.owed_steps = 0
+
+    def knows(self, label: str) -> bool:
+        return label in self.examples.reservoirs
+
+    def check(self, parameters: Parameters) -> None:
+        """Any learner can be taught the kept examples."""
+
+    def train_successor(self, dt: float) -> None:
+        assert self.successor is not None
+        steps = min(self.owed_steps, ceil(min(STEPS_PER_S * dt, MOST_STEPS_AT_ONCE) / 2))
+        for _ in range(steps):
+            label, features = self.examples.draw()
+            self.successor.learn_one(features, label)
+        self.owed_steps -= steps
+        if not self.owed_steps:
+            self.learner, self.successor = self.successor, None
+            self.review()
+
+    def _switch(self, parameters: Parameters) -> None:
+        self.calibrator = build_calibrator(parameters)
+        if len(self.examples.reservoirs) > 1:
+            self.successor, self.owed_steps = build_classifier(parameters), _MOST_STEPS_OWED
+        else:
+            super()._switch(parameters)
 
     def _uncalibrated(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
         scores: list[float] = evidence.tolist()

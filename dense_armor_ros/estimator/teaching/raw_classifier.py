@@ -1,7 +1,14 @@
 """The classifier on raw efforts, taught every labelled sample as it comes."""
 
-from ...learners import DriftAdaptiveClassifier
-from ..classifiers import build_calibrator, build_classifier, retune, retune_classifier
+from ...learners import Classifier, DriftAdaptiveClassifier
+from ..classifiers import (
+    build_calibrator,
+    build_classifier,
+    learner_name,
+    retune,
+    retune_classifier,
+)
+from ..errors import InputError
 from ..parameters import Parameters
 from ..sample import Array, DriftEvent
 
@@ -12,6 +19,9 @@ class RawClassifier:
     def __init__(self, parameters: Parameters, fewest_classes: int = 1) -> None:
         self._fewest_classes = fewest_classes
         self.learner = build_classifier(parameters)
+        self.name = learner_name(parameters)
+        self.successor: Classifier | None = None
+        """A learner of another kind, while it is being taught the kept examples."""
         self.calibrator = build_calibrator(parameters)
         self.events: list[DriftEvent] = []
         self.decides = False
@@ -25,9 +35,26 @@ class RawClassifier:
         self.decides = len(learner.classes) >= self._fewest_classes
         self.adapting = isinstance(learner, DriftAdaptiveClassifier) and learner.adapting
 
+    def knows(self, label: str) -> bool:
+        return label in self.learner.classes
+
+    def check(self, parameters: Parameters) -> None:
+        """Raise `InputError` if these parameters would discard what was learned."""
+        if learner_name(parameters) != self.name and self.learner.classes:
+            raise InputError(
+                f"the model was learned with {self.name}, and features.type raw keeps no examples "
+                f"to teach {learner_name(parameters)} from; drop that setting or train again"
+            )
+
     def retune(self, parameters: Parameters) -> None:
         """Apply changed parameters, and keep what was learned."""
-        self.learner = retune_classifier(self.learner, parameters)
+        if learner_name(parameters) != self.name:
+            self.name = learner_name(parameters)
+            self._switch(parameters)
+        elif self.successor:
+            self.successor = retune_classifier(self.successor, parameters)
+        else:
+            self.learner = retune_classifier(self.learner, parameters)
         retune(self.calibrator, "calibration", parameters)
         self.review()
 
@@ -51,6 +78,12 @@ class RawClassifier:
 
     def train(self, steps: int) -> None:
         """Go over the kept examples again. This classifier keeps none."""
+
+    def train_successor(self, dt: float) -> None:
+        """Do a sample's share of that work."""
+
+    def _switch(self, parameters: Parameters) -> None:
+        self.learner = build_classifier(parameters)
 
     def _uncalibrated(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
         return self.learner.predict_proba_one(evidence)

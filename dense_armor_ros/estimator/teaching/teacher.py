@@ -1,23 +1,50 @@
-"""The classes, the classifier that is taught them, and the recent past for late labels."""
+"""The classes, the classifiers that are taught them, and the recent past for late labels."""
+
+from collections.abc import Sequence
 
 from ..errors import InputError
 from ..explain.evidence import SUMMARY
-from ..labels import COLLISION, CONTACT, FREE, MAX_CLASSES, check_label
+from ..features import ResidualFeatures
+from ..labels import CONTACT, MAX_CLASSES, check_label
 from ..parameters import Parameters
 from ..sample import Array, DriftEvent
 from .contact_classifier import ContactClassifier
+from .event_classifier import EventClassifier
+from .event_examples import BUILT_IN, Example
+from .event_model import EventModel
 from .history import History, Past
 from .raw_classifier import RawClassifier
 
 
 class Teaching:
-    """Turns evidence into the probability of each class."""
+    """`classifier` helps to tell a touch from free motion, sample by sample. `kinds` then names
+    the alarm. Raw features have only the first, which gives the classes too."""
 
-    def __init__(self, joints: int, parameters: Parameters) -> None:
+    def __init__(
+        self, joints: int, parameters: Parameters, arm: ResidualFeatures | None = None
+    ) -> None:
         raw = parameters["features.type"] == "raw"
-        self.classes: tuple[str, ...] = () if raw else (FREE, CONTACT, COLLISION)
+        self.classes: tuple[str, ...] = () if raw else BUILT_IN
         self.classifier = RawClassifier(parameters) if raw else ContactClassifier(parameters)
+        self.kinds = EventClassifier(arm, parameters) if arm else None
         self.history = History(joints + (0 if raw else SUMMARY), parameters["learning.history_s"])
+
+    @property
+    def examples(self) -> list[Example]:
+        """The labelled events, oldest first."""
+        return self.kinds.lessons.examples if self.kinds else []
+
+    @property
+    def note(self) -> str:
+        """What is wrong with `classes.harmless`, or ""."""
+        return self.kinds.lessons.note if self.kinds else ""
+
+    def nearest(self, count: int) -> list[Example]:
+        """The labelled events that are most like the latest one, by the learned metric."""
+        model = self.kinds.lessons.model if self.kinds else None
+        if not (self.kinds and model and self.kinds.events.recent):
+            return []
+        return model.nearest(self.kinds.events.recent[-1].trace, count)
 
     def update(
         self,
@@ -25,15 +52,19 @@ class Teaching:
         evidence: Array | None,
         label: str | None,
         clock: float,
+        dt: float,
         parameters: Parameters,
     ) -> list[DriftEvent]:
         """Take each sample once it is answered. Returns what the drift wrapper has done."""
         self.history.add(time, clock, evidence)
+        events = self.kinds.lessons.step(dt) if self.kinds and self.kinds.lessons.busy else []
+        if self.classifier.successor:
+            self.classifier.train_successor(dt)
         if not parameters["learning.enabled"]:
-            return []
+            return events
         if label and evidence is not None:
             self.learn(evidence, label, clock, parameters)
-        return self.classifier.train_step()
+        return events + self.classifier.train_step()
 
     def learn_past(self, past: Past, label: str, parameters: Parameters) -> None:
         """Apply a late label."""
@@ -45,7 +76,45 @@ class Teaching:
     def learn(self, evidence: Array, label: str, clock: float, parameters: Parameters) -> None:
         """Learn that this evidence, from this time on the estimator's clock, had this label."""
         self.add_class(label)
+        if self.kinds:
+            if event := self.kinds.events.label(clock, label):
+                self.kinds.lessons.take(event)
+            # Detection is taught only that it is a touch, so it cannot depend on the classes.
+            # A stored classifier that has them goes on learning them.
+            if label not in BUILT_IN and not self.classifier.knows(label):
+                label = CONTACT
         self.classifier.learn(evidence, label, clock, parameters)
+
+    def set_examples(self, examples: Sequence[Example], model: EventModel | None = None) -> None:
+        """Go by these and no others. A class that only the others had is forgotten."""
+        assert self.kinds is not None
+        gone = {one.label for one in self.examples} - {one.label for one in examples}
+        gone = {name for name in gone - {*BUILT_IN} if not self.classifier.knows(name)}
+        self.classes = tuple(name for name in self.classes if name not in gone)
+        for one in examples:
+            self.add_class(one.label)
+        self.kinds.lessons.replace(examples, model)
+        false_alarms = [one.false_alarm for one in examples if one.false_alarm]
+        self.kinds.arm.generator.causes.false_alarms.mark(false_alarms)
+
+    def new_stretch(self) -> None:
+        self.history.clear()
+        if self.kinds:
+            self.kinds.close()
+            self.kinds.lessons.new_stretch()
+
+    def retune(self, parameters: Parameters) -> None:
+        """Apply changed parameters. Another learner is taught the kept examples between answers."""
+        self.classifier.retune(parameters)
+        if self.kinds:
+            self.kinds.lessons.retune(parameters)
+
+    def finish(self) -> None:
+        """Do now all that would be done between answers."""
+        while self.classifier.successor:
+            self.classifier.train_successor(1.0)
+        if self.kinds:
+            self.kinds.lessons.finish()
 
     def check_class(self, label: str) -> None:
         """Raise `InputError` unless this label is a class already, or may become one."""

@@ -76,7 +76,7 @@ def test_saved_parameters_apply_unless_overridden(saved):
 
 @pytest.mark.parametrize(
     ("overrides", "cause"),
-    [({"classifier.type": "knn"}, "learned with"), ({"joints": ["a"]}, "has the joints")],
+    [({"lvq.metric": "global"}, "learned with"), ({"joints": ["a"]}, "has the joints")],
 )
 def test_an_override_that_would_discard_the_model_is_refused(saved, overrides, cause):
     with pytest.raises(InputError, match=cause):

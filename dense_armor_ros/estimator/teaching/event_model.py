@@ -1,0 +1,151 @@
+"""What is fitted from the examples: the learner, its calibration, the metric and the extents."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...learners import Classifier, MetricKNNClassifier, OnlineTemperatureScaling
+from ..classifiers import build_bare, build_calibrator
+from ..parameters import Parameters
+from ..sample import Array
+from .descriptor import describe, stages
+from .event_examples import BUILT_IN, PER_CLASS, Example, newest
+from .extent import Extent, Stages, measure_extents
+from .outdating import first_current
+from .trace import Trace
+from .work import HEAVY, Work
+
+# The learners' default rates suit inputs of this total variance.
+_VARIANCE = 3.0
+_PASSES, _MOST_STEPS, _METRIC_COST = 20, 2000, 3
+_MOST_NEIGHBOURS = 5
+_FOLDS = 3
+_CALIBRATION_STEPS = 1000
+_KEPT_AFTER_DRIFT = 3
+
+
+@dataclass(slots=True, eq=False)
+class EventModel:
+    examples: list[Example]
+    """Those in use."""
+    level: Array
+    centre: Array
+    scale: float
+    wholes: Array
+    """Each example's last descriptor."""
+    outdated: int = 0
+    """Examples from before the last drift."""
+    metric: Array | None = None
+    learner: Classifier | None = None
+    """There is one if a class of the user's own has an example."""
+    calibrator: OnlineTemperatureScaling = field(default_factory=OnlineTemperatureScaling)
+    extents: dict[str, Extent] = field(default_factory=dict)
+    """Of the user's own classes."""
+
+    def descriptor(self, trace: Trace) -> Array:
+        return describe(trace, self.level)[-1]
+
+    def probabilities(self, descriptor: Array) -> dict[str, float]:
+        """Of the user's own classes. What is left of 1 is the probability of none of them."""
+        if self.learner is None:
+            return {}
+        said = self.learner.predict_proba_one((descriptor - self.centre) / self.scale)
+        said = self.calibrator.calibrate(said)
+        held = {name: extent.holds(descriptor) for name, extent in self.extents.items()}
+        weights = {name: p * held.get(name, 1.0) for name, p in said.items()}
+        share = max(held.values()) / sum(weights.values(), 1e-300)
+        return {name: share * weights[name] for name in held}
+
+    def distances(self, descriptor: Array, others: Array) -> Array:
+        """By the learned metric."""
+        gaps = (others - descriptor) / self.scale
+        mapped = gaps if self.metric is None else gaps @ self.metric
+        return np.sqrt(np.maximum(np.einsum("ij,ij->i", mapped, gaps), 0.0))
+
+    def nearest(self, trace: Trace, count: int) -> list[Example]:
+        order = self.distances(self.descriptor(trace), self.wholes).argsort(kind="stable")
+        return [self.examples[number] for number in order[:count]]
+
+
+def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]:
+    """The same examples and parameters always give the same model."""
+    level = np.median([one.trace.level for one in examples], axis=0)
+    unfolded = {}
+    for number, one in enumerate(examples):
+        unfolded[one] = describe(one.trace, level)[stages(one.trace, number)]
+        yield 2 * HEAVY
+    first = 0
+    if parameters["drift.wrapper"]:
+        wholes = np.array([rows[-1] for rows in unfolded.values()])
+        first = yield from first_current(wholes, [one.label for one in examples])
+    lacking = {one.label for one in examples} - {one.label for one in examples[first:]}
+    earlier = newest([one for one in examples[:first] if one.label in lacking], _KEPT_AFTER_DRIFT)
+    used = newest([*earlier, *examples[first:]], PER_CLASS)
+    data = _stages(used, [unfolded[one] for one in used])
+    centre, variance = data.descriptors.mean(axis=0), data.descriptors.var(axis=0).sum()
+    scale = float(np.sqrt(max(variance, 1.0) / _VARIANCE))
+    model = EventModel(used, level, centre, scale, data.descriptors[data.whole], first)
+    inputs, counts = (data.descriptors - centre) / scale, Counter(one.label for one in used)
+    # A class with few examples must be able to win the vote.
+    voters = min(parameters["knn.n_neighbors"], _MOST_NEIGHBOURS, *counts.values())
+    parameters = {**parameters, "knn.n_neighbors": voters}
+    if own := [label for label in counts if label not in BUILT_IN]:
+        model.learner = yield from _trained(inputs, data.labels, parameters)
+        model.calibrator = yield from _calibrated(inputs, data, parameters)
+        model.extents = yield from measure_extents(data, own)
+    knn = model.learner
+    if len(counts) > 1 and not isinstance(knn, MetricKNNClassifier):
+        knn = yield from _trained(inputs, data.labels, {**parameters, "classifier.type": "knn"})
+    if (learned := getattr(knn, "metric_learner", None)) and learned.n_features:
+        model.metric = learned.M
+    return model
+
+
+def _stages(examples: Sequence[Example], unfolded: Sequence[Array]) -> Stages:
+    owners = np.repeat(np.arange(len(examples)), [len(rows) for rows in unfolded])
+    labels = np.array([one.label for one in examples], object)
+    # Each marked incident is a recording of its own.
+    stretches = np.array([-1 - n if one.marked else one.stretch for n, one in enumerate(examples)])
+    whole = np.diff(owners, append=-1) != 0
+    return Stages(np.vstack(unfolded), labels[owners], owners, stretches[owners], whole)
+
+
+def _trained(inputs: Array, labels: np.ndarray, parameters: Parameters) -> Work[Classifier]:
+    """The classes take turns, so that a rare one counts as much as any."""
+    learner, random = build_bare(parameters), np.random.default_rng(0)
+    cost = _METRIC_COST if getattr(learner, "metric_learner", None) else 1
+    names = list(dict.fromkeys(labels))
+    orders = [random.permutation(np.flatnonzero(labels == name)) for name in names]
+    for turn in range(min(_PASSES * len(inputs), _MOST_STEPS) // len(names)):
+        for name, order in zip(names, orders, strict=True):
+            learner.learn_one(inputs[order[turn % len(order)]], name)
+            yield cost
+    return learner
+
+
+def _calibrated(
+    inputs: Array, data: Stages, parameters: Parameters
+) -> Work[OnlineTemperatureScaling]:
+    """On what the learner says of examples that it has not seen: of other recordings, where a
+    class has several."""
+    folds = np.zeros(len(inputs), int)
+    for label in set(data.labels):
+        own = data.labels == label
+        groups = data.stretches[own] if np.ptp(data.stretches[own]) else data.examples[own]
+        folds[own] = np.unique(groups, return_inverse=True)[1] % _FOLDS
+    said = []
+    for fold in range(_FOLDS):
+        seen = folds != fold
+        if len(set(data.labels[seen])) > 1 and not seen.all():
+            learner = yield from _trained(inputs[seen], data.labels[seen], parameters)
+            for row in np.flatnonzero(~seen):
+                said.append((learner.predict_proba_one(inputs[row]), data.labels[row]))
+                yield 1
+    calibrator = build_calibrator(parameters)
+    order = np.random.default_rng(0).permutation(len(said))
+    for number in np.resize(order, min(_CALIBRATION_STEPS, _PASSES * len(said))):
+        calibrator.learn(*said[number])
+        yield 1
+    return calibrator
