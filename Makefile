@@ -15,10 +15,14 @@ PYTEST := -m pytest -p xdist -n auto --dist loadgroup
 ROBOTS := .venv/robots
 KERNELS := setup.py -q build_ext --inplace
 
-.PHONY: demo test test-quick test-kilted test-oldest test-newest lint docs accuracy bench soak setup
+.PHONY: demo panel test test-quick test-kilted test-oldest test-newest lint docs accuracy bench soak setup
 
 demo: setup
 	$(RUN) python -m tools.demo
+
+# ARGS go to the panel, as in ARGS="--port 9000".
+panel: setup
+	$(RUN) python -m tools.closed_loop.shift $(ARGS)
 
 test: setup $(ROBOTS)
 	$(RUN) python $(PYTEST) $(ARGS)

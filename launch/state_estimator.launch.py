@@ -1,4 +1,4 @@
-"""The estimator and, if asked, the guard and RViz. Launch it once per arm, in its own namespace."""
+"""The estimator and, if asked, the guard, the panel and RViz. Each arm takes a namespace."""
 
 import os
 from pathlib import Path
@@ -40,9 +40,13 @@ def generate_launch_description():
             argument(
                 "guard", "false", "Also start the guard, which stops the robot.", choices=switch
             ),
+            argument("panel", "false", "Also serve the operator's web page.", choices=switch),
+            argument("panel_host", "", "Its address. Any but loopback needs the printed token."),
+            argument("panel_port", "", "Its port, which must differ for each arm."),
             argument("rviz", "false", "Also show the robot and the force.", choices=switch),
             argument("rviz_frame", "world", "RViz's fixed frame: any link of the robot."),
             OpaqueFunction(function=viewer),
+            OpaqueFunction(function=panel),
             OpaqueFunction(function=nodes),
         ]
     )
@@ -63,6 +67,24 @@ def viewer(context):
             arguments=["-d", str(CONFIG / "contact.rviz"), "-f", given["rviz_frame"]],
             namespace=given["namespace"] or None,
             parameters=[{"use_sim_time": given["use_sim_time"].lower() == "true"}],
+        )
+    ]
+
+
+def panel(context):
+    given = context.launch_configurations
+    if given["panel"].lower() != "true":
+        return []
+    options = [
+        f"--{key}={given[f'panel_{key}']}" for key in ("host", "port") if given[f"panel_{key}"]
+    ]
+    return [
+        Node(
+            executable="dense-armor-ros",
+            arguments=["panel", *options],
+            exec_name="panel",
+            namespace=given["namespace"] or None,
+            output="screen",
         )
     ]
 

@@ -16,8 +16,9 @@ SUMMARIES = {
     "teach": "label the live stream from the keyboard",
     "node": "run the state_estimator node",
     "guard": "run the guard node, which slows and stops the robot",
+    "panel": "serve the operator's page: see the state, resume, mark and teach",
     "play": "publish a recording on joint_states",
 }
 
-USE_ROS = ("teach", "node", "guard", "play")
+USE_ROS = ("teach", "node", "guard", "panel", "play")
 """These get `--ros-args` and all that follows it, unparsed, as `args.ros_args`."""

@@ -11,7 +11,7 @@ from dataclasses import asdict
 
 from ..estimator import InputError
 from ..incidents.folder import IncidentFolder
-from ..incidents.grouping import GROUP_PREFIX, group, name_of
+from ..incidents.grouping import group, name_of, named
 from ..incidents.incident import Incident
 from ..incidents.marks import NewClass, Unconfirmed, known_classes, marked
 from ..offline.incident_list import Groups, incident_table, overview, sections
@@ -74,9 +74,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _marked(args: argparse.Namespace, groups: Groups) -> dict[str, Incident]:
     """The incidents that get a new mark, by id. All are checked before any is written."""
-    named = {one.id: [one] for members in groups for one in members}
-    # By any member, so that a name still holds when the oldest has made room.
-    named |= {f"{GROUP_PREFIX}{one.id}": members for members in groups for one in members}
+    names = named(groups)
     known = known_classes(one for members in groups for one in members)
     changed: dict[str, Incident] = {}
     for assignment in args.label:
@@ -84,13 +82,13 @@ def _marked(args: argparse.Namespace, groups: Groups) -> dict[str, Incident]:
         place = f"--label {assignment!r}"
         if not equals:
             raise InputError(f"{place}: give ID=LABEL, such as {name}=free")
-        if name not in named:
+        if name not in names:
             raise InputError(
                 f"{place}: no incident or group has this id; list them without --label"
             )
         try:
             found = marked(
-                named[name], text, known, new_class=args.new_class, confirmed=args.confirm
+                names[name], text, known, new_class=args.new_class, confirmed=args.confirm
             )
         except InputError as error:
             raise InputError(f"{place}: {error}{_WAYS_ON.get(type(error), '')}") from error

@@ -1,7 +1,7 @@
 """Finds the incidents that recur at the same place in the cycle."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -44,6 +44,13 @@ def group(incidents: Iterable[Incident]) -> list[list[Incident]]:
 def name_of(members: list[Incident]) -> str:
     """Not a number, which would pass to another group as incidents come and go."""
     return f"{GROUP_PREFIX}{members[0].id}"
+
+
+def named(groups: Sequence[list[Incident]]) -> dict[str, list[Incident]]:
+    """The incidents that each id and each group's name stands for."""
+    alone = {one.id: [one] for members in groups for one in members}
+    # By any member, so that a name still holds when the oldest has made room.
+    return alone | {f"{GROUP_PREFIX}{one.id}": members for members in groups for one in members}
 
 
 def _alike(first: Incident, other: Incident) -> bool:

@@ -22,16 +22,16 @@ class Heartbeat:
         self._speed = node.create_publisher(Float64, "~/joint_speed", QUEUE)
         self._residual = node.create_publisher(JointState, "~/residual", QUEUE)
         self._level = node.create_publisher(Float64MultiArray, "~/alarm_level", QUEUE)
-        self._conditions = frozenset({NO_DATA})
+        self.conditions = frozenset({NO_DATA})
 
     def update(self, conditions: frozenset[str], caught_up: bool = True) -> None:
         """Publish a change. A condition begins at once, and ends only when no sample is waiting."""
-        before = self._conditions
+        before = self.conditions
         now = conditions if caught_up else before | conditions
         if COLLISION in now or PAST_COLLISION in before:
             now |= {PAST_COLLISION}
         if now != before:
-            self._conditions = now
+            self.conditions = now
             self._publish_words()
             if is_clear(now) != is_clear(before):
                 self.repeat_clear()
@@ -52,7 +52,7 @@ class Heartbeat:
         )
 
     def repeat_clear(self) -> None:
-        self._clear.publish(Bool(data=is_clear(self._conditions)))
+        self._clear.publish(Bool(data=is_clear(self.conditions)))
 
     def _publish_words(self) -> None:
-        self._words.publish(String(data=",".join(sorted(self._conditions))))
+        self._words.publish(String(data=",".join(sorted(self.conditions))))

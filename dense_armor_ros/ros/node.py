@@ -26,6 +26,7 @@ from .readiness import Readiness
 from .services import Services
 from .session import Session
 from .step_times import StepTimes
+from .summary import Summary
 from .urdf import UrdfLink
 
 _CATCH_UP_EVERY_S = 0.008
@@ -44,6 +45,7 @@ class EstimatorNode(ModelNode):
         self._urdf = UrdfLink(self)
         self._heartbeat = Heartbeat(self)
         self._readiness = Readiness(self)
+        self._summary = Summary(self)
         self._recorder = recorder_for(self)
         self._recorder.poll(self.estimator.parameters)
         self._triggers = Services(self, self._update_conditions)
@@ -192,6 +194,7 @@ class EstimatorNode(ModelNode):
         self._update_conditions()  # A stop goes out before anything else.
         self._outputs.publish(estimate, answered, self.estimator.joints, time.monotonic())
         self._urdf.publish(estimate, answered)
+        self._summary.note(estimate, self._answered_at)
         # Faults are logged with the diagnostics, away from the samples.
         if before in (NO_DATA, WARMING_UP) and estimate.status not in (NO_DATA, before):
             reason = f": {estimate.reason}" if estimate.reason else ""
@@ -233,6 +236,7 @@ class EstimatorNode(ModelNode):
             self._heartbeat.repeat_clear()
         self._readiness.poll(estimator, now)
         self.alarm_file.poll(estimator)
+        self._summary.publish(estimator, self._estimate, self._heartbeat.conditions)
         self.saver.poll(estimator)
         self._recorder.poll(estimator.parameters)
         self._triggers.poll()

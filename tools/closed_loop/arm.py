@@ -69,11 +69,11 @@ class Arm:
         self._rng = np.random.default_rng(seed)
         self.target, self._speed = position, np.zeros(len(position))
         self._streamed: Array | None = None
-        self._depth = 0.0
+        self._depth, self._steps = 0.0, 0
 
     @property
     def time(self) -> float:
-        return len(self.trace.points) * PERIOD_S
+        return self._steps * PERIOD_S
 
     @property
     def speed(self) -> float:
@@ -101,6 +101,7 @@ class Arm:
         """Run for one period, with the tool pushed upwards. Returns what the driver publishes for
         its start."""
         time, targets = self.time, self._targets()
+        self._steps += 1
         speeds = np.diff(targets, axis=0) / TICK_S
         acceleration = (speeds[-1] - self._speed) / PERIOD_S
         self.target, self._speed = targets[-1], speeds[-1]

@@ -71,7 +71,15 @@ def plot_style() -> AbstractContextManager[Any]:
 
 
 def image(figure: Figure) -> str:
-    """A palette PNG as a data URL. Its size does not depend on the length of the recording."""
+    return data_url(png_of(figure))
+
+
+def data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+def png_of(figure: Figure) -> bytes:
+    """With a palette. Its size does not depend on the length of the recording."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     pixels = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
@@ -79,4 +87,4 @@ def image(figure: Figure) -> str:
     indexed = pixels.convert("RGB").quantize(256, method=_FAST_OCTREE)
     # Quantising tints the white background, so it is left to the page.
     indexed.save(png, "PNG", transparency=indexed.getpixel((0, 0)))
-    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    return png.getvalue()

@@ -19,7 +19,17 @@ from ...incidents.surroundings import IMPACT, RESIDUAL, SCORE
 from ...pages import write_page
 from ..incident_list import Groups, incident_table, overview, sections
 from ..progress import progress
-from .drawing import BLUE, GREY, INK, JOINT_COLOURS, RED, image, label_colours, plot_style
+from .drawing import (
+    BLUE,
+    GREY,
+    INK,
+    JOINT_COLOURS,
+    RED,
+    data_url,
+    label_colours,
+    plot_style,
+    png_of,
+)
 
 _EXPECTED_COLOUR = "#9ecae1"
 
@@ -48,13 +58,18 @@ def joint_colours(incidents: Sequence[Incident]) -> dict[str, str]:
     return dict(zip(names, cycle([*JOINT_COLOURS, *more])))
 
 
+def incident_plot(incident: Incident, recording: Path, colours: dict[str, str]) -> bytes | None:
+    """A PNG, unless the recording is missing or has been changed."""
+    try:
+        return png_of(_draw(incident, _columns(recording), colours))
+    except (OSError, ValueError, KeyError, csv.Error):
+        return None
+
+
 def _figure(incident: Incident, recording: Path, colours: dict[str, str]) -> dict[str, Any]:
     colours = {joint: colours[joint] for joint in incident.joint_names}
-    try:
-        plot = image(_draw(incident, _columns(recording), colours))
-    except (OSError, ValueError, KeyError, csv.Error):
-        plot = None
-    return {"incident": incident, "colours": colours, "plot": plot}
+    png = incident_plot(incident, recording, colours)
+    return {"incident": incident, "colours": colours, "plot": png and data_url(png)}
 
 
 def _columns(recording: Path) -> dict[str, Sequence[str]]:

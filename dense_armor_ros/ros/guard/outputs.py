@@ -17,6 +17,7 @@ from .trajectories import TrajectoryAction
 
 Finding = tuple[bytes, str]
 """A diagnostic level and its text."""
+_IDLE = "belongs to an inactive controller"
 
 
 class Outputs:
@@ -167,7 +168,16 @@ class Outputs:
             if topic.ceiling < 1.0:
                 yield f"another publisher on {topic.name} holds the scale to {topic.ceiling:g}"
 
-    def faults(self, now: float) -> Iterator[Finding]:
+    def health(self, now: float) -> dict[str, str]:
+        """Each way to stop the robot, by its name, with what is wrong with it, or `ready`."""
+        failures = {one.name: one.failure for one in self.targets}
+        failures[self._controllers.switcher.name] = self._controllers.failure
+        return {
+            name: absence or failures.get(name) or (_IDLE if self._is_idle(name) else "ready")
+            for name, absence in self._absences(now).items()
+        }
+
+    def _absences(self, now: float) -> dict[str, str]:
         scales, manager = self.scales, self._controllers
         targets: list[Target] = [*self._arms(now), *self._services]
         ways = {one.name: "" if one.service.present else one.service.absence for one in targets}
@@ -177,10 +187,14 @@ class Outputs:
             ways[scales.topic] = "" if scales.taken else "has no controller that subscribes"
             if not scales.controller:
                 ways[scales.topic] += ", or control_msgs/SpeedScalingFactor is not installed"
+        return ways
+
+    def faults(self, now: float) -> Iterator[Finding]:
+        ways, manager = self._absences(now), self._controllers
         # A preset names more targets than a cell runs, so only the lack of all is an error.
         if all(absence or self._is_idle(name) for name, absence in ways.items()):
             level = DiagnosticStatus.ERROR
-            ways = {name: ways[name] or "belongs to an inactive controller" for name in ways}
+            ways = {name: ways[name] or _IDLE for name in ways}
         else:
             level = DiagnosticStatus.WARN
         yield from ((level, f"{name} {absence}") for name, absence in ways.items() if absence)

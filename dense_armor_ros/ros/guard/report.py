@@ -87,6 +87,7 @@ class Report:
             "causes": order.causes,
             "active": sorted(guard.active),
             "slow_for": sorted(guard.conditions & SLOW),
+            "slows": bool(guard.scalable or guard.settings["slow_speed_limit"]),
             "needs": [name for name in needs if needs[name]],
             "shadow": order.shadow,
             "retreat": guard.retreat_ending,
@@ -142,6 +143,7 @@ class Report:
             "stops": self._stops,
             "shadow": guard.settings["shadow"],
         }
+        values |= {f"target {name}": text for name, text in self._outputs.health(now).items()}
         status = DiagnosticStatus(
             level=findings[0][0] if findings else DiagnosticStatus.OK,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: stopping the robot",

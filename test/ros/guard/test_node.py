@@ -199,6 +199,7 @@ def test_the_state_reaches_a_program_that_starts_late(cell):
         "causes": ["contact"],
         "active": [],
         "slow_for": ["unfamiliar"],
+        "slows": False,
         "needs": ["resume"],
         "shadow": False,
         "retreat": "",
