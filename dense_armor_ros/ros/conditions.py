@@ -65,7 +65,7 @@ def conditions_of(estimator: StateEstimator, lapsed: bool = False) -> frozenset[
     verdict = last.verdict
     if last.episode and estimator.awaits_first_move and may_be_first_move(last):
         verdict = UNKNOWN if last.episode.end is None or was_first_move(last) else CONTACT
-    status = WARMING_UP if last.status == OK and estimator.has_only_stood else last.status
+    status = WARMING_UP if last.status != NO_DATA and estimator.has_only_stood else last.status
     words = _words(status, verdict, last.excused, last.over_limit, estimator.held, lapsed)
     return words | {INSENSITIVE} if estimator.insensitive else words
 

@@ -19,19 +19,22 @@ from .program import CYCLE, START
 SHOWN_EVERY_S = 10
 
 
-def cold_start(seconds: float, seed: int = 0, stand_s: float = 0.0, **settings) -> Iterator[Order]:
-    """The guard's order at each sample. Nothing touches the arm, and `~/resume` is called once."""
+def cold_start(
+    seconds: float, seed: int = 0, stand_s: float = 0.0, scalable: bool = True, **settings
+) -> Iterator[Order]:
+    """The guard's order at each sample. Nothing touches the arm, and the operator starts it once."""
     defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
     guard = Guard(defaults | settings, 0.0)
-    guard.scalable = True
+    guard.scalable = scalable
     estimator, arm = StateEstimator(), Arm(START, seed=seed)
     completed, cancelled = 0, True
     while arm.time < seconds:
         estimator.update(arm.step())
         guard.hear(conditions_of(estimator), arm.time)
         if arm.time >= stand_s and STARTED in guard.order.causes:
+            guard.allow_warm_up(arm.time)
             guard.resume(arm.time)
-        arm.scale = guard.order.scale
+        arm.scale = guard.order.scale if scalable else 1.0
         if guard.order.state == STOPPED:
             cancelled |= arm.busy
             arm.cancel()
