@@ -21,7 +21,7 @@ def start(*arguments, **streams):
     return subprocess.Popen(command, cwd=ROOT, **{"stderr": subprocess.PIPE, **streams})
 
 
-@pytest.mark.parametrize("command", [*OFFLINE, "teach", "node", "play"])
+@pytest.mark.parametrize("command", [*OFFLINE, "teach", "node", "panel", "play"])
 def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit) as stop:
         run(command, "--help")

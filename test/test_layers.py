@@ -22,14 +22,24 @@ MAY_IMPORT = {
     "pages": {"estimator"},
     "offline": {"learners", "estimator", "incidents", "recordings", "pages"},
     "ros": {"incidents", "estimator", "wire"},
+    "panel": {"estimator", "incidents", "offline", "pages", "ros"},
     "demo_data": set(),
-    "commands": {"learners", "estimator", "incidents", "recordings", "offline", "ros", "demo_data"},
+    "commands": {
+        "learners",
+        "estimator",
+        "incidents",
+        "recordings",
+        "offline",
+        "ros",
+        "panel",
+        "demo_data",
+    },
     "cli": {"commands", "estimator"},
     "__main__": {"cli"},
     "__init__": set(),
 }
 ROS = {"rclpy", "builtin_interfaces", "rcl_interfaces", "std_srvs"}
-OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "jinja2", "tqdm"}
+OFFLINE_LIBRARIES = {"rosbags", "matplotlib", "jinja2", "tqdm", "aiohttp"}
 
 
 def imports_by_module():

@@ -79,6 +79,11 @@ OUTPUTS = {
         "std_msgs/Float64MultiArray",
         "With `~/residual`, and in its order: the residual at which each joint would alarm.",
     ),
+    "~/summary": (
+        "std_msgs/String",
+        "At least at 20 Hz while it is heard: JSON with what the [panel](panel.md) shows. Its keys "
+        "may change between releases.",
+    ),
     "~/joint_speed": (
         "std_msgs/Float64",
         "At least at 20 Hz while it is known: the speed of the fastest joint, in the driver's "

@@ -24,7 +24,7 @@ HISTORY_S = 30
 MOST_BROWSERS = 32
 _PATIENCE_S = 10.0
 _STEADY_S = 1.0
-"""The sensitivity shown is the worst of this long, so that it can be read."""
+"""What changes too quickly to be read is shown at its worst of this long."""
 
 
 class Feed:
@@ -60,20 +60,20 @@ class Feed:
             with suppress(asyncio.TimeoutError, ConnectionError):
                 await socket.prepare(request)
                 while (await socket.receive(_PATIENCE_S)).type == WSMsgType.TEXT:
-                    await self._made.wait()
-                    points = self._points_after(sent_until)
-                    sent_until = self._points[-1][0] if self._points else sent_until
-                    sending = socket.send_str(f'{{{self._frame}, "points": [{points}]}}')
-                    await asyncio.wait_for(sending, _PATIENCE_S)
+                    sent_until = await asyncio.wait_for(self._send(socket, sent_until), _PATIENCE_S)
         finally:
             self.browsers.discard(transport)
             if transport and socket.prepared:
                 transport.abort()  # Closing would wait for a browser that does not read.
         return socket
 
-    def _points_after(self, at: float) -> str:
-        new = list(takewhile(lambda point: point[0] > at, reversed(self._points)))
-        return ",".join(text for _, text in reversed(new))
+    async def _send(self, socket: web.WebSocketResponse, sent_until: float) -> float:
+        """The next frame, with the points that this browser lacks. Returns the time of the last."""
+        await self._made.wait()
+        new = list(takewhile(lambda point: point[0] > sent_until, reversed(self._points)))
+        points = ",".join(text for _, text in reversed(new))
+        await socket.send_str(f'{{{self._frame}, "points": [{points}]}}')
+        return new[0][0] if new else sent_until
 
 
 def _point(summary: dict[str, Any], at: float) -> str:

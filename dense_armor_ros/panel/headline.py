@@ -74,8 +74,9 @@ def headline(
         return _unguarded(summary, "The guard is in shadow, so it never stops the robot.")
     state = guard["state"]
     if state == machine.RUNNING:
-        why = _in_words(set(summary["conditions"]) - {found.PAST_COLLISION}) or "No touch is felt."
-        return Headline(CAUTION if guard["errors"] else GOOD, "Running", why)
+        why = _in_words(one for one in summary["conditions"] if one != found.PAST_COLLISION)
+        tone = CAUTION if why or guard["errors"] else GOOD
+        return Headline(tone, "Running", why or "No touch is felt.")
     if state == machine.SLOWED:
         advice = "Let it run untouched." if guard["slow_for"] != [found.INSENSITIVE] else ""
         if not guard["slows"]:

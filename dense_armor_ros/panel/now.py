@@ -1,10 +1,11 @@
 """What the Now view shows."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..ros.conditions import LATCHED
+from ..ros.conditions import LATCHED, SLOW
+from ..ros.guard.machine import RUNNING, SLOWED
 from .headline import headline
 
 Summary = Mapping[str, Any]
@@ -22,9 +23,13 @@ def now_view(
     summary: Summary | None,
     guard: Mapping[str, Any] | None,
     had_guard: bool,
-    lately: Iterable[Summary],
+    lately: Collection[Summary],
 ) -> dict[str, Any]:
-    """The values of `panel/now.html`. A node that is silent is `None`."""
+    """The values of `panel/now.html`. A silent node is `None`, and `lately` its last summaries."""
+    if guard and guard["state"] in (RUNNING, SLOWED):
+        slow_for = SLOW & {word for one in lately for word in one["conditions"]}
+        if slow_for := slow_for.union(guard["slow_for"]):
+            guard = {**guard, "state": SLOWED, "slow_for": sorted(slow_for)}
     view = {"headline": headline(summary, guard, had_guard), "guard": guard, "summary": summary}
     if summary is None:
         return view
@@ -36,7 +41,7 @@ def now_view(
     }
 
 
-def _sensitivity(summary: Summary, lately: Iterable[Summary]) -> Card:
+def _sensitivity(summary: Summary, lately: Collection[Summary]) -> Card:
     if not summary["alarm_level"]:
         return "Sensitivity", "None", "No touch would be felt"
     if not summary["urdf"]:

@@ -16,7 +16,7 @@ from ..estimator.text import printable
 from ..incidents.marks import NewClass, Unconfirmed
 from ..pages import render
 from ..ros.log import ThrottledLog
-from ..ros.remote import SILENT_S, Answer, Remote
+from ..ros.remote import SILENT_S, Remote, Unanswered
 from ..ros.session import Session
 from .access import HEADERS, Access
 from .actions import act
@@ -157,12 +157,13 @@ class Panel:
         asked = f"{request.remote} asks {json.dumps(shown, ensure_ascii=False)}"
         self._remote.get_logger().info(printable(asked))
         try:
-            answer = await act(order, self._remote, self._incidents)
+            success, message = await act(order, self._remote, self._incidents)
+            outcome = "done" if success else "refused"
         except InputError as error:
-            answer, question = Answer(False, str(error)), _QUESTIONS.get(type(error))
-        outcome = f"{'done' if answer.success else 'refused'}: {answer.message}"
-        self._remote.get_logger().info(printable(f"{order.get('action')} {outcome}"))
-        return web.json_response({**answer._asdict(), "question": question})
+            message, question = str(error), _QUESTIONS.get(type(error))
+            outcome = "unanswered" if isinstance(error, Unanswered) else "refused"
+        self._remote.get_logger().info(printable(f"{order.get('action')} {outcome}: {message}"))
+        return web.json_response({"outcome": outcome, "message": message, "question": question})
 
 
 async def _order_in(request: web.Request) -> dict[str, Any]:

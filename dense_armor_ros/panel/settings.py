@@ -26,7 +26,6 @@ TUNED = {
     GUARD_NAME: [GUARD_SCHEMA[name] for name in ("slow_scale", "ramp_s", "retreat_distance")],
 }
 OWNERS = {one.name: node for node, parameters in TUNED.items() for one in parameters}
-_TARGET = "target "
 _READING_S = 2.0
 
 
@@ -37,7 +36,8 @@ async def settings_view(remote: Remote) -> dict[str, Any]:
         "estimator": await _parameters(remote, NODE_NAME),
         "guard": await _parameters(remote, GUARD_NAME),
         "findings": estimator and estimator["message"].split(" | "),
-        "targets": guard and _targets(guard),
+        "targets": guard and _table(guard, "target ", "Target", "Health"),
+        "wear": estimator and _table(estimator, "wear: ", "Joint", "Against the model's own"),
     }
 
 
@@ -54,10 +54,7 @@ def _as_typed(value: Any) -> str:
     return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
 
 
-def _targets(diagnostics: Mapping[str, str]) -> Table:
-    rows = [
-        (key.removeprefix(_TARGET), value)
-        for key, value in diagnostics.items()
-        if key.startswith(_TARGET)
-    ]
-    return Table(("Target", "Health"), rows, text_columns=2)
+def _table(diagnostics: Mapping[str, str], prefix: str, *header: str) -> Table:
+    keys = [key for key in diagnostics if key.startswith(prefix)]
+    rows = [(key.removeprefix(prefix), diagnostics[key]) for key in keys]
+    return Table(header, rows, text_columns=2)

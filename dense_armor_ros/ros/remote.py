@@ -53,6 +53,10 @@ class Answer(NamedTuple):
     message: str
 
 
+class Unanswered(InputError):
+    """A request has gone out, and may yet be carried out."""
+
+
 class Remote(Node):
     """One thread runs it, and an event loop in another reads and calls."""
 
@@ -95,9 +99,8 @@ class Remote(Node):
 
     @property
     def guard(self) -> dict[str, Any] | None:
-        """The guard's `~/state` with its `scale`, unless it is silent."""
-        scale, state = self._scale.within(SILENT_S), self._state
-        return None if scale is None or state is None else {**state, "scale": scale}
+        """The guard's `~/state`, unless its `~/speed_scale` is silent."""
+        return None if self._scale.within(SILENT_S) is None else self._state
 
     @property
     def had_guard(self) -> bool:
@@ -140,7 +143,7 @@ class Remote(Node):
         while not call.done():
             if time.monotonic() > deadline:
                 client.remove_pending_request(call)
-                raise InputError(f"{name} has not answered in {timeout_s:g} s, and may yet do it")
+                raise Unanswered(f"{name} has not answered in {timeout_s:g} s, and may yet do it")
             await asyncio.sleep(0.01)
         return call.result()
 

@@ -8,7 +8,6 @@ import math
 import os
 import time
 from collections import deque
-from dataclasses import asdict
 from typing import Any
 
 from rclpy.node import Node
@@ -65,7 +64,7 @@ class Summary:
             "payload_kg": _number(estimate.payload_kg),
             "contact": _contact(estimate.contact),
             "last_alarm": self._last_alarm(now),
-            "drift": [{**asdict(event), "age_s": now - at} for event, at in self._drift],
+            "drift": [_drift(event, now - at) for event, at in self._drift],
             "incidents": folder and os.path.abspath(os.path.expanduser(folder)),
         }
         self._publisher.publish(String(data=json.dumps(values)))
@@ -79,6 +78,10 @@ class Summary:
             "contact": _contact(self._hardest),
             "age_s": now - self._alarm_at,
         }
+
+
+def _drift(event: DriftEvent, age_s: float) -> dict[str, Any]:
+    return {"cause": event.cause, "joints": event.joints, "swapped": event.swapped, "age_s": age_s}
 
 
 def _contact(contact: Contact | None) -> dict[str, str] | None:

@@ -26,6 +26,12 @@ from dense_armor_ros.ros.player import FRAME_ID, joint_state
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 COMMAND = (sys.executable, "-m", "dense_armor_ros")
+WITHOUT_OUR_MESSAGES = (
+    sys.executable,
+    "-c",
+    "import sys; sys.modules['dense_armor_ros.msg'] = None;"
+    "from dense_armor_ros.cli import main; sys.exit(main())",
+)
 PATIENCE_S = 60.0
 """Only a failing test waits this long."""
 NAMESPACES = (f"/cell{number}" for number in count())

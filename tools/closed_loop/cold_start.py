@@ -22,7 +22,7 @@ SHOWN_EVERY_S = 10
 def cold_start(
     seconds: float, seed: int = 0, stand_s: float = 0.0, scalable: bool = True, **settings
 ) -> Iterator[Order]:
-    """The guard's order at each sample. Nothing touches the arm, and the operator starts it once."""
+    """The guard's order at each sample. The arm is started once, and is never touched."""
     defaults = {name: one.default for name, one in GUARD_SCHEMA.items()}
     guard = Guard(defaults | settings, 0.0)
     guard.scalable = scalable

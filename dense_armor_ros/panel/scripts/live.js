@@ -18,6 +18,7 @@ export let seen = null;
 export function follow(changed) {
   onChange = changed;
   silence = setTimeout(lose, GIVE_UP_MS);
+  document.onvisibilitychange = lose; // While a tablet sleeps, so may its clock.
   connect();
 }
 

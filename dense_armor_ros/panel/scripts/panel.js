@@ -22,7 +22,7 @@ function navigate() {
   const [, name = "now", query = ""] = /^#(incidents|settings)(\?.*)?$/.exec(location.hash) ?? [];
   address = name === "now" ? "" : name + query;
   for (const link of document.querySelectorAll("main > nav a")) {
-    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+    link.setAttribute("aria-current", link.hash === `#${name}` && "page");
   }
   document.body.classList.toggle("aside", name !== "now");
   view.replaceChildren((shown = ""));
@@ -63,9 +63,10 @@ async function send(order) {
       headers: { ...credentials(), "Content-Type": "application/json" },
       body: JSON.stringify({ ...order, seen }),
     });
-    return response.ok ? await response.json() : { message: await response.text() };
+    if (response.ok) return await response.json();
+    return { outcome: "refused", message: await response.text() };
   } catch {
-    return { message: "the panel did not answer, so it may or may not have been done" };
+    return { outcome: "unanswered", message: "the panel was lost, and may or may not have done it" };
   }
 }
 
@@ -74,10 +75,11 @@ async function act(order, title) {
   if (underWay.has(key)) return false;
   underWay.add(key);
   tell(`${title} …`);
-  const { success, message, question } = await send(order);
+  const { outcome, message, question } = await send(order);
+  const success = outcome === "done";
   underWay.delete(key);
   const brief = success && !WORTH_READING.includes(order.action);
-  tell(`${title}${success ? "" : " was refused"}: ${message}`, { refused: !success, brief });
+  tell(`${title}${success ? "" : ` was ${outcome}`}: ${message}`, { refused: !success, brief });
   if (question && (await ask(message, `${title} all the same`))) {
     return act({ ...order, [question]: true }, title);
   }

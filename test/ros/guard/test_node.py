@@ -25,19 +25,13 @@ from rclpy.qos import (
 from rclpy.task import Future
 from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Empty, SetBool, Trigger
-from support.live import COMMAND, ros_args
+from support.live import COMMAND, WITHOUT_OUR_MESSAGES, ros_args
 
 from dense_armor_ros.ros.guard.graph import interface
 
 pytestmark = pytest.mark.slow
 
 KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-WITHOUT_OUR_MESSAGES = (
-    sys.executable,
-    "-c",
-    "import sys; sys.modules['dense_armor_ros.msg'] = None;"
-    "from dense_armor_ros.cli import main; sys.exit(main())",
-)
 
 
 class Cell:
