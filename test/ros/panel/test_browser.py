@@ -1,7 +1,9 @@
 """The panel in a real Chromium, against the real nodes."""
 
 import re
+import shutil
 import signal
+from itertools import product
 
 import pytest
 from support.needs_ros import require_ros
@@ -10,10 +12,11 @@ require_ros()
 expect = pytest.importorskip("playwright.sync_api").expect
 
 from support.browser import DESKTOP, TABLET, chromium
-from support.live import PATIENCE_S, WITHOUT_OUR_MESSAGES
+from support.live import CHECKOUT, PATIENCE_S, WITHOUT_OUR_MESSAGES
 from support.panel import MARKUP, Cell
 
 pytestmark = pytest.mark.slow
+STORED = CHECKOUT / "test/incidents/stored/20261230-025915-524"
 expect.set_options(timeout=1000 * PATIENCE_S)
 
 
@@ -131,15 +134,14 @@ def test_a_setting_is_changed_from_the_keyboard_or_refused_in_the_nodes_words(ce
 
 def test_incidents_are_marked_one_by_one_or_as_a_group(cell, page):
     def marks():
-        return [one.mark for one in cell.folder.read([])][-2:]
+        return [one.mark for one in cell.folder.read([])[:2]]
 
-    says(page, re.compile("Running|Stopped|No contact"))
-    for _ in range(2):
-        before = len(cell.folder.read([]))
-        cell.push(-8.0)
-        cell.until(lambda before=before: len(cell.folder.read([])) > before)
+    cell.folder.prepare()
+    for suffix, day in product(("csv", "json"), (1, 2)):
+        shutil.copy(f"{STORED}.{suffix}", cell.folder.path / f"2026010{day}-120000-000.{suffix}")
     page.get_by_role("link", name="Incidents").click()
     group = page.locator("section", has_text="2 times at the same place")
+    group.scroll_into_view_if_needed()
     expect(group.locator("img").first).to_have_js_property("naturalWidth", 648)
     press(named(group.get_by_role("group", name="All 2 were"), "free"), "far beyond")
     assert marks() == ["", ""]
