@@ -143,6 +143,9 @@ UNJUDGED = {
 SERVICES = {
     "~/save": "Writes the model to `model_path`, and answers once it is on disk.",
     "~/load": "Reads `model_path` again. Parameters that were set on the node still apply.",
+    "~/teach_marks": "Makes the model agree with the marks in `incidents.folder`, saves it if "
+    "there is a `model_path`, and says which incidents changed their answer.",
+    "~/roll_back": "Goes back to the model before the last teaching, in the node and in its file.",
     "~/reset": "Forgets all that was learned, and keeps parameters, files and the latch. "
     "Automatic saving pauses until `~/save` or `~/load`.",
     "~/clear_collision": "Releases the latch of `decision.latch_collision`.",

@@ -7,7 +7,7 @@ commands need no ROS.
 
 SUMMARIES = {
     "demo": "train and evaluate on the shipped recording, without ROS",
-    "inspect": "show a recording's joints, rate and gaps, and whether it is usable",
+    "inspect": "show whether a recording is usable, or what a model holds",
     "train": "learn a model from recordings",
     "evaluate": "replay recordings through the estimator and score it",
     "tune": "set thresholds and smoothing from recordings",

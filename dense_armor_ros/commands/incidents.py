@@ -12,13 +12,15 @@ from dataclasses import asdict
 from ..estimator import InputError
 from ..incidents.folder import IncidentFolder
 from ..incidents.grouping import group, name_of, named
-from ..incidents.incident import Incident
+from ..incidents.incident import NEAREST, Incident
+from ..incidents.likeness import Likeness
 from ..incidents.marks import NewClass, Unconfirmed, known_classes, marked
-from ..offline.incident_list import Groups, incident_table, overview, sections
+from ..offline.incident_list import Groups, incident_table, match_table, overview, sections
 from ..offline.tables import printable, wrapped
 from ..offline.wording import counted
 from . import options
 
+_MOST_ALIKE = 10
 _WAYS_ON: dict[type, str] = {
     NewClass: "; if you mean that, add --new-class",
     Unconfirmed: "; if nothing touched the robot, add --confirm",
@@ -27,6 +29,8 @@ _WAYS_ON: dict[type, str] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", help="the node's incidents.folder")
+    parser.add_argument("more", nargs="*", metavar="FOLDER", help="with --like, further folders")
+    parser.add_argument("--like", metavar="ID", help="list the incidents most like this one")
     parser.add_argument("--report", metavar="OUT.html", help="write a page with a plot of each")
     parser.add_argument(
         "--label",
@@ -43,6 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.like:
+        return _list_alike(args)
+    if args.more:
+        raise InputError("several folders are only for --like")
     folder, warnings = IncidentFolder(args.folder), list[str]()
     incidents = folder.read(warnings)
     options.warn(warnings)
@@ -69,6 +77,27 @@ def run(args: argparse.Namespace) -> int:
         print(f"\nMarked {counted(len(changed), 'incident')}; train with --model learns the marks.")
     if args.report:
         print(f"\nWrote {printable(args.report)}.")
+    return 0
+
+
+def _list_alike(args: argparse.Namespace) -> int:
+    if args.label or args.report:
+        raise InputError("--like only lists; give --label and --report without it")
+    likeness = Likeness([IncidentFolder(path) for path in (args.folder, *args.more)])
+    matches = likeness.nearest(args.like, _MOST_ALIKE)
+    # The nearest with a mark belong to the answer, however many others are nearer.
+    marks = likeness.nearest(args.like, NEAREST, marked_only=True)
+    matches += [one for one in marks if one not in matches]
+    if args.json:
+        found = [
+            {"distance": one.distance, "folder": str(one.folder.path), **asdict(one.incident)}
+            for one in matches
+        ]
+        print(json.dumps({"id": args.like, "like": found}, indent=2))
+    elif matches:
+        print(match_table(matches, bool(args.more)))
+    else:
+        print("Nothing can be compared: that takes two recordings with the same joints' residuals.")
     return 0
 
 

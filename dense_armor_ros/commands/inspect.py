@@ -1,11 +1,17 @@
-"""Show a recording's topics, joints, rate, gaps and bad values, and whether it is usable."""
+"""Show a recording's topics, joints, rate, gaps and bad values, and whether it is usable.
+
+Of a model (.npz) it shows the classes, their examples, the payloads and the age.
+"""
 
 import argparse
 import json
 from dataclasses import asdict
+from pathlib import Path
 
+from ..estimator.storage.file import is_model
 from ..estimator.urdf import read_description
 from ..offline.inspection import Inspection, inspect_recording
+from ..offline.model_summary import summary_of, summary_text
 from ..offline.progress import progress
 from ..offline.tables import Table, printable, wrapped
 from ..offline.urdf_fit import check_urdf
@@ -14,7 +20,7 @@ from .options import add_columns_option, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", metavar="REC", help="a bag or a CSV file")
+    parser.add_argument("recording", metavar="REC|MODEL", help="a bag, a CSV file or a model")
     parser.add_argument("--topic", help="the JointState topic, when a bag has several")
     add_columns_option(parser)
     parser.add_argument("--label-topic", metavar="TOPIC", help="a std_msgs/String topic of labels")
@@ -26,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    path = Path(args.recording).expanduser()
+    if path.suffix.lower() == ".npz" or is_model(path):
+        summary = summary_of(path)
+        print(json.dumps(summary, indent=2) if args.json else summary_text(summary))
+        return 0
     if args.urdf:
         read_description(args.urdf)
     recording = open_recording(

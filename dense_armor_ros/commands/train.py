@@ -2,15 +2,25 @@
 
 Two to five minutes of varied motion are enough; occasional touches in them do no harm.
 It ends with the rate of false stops to expect, from parts of the input that it holds out.
-With --model it adds to that model instead, as for incidents that have been marked.
+With --model it adds to that model instead, as for incidents that have been marked or have
+lost their mark. A model that is written over is kept beside the new one.
 """
 
 import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
+from ..estimator.marks import Mark, MarksTaught, teach_marks
+from ..estimator.storage.previous import keep_previous
+from ..estimator.teaching.event_examples import BUILT_IN
 from ..estimator.urdf import calibrate_gains
-from ..offline.adding import add_to, still_alarms
+from ..incidents.columns import mark_of
+from ..incidents.folder import read_facts
+from ..incidents.marks import near_miss
+from ..offline.adding import add_to
 from ..offline.forecast import forecast
 from ..offline.preflight import check_usable
 from ..offline.progress import progress
@@ -19,7 +29,7 @@ from ..offline.training import train
 from ..offline.urdf_fit import UrdfFit
 from ..offline.wording import counted
 from ..recordings import Recording
-from ..recordings.incidents import is_incident
+from ..recordings.incidents import is_incident, without_mark
 from . import options
 
 
@@ -48,56 +58,84 @@ def run(args: argparse.Namespace) -> int:
     if args.known_payload and not start.urdf.description:
         raise InputError("--known-payload needs --urdf")
     options.check_outputs([args.output], options.input_paths(args))
-    fitted, added = _split(options.open_recordings(args, overrides), args)
-    check_usable(fitted + added, start.parameters, start.joints)
+    recordings = options.open_recordings(args, overrides)
+    fitted, added, incidents = _split(recordings, args, start.parameters["features.type"] == "raw")
+    if fitted or added:
+        check_usable(fitted + added, start.parameters, start.joints)
     skips: list[str] = []
     estimator = _fit(fitted, overrides, args, skips) if fitted else start
     if added:
         estimator = add_to(estimator, added, not args.no_labels)
+    marks = teach_marks(estimator.snapshot(), incidents) if incidents else MarksTaught()
+    if marks.changed:
+        marks.apply(estimator)
+    elif not (fitted or added or any(one.label for one in incidents)):
+        raise InputError("no incident is marked; mark one with: incidents FOLDER --label ID=free")
     if args.known_payload:
         calibrate_gains(estimator.urdf, dict(args.known_payload))
+    # Teaching the same marks twice must not cost the model from before them.
+    previous = keep_previous(args.output) if fitted or added or marks.changed else None
     estimator.save(args.output)
 
     options.warn(warning for recording in fitted + added for warning in recording.warnings)
-    options.warn([*skips, *estimator.urdf.warnings])
+    options.warn([*skips, *estimator.urdf.warnings, *marks.warnings, *_doubts(estimator)])
     decider = "the label-free rule"
     if estimator.taught:
         decider = f"{estimator.parameters['classifier.type']}, taught the labels"
     source = f"{printable(args.model)} and " if args.model else ""
-    source += counted(len(fitted + added), "recording")
+    source += counted(len(recordings), "recording")
     print(f"Wrote {printable(args.output)} from {source}.")
+    if previous:
+        print(f"The model before is kept as {printable(str(previous))}, for ~/roll_back.")
     print(f"Joints: {printable(', '.join(estimator.joints))}")
     print(f"Angles: {'degrees' if estimator.in_degrees else 'radians'}")
-    print(f"Classes: {printable(', '.join(estimator.classes))}")
+    print(f"Classes: {printable(', '.join(_classes(estimator)))}")
     if (fit := UrdfFit.of(estimator)).fits:
         print(fit.gains_text())
-    print(f"Decides by: {decider}", flush=True)
-    options.warn(
-        f"{one.path}: still alarms where it is marked free; mark more of its group"
-        for one in added
-        if is_incident(one.path) and still_alarms(estimator, one)
-    )
+    print(f"Decides by: {decider}")
+    if unmarked := sum(not one.label for one in incidents):
+        print(f"Left out {counted(unmarked, 'incident')} without a mark.")
+    if incidents:
+        print(*marks.lines(), sep="\n")
+    sys.stdout.flush()
     if fitted and not args.no_forecast:
         expected = forecast(fitted, overrides, not args.no_labels)
         print("", *map(wrapped, expected.sentences()), sep="\n")
     return 0
 
 
+def _classes(estimator: StateEstimator) -> Iterator[str]:
+    counts = Counter(one.label for one in estimator.examples)
+    for name in estimator.classes:
+        own = counts[name] and name not in BUILT_IN
+        yield f"{name} ({counted(counts[name], 'event')})" if own else name
+
+
+def _doubts(estimator: StateEstimator) -> Iterator[str]:
+    classes = estimator.classes
+    for number, name in enumerate(classes):
+        if other := near_miss(name, classes[:number]):
+            yield f"the classes {other!r} and {name!r} are nearly one name; is one a typing error?"
+    if estimator.untaught_harmless:
+        yield estimator.untaught_harmless
+
+
 def _split(
-    recordings: list[Recording], args: argparse.Namespace
-) -> tuple[list[Recording], list[Recording]]:
-    """Those to fit a new model to, and those to add to a model."""
+    recordings: list[Recording], args: argparse.Namespace, raw: bool
+) -> tuple[list[Recording], list[Recording], list[Mark]]:
+    """Those to fit a new model to, those to add to a model, and the incidents, for their marks."""
     incidents = [one for one in recordings if is_incident(one.path)]
     others = [one for one in recordings if not is_incident(one.path)]
+    if args.no_labels and args.model and not others:
+        raise InputError("with --no-labels, incidents add nothing to a model")
     if not (others or args.model):
         options.warn(["a new model will know only these incidents; to add to one, give --model"])
-        return incidents, []
-    marked = [] if args.no_labels else [one for one in incidents if one.labelled]
-    if not (marked or others):
-        raise InputError("no incident is marked; mark one with: incidents FOLDER --label ID=free")
-    if unmarked := len(incidents) - len(marked):
-        print(f"Left out {counted(unmarked, 'incident')} without a mark.")
-    return ([], others + marked) if args.model else (others, marked)
+        others = incidents if raw else [without_mark(one) for one in incidents]
+    elif raw:  # It has no events, and learns a mark as it does any label.
+        others += [one for one in incidents if one.labelled]
+    kept = [mark_of(read_facts(one.path.with_suffix(".json")), one.path) for one in incidents]
+    kept = [] if args.no_labels or raw else kept
+    return ([], others, kept) if args.model else (others, [], kept)
 
 
 def _fit(

@@ -23,6 +23,7 @@ from .storage.fields import Malformed
 from .storage.file import damaged, read_model, write_model
 from .storage.snapshot import Snapshot, restore_snapshot, take_snapshot
 from .stream import Stream
+from .teaching.event_examples import Example
 
 
 class StateEstimator:
@@ -179,7 +180,7 @@ class StateEstimator:
     def notes(self) -> list[str]:
         """What was concluded so far: an angle unit in doubt, brakes that held, and harmless
         classes that were never taught."""
-        arm, untaught = self.pipeline.arm, self.pipeline.teaching.note
+        arm, untaught = self.pipeline.arm, self.untaught_harmless
         found = (arm.angle_unit.note, arm.monitors.brakes.last_cause, untaught) if arm else ()
         return [*filter(None, found)]
 
@@ -231,6 +232,27 @@ class StateEstimator:
     def classes(self) -> tuple[str, ...]:
         """The known labels. The order only ever grows at the end."""
         return self.pipeline.teaching.classes
+
+    @property
+    def examples(self) -> list[Example]:
+        """The labelled events, oldest first."""
+        return self.pipeline.teaching.examples
+
+    def nearest_examples(self, count: int) -> list[Example]:
+        """Those most like the alarm that is on or has just ended, by the learned metric."""
+        return self.pipeline.teaching.nearest(count)
+
+    def name_source(self, name: str) -> None:
+        """Say which recording the examples come from, from the next sample on."""
+        if kinds := self.pipeline.teaching.kinds:
+            kinds.close()
+            kinds.lessons.source = name
+
+    @property
+    def untaught_harmless(self) -> str:
+        """A sentence on the names in `classes.harmless` that have no example, or ""."""
+        kinds = self.pipeline.teaching.kinds
+        return kinds.lessons.note if kinds else ""
 
     @property
     def taught(self) -> bool:

@@ -10,7 +10,7 @@ from ..estimator import Contact, Estimate, StateEstimator
 from ..estimator.parameters import Parameters
 from ..estimator.sample import Array
 from .first_move import was_first_move
-from .incident import EXPECTED, Incident
+from .incident import EXPECTED, NEAREST, Incident
 
 LONGEST_WAIT_S = 10.0
 """An alarm that lasts longer is reported then too, since a clamp may outlast the process."""
@@ -33,6 +33,7 @@ class Alarms:
         if self.open and self.open.on_cold_arm and was_first_move(estimate):
             self.open = None
         if self.open and not (episode and lasting and episode.start == self.open.first.start):
+            self.open.like = _like(estimator)
             found += self.close(episode.end if episode else None)
         if lasting:
             self.open = self.open or _Alarm(
@@ -41,6 +42,7 @@ class Alarms:
             self.open.add(estimate, estimator.parameters)
             overdue = estimate.time - self.open.first.start > LONGEST_WAIT_S
             if overdue and not (self.open.reported or estimate.excused):
+                self.open.like = _like(estimator)
                 found.append(self.open.report(None))
         return found
 
@@ -79,6 +81,7 @@ class _Alarm:
         self.on_cold_arm = on_cold_arm
         """Whether it began on an arm that had only stood, and has passed no effort limit."""
         self.reported = False
+        self.like: tuple[str, ...] = ()
         self.last: Estimate
         self._peak = self._impact = 0.0
         self._over_limit = False
@@ -111,6 +114,8 @@ class _Alarm:
             peak=float(self._peak),
             impact=float(self._impact),
             expected=self.last.excused,
+            harmless=self.last.harmless,
+            like=self.like,
             over_limit=self._over_limit,
             joints=episode.joints,
             residual=_listed(self._residual),
@@ -121,6 +126,11 @@ class _Alarm:
         return replace(
             incident, link=contact.link, newtons=contact.newtons, force=force, frame=contact.frame
         )
+
+
+def _like(estimator: StateEstimator) -> tuple[str, ...]:
+    nearest = estimator.nearest_examples(NEAREST)
+    return tuple(f"{one.label} ({one.source})" for one in nearest)
 
 
 def _listed(values: Array | None) -> tuple[float, ...]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from ..estimator import InputError
@@ -121,12 +122,24 @@ class IncidentFolder:
             sizes[match[1]] += (self.path / match[0]).stat().st_size
         total = sum(sizes.values())
         # The newest is known, rather than taken from the names, since a clock can be set back.
-        for name in sorted(sizes, key=lambda n: (not n.endswith(EXPECTED), n == newest.id, n)):
+        order = sorted(sizes, key=lambda n: (not n.endswith(EXPECTED), n == newest.id, n))
+        # A mark can only be taken away while its incident is kept, so those go last.
+        spared: list[str] = []
+        for name in chain(order, spared):
             if total <= room:
                 break
+            if name not in spared and (self._is_marked(name) or name == order[-1]):
+                spared.append(name)
+                continue
             for suffix in ("csv", "json"):
                 (self.path / f"{name}.{suffix}").unlink(missing_ok=True)
             total -= sizes[name]
+
+    def _is_marked(self, name: str) -> bool:
+        try:
+            return bool(read_facts(self.path / f"{name}.json").mark)
+        except InputError:
+            return False
 
     def _names(self) -> list[str]:
         try:

@@ -10,6 +10,8 @@ from ..estimator.labels import OK, check_label
 from ..estimator.text import printable
 
 EXPECTED = "expected"
+NEAREST = 3
+"""The labelled events that are named beside an incident."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,8 @@ class Incident:
         what = f"expected {self.label}" if self.expected else self.label
         holding = self.payload and f"holding {self.payload}"
         parts = (f"{what} at {self.when}", self.how_long(), self.how_hard(), self.where(), holding)
-        return printable(f"incident {self.id}: {'; '.join(filter(None, parts))}")
+        like = f"like {', '.join(self.like)}" if self.like else ""
+        return printable(f"incident {self.id}: {'; '.join(filter(None, (*parts, like)))}")
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2) + "\n"

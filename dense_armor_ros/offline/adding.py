@@ -1,9 +1,8 @@
-"""Adding recordings, such as marked incidents, to what a model already knows."""
+"""Adding recordings to what a model already knows."""
 
 from collections.abc import Sequence
 
 from ..estimator import InputError, StateEstimator
-from ..estimator.labels import FREE, is_alarm
 from ..recordings import Recording
 from .progress import progress
 
@@ -15,16 +14,10 @@ def add_to(
     estimator = StateEstimator.from_snapshot(trained.snapshot(), {"learning.enabled": True})
     for recording in recordings:
         estimator.new_stretch()
+        estimator.name_source(recording.path.name)
         for sample, label in progress(recording, "adding"):
             estimator.update(sample, label if use_labels else None)
         if estimator.mismatch:
             raise InputError(f"{recording.path}: {estimator.mismatch}")
     estimator.new_stretch()
     return StateEstimator.from_snapshot(estimator.snapshot(), trained.parameters)
-
-
-def still_alarms(trained: StateEstimator, recording: Recording) -> bool:
-    """Whether the model alarms anywhere that the recording is labelled `free`."""
-    estimator = StateEstimator.from_snapshot(trained.snapshot(), {"learning.enabled": False})
-    answers = ((estimator.update(sample).verdict, label) for sample, label in recording)
-    return any(is_alarm(verdict) and label == FREE for verdict, label in answers)

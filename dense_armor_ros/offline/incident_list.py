@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..incidents.grouping import name_of
 from ..incidents.incident import Incident
+from ..incidents.likeness import Match
 from .tables import Table
 from .wording import counted
 
@@ -40,6 +41,16 @@ def incident_table(incidents: Sequence[Incident]) -> Table:
     rows = [
         (one.id, one.when, one.kind, one.how_long(), one.how_hard(), one.where(), one.mark)
         for one in incidents
+    ]
+    return Table(header, rows, text_columns=len(header))
+
+
+def match_table(matches: Sequence[Match], with_folders: bool) -> Table:
+    table = incident_table([one.incident for one in matches])
+    header = ("Distance", *table.header, *["Folder"] * with_folders)
+    rows = [
+        (f"{one.distance:.2f}", *row, *[str(one.folder.path)] * with_folders)
+        for one, row in zip(matches, table.rows, strict=True)
     ]
     return Table(header, rows, text_columns=len(header))
 

@@ -99,9 +99,7 @@ class _Passes:
     def read(self, description: str) -> Iterator[Stream]:
         """One pass over the recordings."""
         for recording in self.recordings:
-            if kinds := self.estimator.pipeline.teaching.kinds:
-                kinds.close()
-                kinds.lessons.source = os.path.basename(getattr(recording, "path", ""))
+            self.estimator.name_source(os.path.basename(getattr(recording, "path", "")))
             stream = self.progress(recording, description) if self.progress else recording
             yield self._labelled(stream)
         if self._first_pass:

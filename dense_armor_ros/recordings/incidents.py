@@ -38,3 +38,8 @@ def with_mark(recording: Recording) -> Recording:
             yield sample, mark if start <= sample.time < end else label
 
     return replace(recording, read=read, labelled=True)
+
+
+def without_mark(recording: Recording) -> Recording:
+    """An incident's samples alone, for a fit that no mark may be part of."""
+    return replace(recording, read=lambda: ((one, None) for one, _ in recording), labelled=False)

@@ -1,6 +1,8 @@
 """The part of the node that holds the estimator and its model file."""
 
+import math
 import os
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +17,9 @@ from .parameters import SchemaNode
 from .saving import Saver
 from .store import ModelStore
 
+_ONE_TEACHING_S = 60.0
+"""Labels that come within this time of each other are rolled back together."""
+
 
 class ModelNode(SchemaNode):
     """Keeps the estimator, its file and the ROS parameters in step. Services act on this."""
@@ -27,6 +32,8 @@ class ModelNode(SchemaNode):
         self.store = ModelStore()
         self.saver = Saver(self.store, self.log.warning)
         self.intervals = Intervals(self.log, self.saver)
+        self.taught_at = -math.inf
+        """When the last label came, on the steady clock."""
         self.estimator = self._first_estimator()
         self.alarm_file = AlarmFile(self.log.warning)
         self.alarm_file.restore(self.estimator)
@@ -38,6 +45,13 @@ class ModelNode(SchemaNode):
         """The values that take the place of a model's own."""
         return {name: SCHEMA[name].default for name in NOT_RESTORED} | self.given
 
+    def before_label(self) -> None:
+        """Keep the model as it is for `~/roll_back`, if this label begins a teaching."""
+        if self.settings["learning.enabled"]:
+            if time.monotonic() - self.taught_at > _ONE_TEACHING_S:
+                self.store.before = self.estimator.snapshot()
+            self.taught_at = time.monotonic()
+
     def adopt(self, estimator: StateEstimator) -> None:
         """Go on with a newly loaded model. That neither sets nor ends the latch or an alarm."""
         # Parameters may have been set while the file was read.
@@ -45,6 +59,7 @@ class ModelNode(SchemaNode):
         estimator.set_parameters(live)
         estimator.take_over_from(self.estimator)
         self.estimator, self.settings = estimator, estimator.parameters
+        self.taught_at = -math.inf
         self.show(self.settings)
 
     def check(self, changes: Mapping[str, Any]) -> None:

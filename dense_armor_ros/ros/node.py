@@ -132,6 +132,8 @@ class EstimatorNode(ModelNode):
         except InputError as error:
             self._stop_teaching(error)
         else:
+            if label:
+                self.before_label()
             until = at + self.settings["teach.timeout_s"]
             self._inbox.teach(label or None, until)
 
@@ -139,6 +141,7 @@ class EstimatorNode(ModelNode):
         # The interval may end among samples that are still waiting.
         while self._inbox.waiting:
             self._answer_next()
+        self.before_label()
         self.intervals.add(message, self.estimator)
 
     def _stop_teaching(self, error: InputError) -> None:

@@ -70,6 +70,11 @@ def read_model(path: str | os.PathLike[str]) -> Snapshot:
     return migrate(tree, members) if version == 1 else _assemble(tree, members)
 
 
+def is_model(path: Path) -> bool:
+    """Whether the file says so, whatever its name."""
+    return path.is_file() and _version_of(path) is not None
+
+
 def damaged(path: str | os.PathLike[str], error: Malformed) -> InputError:
     """The error for a file that is not a whole model."""
     return InputError(f"{path}: damaged, or not a model file ({error}); restore it or train again")
@@ -97,6 +102,14 @@ def _version(archive: Any) -> int:
     return int(version)
 
 
+def _version_of(path: Path) -> int | None:
+    try:
+        with _opened(path) as archive:
+            return _version(archive)
+    except (InputError, Malformed):
+        return None
+
+
 def _assemble(manifest: Any, arrays: dict[str, Any]) -> Snapshot:
     _require(manifest, "the manifest", parameters=dict, joints=list, classes=list, sections=dict)
     for name, section in manifest["sections"].items():
@@ -116,11 +129,7 @@ def _require(node: Any, name: str, /, **types: type) -> None:
 
 def _keep_format_1(path: Path) -> None:
     """Copy a format 1 file that is about to be replaced, so that a user can go back."""
-    try:
-        with _opened(path) as archive:
-            if _version(archive) != 1:
-                return
-    except (InputError, Malformed):
+    if _version_of(path) != 1:
         return
     for number in count(1):
         copy = path.with_name(f"{path.stem}.format1{f'-{number}' * (number > 1)}{path.suffix}")

@@ -61,10 +61,10 @@ class Lessons:
         self.replace(with_room([*(one for one in self.examples if one is not old), event.example]))
 
     def replace(self, examples: Sequence[Example], model: EventModel | None = None) -> None:
-        """`model` saves the fitting, if it is theirs."""
+        """With a `model`, that one answers at once, and until theirs is fitted."""
         self.examples = list(examples)
-        self._changed = self.busy = bool(examples) and model is None
-        if not self.busy:
+        self._changed = self.busy = bool(examples)
+        if model or not examples:
             self._work = None
             self._use(model)
 
@@ -93,7 +93,8 @@ class Lessons:
     def finish(self) -> None:
         """Do all the work now."""
         if self.busy:
-            self.replace(self.examples, finished(fit(self.examples, self._parameters)))
+            self._work, self.busy = None, False
+            self._use(finished(fit(self.examples, self._parameters)))
 
     def _use(self, model: EventModel | None) -> None:
         self.model = model

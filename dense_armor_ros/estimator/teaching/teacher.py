@@ -34,17 +34,11 @@ class Teaching:
         """The labelled events, oldest first."""
         return self.kinds.lessons.examples if self.kinds else []
 
-    @property
-    def note(self) -> str:
-        """What is wrong with `classes.harmless`, or ""."""
-        return self.kinds.lessons.note if self.kinds else ""
-
     def nearest(self, count: int) -> list[Example]:
-        """The labelled events that are most like the latest one, by the learned metric."""
+        """The labelled events that are most like the one that is on or has just ended."""
         model = self.kinds.lessons.model if self.kinds else None
-        if not (self.kinds and model and self.kinds.events.recent):
-            return []
-        return model.nearest(self.kinds.events.recent[-1].trace, count)
+        event = self.kinds.events.open if self.kinds else None
+        return model.nearest(event.trace, count) if model and event else []
 
     def update(
         self,

@@ -1,6 +1,5 @@
 """A page with a plot of each incident, drawn from what the node itself saw."""
 
-import csv
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
@@ -11,10 +10,11 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from ...estimator.sample import Array
-from ...estimator.text import from_cell
+from ...estimator import InputError
+from ...incidents.columns import Columns
 from ...incidents.folder import IncidentFolder
-from ...incidents.incident import Incident
+from ...incidents.incident import NEAREST, Incident
+from ...incidents.likeness import Likeness
 from ...incidents.surroundings import IMPACT, RESIDUAL, SCORE
 from ...pages import write_page
 from ..incident_list import Groups, incident_table, overview, sections
@@ -36,13 +36,14 @@ _EXPECTED_COLOUR = "#9ecae1"
 
 def write_incident_page(path: str, folder: IncidentFolder, groups: Groups) -> None:
     colours = joint_colours([one for members in groups for one in members])
+    likeness = Likeness([folder])
     with plot_style():
         shown = [
             {
                 "title": title,
                 "table": incident_table(members),
                 "figures": [
-                    _figure(one, folder.recording_of(one), colours)
+                    _figure(one, folder.recording_of(one), colours) | _like(one, likeness)
                     for one in progress(members, "Drawing", "incidents")
                 ],
             }
@@ -61,9 +62,15 @@ def joint_colours(incidents: Sequence[Incident]) -> dict[str, str]:
 def incident_plot(incident: Incident, recording: Path, colours: dict[str, str]) -> bytes | None:
     """A PNG, unless the recording is missing or has been changed."""
     try:
-        return png_of(_draw(incident, _columns(recording), colours))
-    except (OSError, ValueError, KeyError, csv.Error):
+        return png_of(_draw(incident, Columns(recording), colours))
+    except (InputError, ValueError):
         return None
+
+
+def _like(incident: Incident, likeness: Likeness) -> dict[str, Sequence[str]]:
+    """The nearest marked incidents, or else the examples that the node named."""
+    nearest = [one.incident for one in likeness.nearest(incident.id, NEAREST, marked_only=True)]
+    return {"like": [f"{one.mark} ({one.id})" for one in nearest] or incident.like}
 
 
 def _figure(incident: Incident, recording: Path, colours: dict[str, str]) -> dict[str, Any]:
@@ -72,16 +79,9 @@ def _figure(incident: Incident, recording: Path, colours: dict[str, str]) -> dic
     return {"incident": incident, "colours": colours, "plot": png and data_url(png)}
 
 
-def _columns(recording: Path) -> dict[str, Sequence[str]]:
-    with open(recording, encoding="utf-8-sig", newline="") as file:
-        return {from_cell(title): cells for title, *cells in zip(*csv.reader(file), strict=True)}
-
-
-def _draw(incident: Incident, columns: dict[str, Sequence[str]], colours: dict[str, str]) -> Figure:
-    def numbers(title: str) -> Array:
-        return np.array([float(cell or "nan") for cell in columns[title]])
-
-    time = numbers("time") - incident.start
+def _draw(incident: Incident, columns: Columns, colours: dict[str, str]) -> Figure:
+    numbers = columns.numbers
+    time = columns.time - incident.start
     figure = Figure(figsize=(5.4, 3.6), dpi=120)
     figure.subplots_adjust(0.12, 0.12, 0.98, 0.98, hspace=0.15)
     score, effort, speed = figure.subplots(3, sharex=True, gridspec_kw={"height_ratios": (3, 3, 2)})

@@ -1,9 +1,9 @@
 import pytest
+from dense_armor_ros.estimator.detection.decision import DecisionFilter
 from hypothesis import given
 from hypothesis import strategies as st
 from support.arms import Answers, trained
 
-from dense_armor_ros.estimator.detection.decision import DecisionFilter
 from dense_armor_ros.estimator.alarm.rule import rule_probabilities
 from dense_armor_ros.estimator.parameters import resolve_parameters
 from tools.analytic_arm import stretch

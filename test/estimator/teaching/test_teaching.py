@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from support.arms import Answers, pushed, same, trained
 
 from dense_armor_ros.estimator import InputError, JointSample, StateEstimator
-from dense_armor_ros.estimator.teaching.contact_classifier import ContactClassifier
 from dense_armor_ros.estimator.explain.evidence import SUMMARY, features_of
 from dense_armor_ros.estimator.parameters import resolve_parameters
+from dense_armor_ros.estimator.teaching.contact_classifier import ContactClassifier
 from dense_armor_ros.learners import OnlineGaussianNB
 from tools.analytic_arm import stretch
 
