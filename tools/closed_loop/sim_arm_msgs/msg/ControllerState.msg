@@ -1,3 +1,4 @@
 string name
 # active or inactive
 string state
+string[] required_command_interfaces
