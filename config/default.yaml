@@ -168,9 +168,9 @@
     # one stored in the model, if any. (text)
     # urdf.path: ""
 
-    # Topic on which the node gets the URDF, usually robot_description. Empty: none. (text; read-
-    # only while running)
-    # urdf.topic: ""
+    # Topic on which the node gets the URDF, unless urdf.path is set. Of several, it keeps the one
+    # that fits. Empty: none. (text; read-only while running)
+    # urdf.topic: "robot_description"
 
     # Link that holds the tool point. Empty: the end of the chain. (text)
     # urdf.tool_link: ""

@@ -33,7 +33,7 @@ def generate_launch_description():
             argument("model", "", "The model file: loaded if it exists, and saved to."),
             argument("topic", "", "The JointState topic: the preset's, or else joint_states."),
             argument("urdf", "", "A URDF file, for newtons and the touched link."),
-            argument("urdf_topic", "", "Or its topic, usually robot_description."),
+            argument("urdf_topic", "", "Or its topic, if not robot_description; or none."),
             argument("namespace", "", "The node's namespace."),
             argument("use_sim_time", "", "Take time from /clock.", choices=switch),
             argument("save", "", "False never writes the model by itself.", choices=switch),
@@ -99,6 +99,8 @@ def nodes(context):
             raise RuntimeError(f"params_file {files[-1]} does not exist")
     # Not as ROS parameters, which lose to a file that is keyed by the node's name, as a dump is.
     settings = [f"--set={name}={given[key]}" for key, name in PARAMETERS.items() if given[key]]
+    if given["urdf_topic"] == "none":
+        settings.append("--set=urdf.topic=")
     commands = {"state_estimator": ["node", *settings]}
     if given["guard"].lower() == "true":
         commands["guard"] = ["guard"]

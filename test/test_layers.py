@@ -126,6 +126,6 @@ def test_nothing_outside_the_estimator_reaches_into_its_stages():
 
 
 def test_one_module_imports_pinocchio_and_only_for_a_urdf():
-    assert {file for _, file, name in imports() if name[0] == "pinocchio"} == {"arm.py"}
+    assert {file for _, file, name in imports() if name[0] == "pinocchio"} == {"description.py"}
     loaded = modules_loaded_by("from dense_armor_ros.estimator import *; StateEstimator()")
     assert "pinocchio" not in loaded

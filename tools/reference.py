@@ -36,7 +36,7 @@ INPUTS = {
     ),
     "robot_description": (
         "std_msgs/String",
-        "Only if `urdf.topic` names it: the [URDF](urdf.md). Transient local.",
+        "Optional. The [URDF](urdf.md), transient local. The name is `urdf.topic`.",
     ),
     "~/teach": (
         "std_msgs/String",

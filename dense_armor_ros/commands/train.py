@@ -90,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"Joints: {printable(', '.join(estimator.joints))}")
     print(f"Angles: {'degrees' if estimator.in_degrees else 'radians'}")
     print(f"Classes: {printable(', '.join(_classes(estimator)))}")
-    if (fit := UrdfFit.of(estimator)).fits:
+    if (fit := UrdfFit.of(estimator)).fits and not estimator.urdf.no_forces:
         print(fit.gains_text())
     print(f"Decides by: {decider}")
     if unmarked := sum(not one.label for one in incidents):

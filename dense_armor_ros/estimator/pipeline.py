@@ -52,15 +52,16 @@ class Pipeline:
         """Answer a reading, and then learn from it. Nothing is learned from `expected` contact."""
         arm, parameters, clock = self.arm, self.parameters, self.clock
         seen = self.features.observe(reading, payload, expected, clock)
-        if arm and (light_n := parameters["contact.ignore_below_n"]):
-            effect = self.urdf.light_effect(arm.motion, light_n)
-            seen = seen if effect is None else without_light_force(seen, arm, effect)
+        if (light_n := parameters["contact.ignore_below_n"]) and arm:
+            seen = without_light_force(seen, arm, light_n)
         fields = self._decide(reading.time, seen, reading.effort, reading.position)
         alarmed, events = fields["verdict"] not in (FREE, UNKNOWN), []
         if arm:
             if seen.evidence is not None:
                 self._describe(fields, arm, alarmed)
             state = arm.motion, arm.residual, seen.status, arm.ready, arm.novel
+            # A force that is ignored is still no free motion to learn from.
+            alarmed |= light_n > 0 and arm.residual.contact_score > parameters["contact.threshold"]
             events = arm.learning.update(*state, alarmed, expected, label, clock, parameters)
         label = None if expected else label
         lesson = reading.time, seen.evidence, label, clock, reading.dt

@@ -15,6 +15,7 @@ from .errors import InputError
 from .explain.load import Carried, check_carried
 from .intake import Intake, Reading, Skip
 from .labels import FREE, NO_DATA, OK, canonical
+from .model.rigid.description import parse_description
 from .model.rigid.stage import UrdfStage
 from .parameters import SCHEMA, check_parameters, override, resolve_parameters
 from .pipeline import Pipeline
@@ -293,7 +294,7 @@ class StateEstimator:
 
     def set_urdf(self, text: str) -> None:
         """Use this description from the next sample on, and keep what was learned."""
-        self.urdf.text = text
+        self.urdf.description = parse_description(text)
         self.urdf.configure(self._parameters)
 
     def set_parameters(self, changes: Mapping[str, Any]) -> None:

@@ -21,12 +21,14 @@ class UrdfFit:
     """Why the learned model is used instead, or ""."""
     joints: list[JointFit]
     caveat: str = ""
-    """How far estimated gains leave forces and masses in doubt."""
+    """How far estimated gains leave forces and masses in doubt, or why there are none."""
 
     @classmethod
     def of(cls, estimator: StateEstimator) -> "UrdfFit":
         joints, problem = joint_fits(estimator.urdf), estimator.urdf.problem
-        return cls(bool(joints) and not problem, problem, joints, gains_caveat(estimator.urdf))
+        caveat = estimator.urdf.no_forces and f"there are no forces, as {estimator.urdf.no_forces}"
+        caveat = caveat or gains_caveat(estimator.urdf)
+        return cls(bool(joints) and not problem, problem, joints, caveat)
 
     def as_text(self) -> str:
         if not self.joints:

@@ -78,14 +78,14 @@ class Diagnostics:
     def _values(
         self, estimator: StateEstimator, estimate: Estimate, teaching: str | None
     ) -> dict[str, object]:
-        intake, steps = estimator.intake, self._steps
+        intake, steps, urdf = estimator.intake, self._steps, estimator.urdf
         return {
             "status": estimate.status,
             "label": estimate.label,
             "latched": estimator.latched,
             "teaching": teaching or "",
             "payload": self._inbox.payload or "",
-            "urdf": estimator.urdf.problem or ("in use" if estimator.urdf.observer else "none"),
+            "urdf": urdf.problem or urdf.no_forces or ("in use" if urdf.observer else "none"),
             "warm-up": estimator.warm_up,
             "sensitivity (N)": _or_blank(estimate.sensitivity_n),
             "alarm level over usual": _or_blank(estimator.dullness),

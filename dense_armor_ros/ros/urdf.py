@@ -1,5 +1,6 @@
 """The node's side of the URDF: `robot_description` in, and newtons and kilograms out."""
 
+import math
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
 from ..estimator import Estimate, InputError
+from ..estimator.offers import Offers
 from ..estimator.urdf import gains_caveat, import_pinocchio
 from ..wire.reading import JointMessage
 from .messages import check_topic
@@ -16,25 +18,26 @@ from .model_node import ModelNode
 if TYPE_CHECKING:
     from .forces import ForceOutputs
 
-_USUAL_TOPIC = "robot_description"
 _PATIENCE_S = 10.0
+# Several publishers' descriptions arrive at once, and none may displace another.
+_KEPT = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class UrdfLink:
-    """Keeps the latest description in whichever estimator the node has."""
+    """Keeps the description that fits in whichever estimator the node has."""
 
     def __init__(self, node: ModelNode) -> None:
         self._node = node
-        self._topic = node.estimator.parameters["urdf.topic"]
-        self._text: str | None = None
-        self._given_to: object = None
+        parameters = node.estimator.parameters
+        self._topic = parameters["urdf.topic"] if parameters["features.type"] == "residual" else ""
+        self._offers = Offers()
         self._outputs: ForceOutputs | None = None
         self._told: set[str] = set()
         self._gains_told = False
-        self._started = time.monotonic()
+        self._hint_at = time.monotonic() + _PATIENCE_S
         if self._topic:
-            kept = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            node.create_subscription(String, check_topic(self._topic), self._on_description, kept)
+            node.create_subscription(String, check_topic(self._topic), self._on_description, _KEPT)
+            self._topic = node.resolve_topic_name(self._topic)
         if self._topic or node.estimator.urdf.description:
             # The import takes longer than a sample may. The estimator warns if it fails.
             with suppress(InputError):
@@ -48,8 +51,7 @@ class UrdfLink:
     def poll(self) -> None:
         """Follow a loaded model, and say once what there is to say."""
         node, urdf = self._node, self._node.estimator.urdf
-        if self._text is not None and self._given_to is not node.estimator:
-            self._use(self._text)
+        self._choose()
         for warning in urdf.warnings:
             self._tell(warning)
         if not self._gains_told and (caveat := gains_caveat(urdf)):
@@ -57,35 +59,28 @@ class UrdfLink:
             node.get_logger().info(caveat)
         if urdf.description:
             self._advertise()
-        elif not self._topic:
-            for topic in (node.resolve_topic_name(_USUAL_TOPIC), f"/{_USUAL_TOPIC}"):
-                if _USUAL_TOPIC not in self._told and node.count_publishers(topic):
-                    self._told.add(_USUAL_TOPIC)
-                    node.get_logger().info(
-                        f"{topic} is published; set urdf.topic to it for a short warm-up, "
-                        "newtons and the touched link"
-                    )
-        elif self._text is None and time.monotonic() - self._started > _PATIENCE_S:
-            self._tell(
-                f"no URDF has come on {node.resolve_topic_name(self._topic)}, whose publisher "
-                "must be transient local; going on with the learned model meanwhile"
+        elif self._topic and not self._offers and time.monotonic() > self._hint_at:
+            self._hint_at = math.inf
+            node.get_logger().info(
+                f"no URDF has come on {self._topic}, so there are no newtons; if the robot's is on "
+                "another topic, which must be transient local, set urdf.topic"
             )
 
     def _on_description(self, message: String) -> None:
-        self._use(message.data)
-
-    def _use(self, text: str) -> None:
-        node = self._node
-        self._given_to, before = node.estimator, node.estimator.urdf.text
         try:
-            node.estimator.set_urdf(text)
+            self._offers.add(message.data)
         except InputError as error:
             self._tell(f"ignoring what came on {self._topic}: {error}")
-            return
-        self._text = text
-        if node.estimator.urdf.text != before:
-            node.saver.unsaved = True
-            node.get_logger().info(f"took the URDF from {node.resolve_topic_name(self._topic)}")
+        self._choose()
+
+    def _choose(self) -> None:
+        node = self._node
+        for refusal in () if node.settings["urdf.path"] else self._offers.judge(node.estimator):
+            if refusal:
+                self._tell(f"ignoring what came on {self._topic}: {refusal}")
+            else:
+                node.saver.unsaved = True
+                node.get_logger().info(f"took the URDF from {self._topic}")
 
     def _advertise(self) -> None:
         if self._outputs is None:

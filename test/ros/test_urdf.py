@@ -34,7 +34,6 @@ def test_a_late_description_gives_a_trained_model_newtons(lab, tmp_path):
     probe = lab.node(
         {
             "model_path": tmp_path / "plain.npz",
-            "urdf.topic": "robot_description",
             "urdf.effort_gains": gains,
         }
     )
@@ -42,7 +41,7 @@ def test_a_late_description_gives_a_trained_model_newtons(lab, tmp_path):
         probe.listen(topic, kind)
     publisher = probe.node.create_publisher(String, "robot_description", KEPT)
     publisher.publish(String(data=TEXT[:200]))
-    probe.logged("ignoring what came on robot_description: the URDF is not valid XML")
+    probe.logged("robot_description: the URDF is not valid XML")
     publisher.publish(String(data=TEXT))
     probe.report(lambda report: report["urdf"] == "in use")
 
@@ -87,12 +86,15 @@ def test_without_pinocchio_the_node_warns_once_and_answers(lab):
     assert probe.process.log.count("needs Pinocchio") == 1
 
 
-def test_a_published_description_that_is_not_asked_for_gets_one_hint(lab):
-    probe = lab.node()
-    probe.node.create_publisher(String, "robot_description", KEPT).publish(String(data=TEXT))
-    probe.logged("set urdf.topic to it")
-    assert probe.report()["urdf"] == "none"
-    assert probe.process.log.count("set urdf.topic") == 1
+@pytest.mark.parametrize(("parameters", "used"), [({}, "in use"), ({"urdf.topic": "''"}, "none")])
+def test_the_arms_description_is_taken_beside_a_cameras_unless_that_is_off(lab, parameters, used):
+    probe = lab.node(parameters)
+    for text in (TEXT, '<robot name="camera"><link name="lens"/></robot>'):
+        probe.node.create_publisher(String, "robot_description", KEPT).publish(String(data=text))
+    probe.send(sample for sample, _ in untouched().between(0, 3))
+    probe.spin(2.0)
+    probe.report(lambda report: report["urdf"] == used)
+    assert ("of another robot" in probe.process.log) == (used == "in use")
 
 
 def test_the_sensitivity_is_shown_and_a_requirement_can_change_while_it_runs(lab):

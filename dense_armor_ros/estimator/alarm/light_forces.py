@@ -8,6 +8,7 @@ import numpy as np
 from ..explain.evidence import CONTACT_SCORE, RECENT_SCORE, SUMMARY
 from ..features import Observation, ResidualFeatures
 from ..sample import Array
+from ..signals.motion import POSITION
 from ..signals.residual import FULL, LOW
 
 # Below this score nothing is near an alarm at any usable threshold.
@@ -17,26 +18,28 @@ _ROUNDS, _NEWTON_STEPS = 8, 6
 _WITHIN_BAND = 0.03
 
 
-def without_light_force(seen: Observation, arm: ResidualFeatures, effect: Array) -> Observation:
-    """`effect` has the efforts of the largest force to ignore, in a column for each axis.
-
-    The collision score stays, since an impact is no steady force.
-    """
-    evidence, residual, load = seen.evidence, arm.residual, arm.load
-    if evidence is None or max(evidence[CONTACT_SCORE], seen.held_score) < _NEGLIGIBLE_SCORE:
+def without_light_force(seen: Observation, arm: ResidualFeatures, newtons: float) -> Observation:
+    """The collision score stays, since an impact is no steady force."""
+    evidence, residual, load, tool = seen.evidence, arm.residual, arm.load, arm.urdf.tool
+    if evidence is None or tool is None:
         return seen
+    if max(evidence[CONTACT_SCORE], seen.held_score) < _NEGLIGIBLE_SCORE:
+        return seen
+    effects, slack = tool.effects(arm.motion.filtered[POSITION], newtons)
     bands, (_, dead_band, scale) = residual.bands, residual.limits
-    z = beyond_force(bands[LOW], dead_band[LOW], scale[LOW], effect)
-    held = left = hypot(*z.tolist())
-    unit, no_band = arm.bank.model.data.noise.typical, np.zeros(len(z))
+    by_point = [beyond_force(bands[LOW], dead_band[LOW] + slack, scale[LOW], e) for e in effects]
+    z, effect = min(zip(by_point, effects, strict=True), key=lambda pair: pair[0] @ pair[0])
+    held = left = hypot(*z)
+    unit = arm.bank.model.data.noise.typical
     if evidence[CONTACT_SCORE] > residual.low_score:
-        left = max(left, hypot(*beyond_force(bands[FULL], dead_band[FULL], scale[FULL], effect)))
+        full = beyond_force(bands[FULL], dead_band[FULL] + slack, scale[FULL], effect)
+        left = max(left, hypot(*full))
     if (stall := arm.generator.stall).latest:
-        rest = hypot(*beyond_force(stall.load, no_band, unit, effect))
+        rest = min(hypot(*beyond_force(stall.load, slack, unit, one)) for one in effects)
         left = max(left, stall.latest * rest / hypot(*stall.load / unit))
     if load.remembers:
         possible = np.clip(load.load, bands[LOW] - dead_band[LOW], bands[LOW] + dead_band[LOW])
-        held += hypot(*beyond_force(possible, no_band, unit, effect))
+        held += hypot(*beyond_force(possible, slack, unit, effect))
     evidence = evidence.copy()
     if left < evidence[CONTACT_SCORE]:
         evidence[RECENT_SCORE] *= left / evidence[CONTACT_SCORE]

@@ -14,8 +14,9 @@ URDF = (
     ),
     Parameter(
         "urdf.topic",
-        "",
-        "Topic on which the node gets the URDF, usually robot_description. Empty: none.",
+        "robot_description",
+        "Topic on which the node gets the URDF, unless urdf.path is set. Of several, it keeps the "
+        "one that fits. Empty: none.",
         read_only=True,
     ),
     Parameter("urdf.tool_link", "", "Link that holds the tool point. Empty: the end of the chain."),

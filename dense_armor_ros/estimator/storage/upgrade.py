@@ -4,11 +4,13 @@ The tables describe stored data, and never follow a change in the code.
 """
 
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
-from .fields import BOOL, F8, Field, Malformed, Section, Values
+from .fields import BOOL, F8, TEXT, Field, Malformed, Section, Values
 
 _SLOW_DRIFT = Section(
     "slow_drift",
@@ -27,7 +29,17 @@ _CLAMP = Section(
         Field("peak_z", F8, low=0),
     ),
 )
+_URDF = Section("urdf", 1, "", (Field("text", TEXT),))
+# What the first reader of descriptions took for granted, and urdfdom does not.
+_IMPLIED = {
+    "link/inertial": {
+        "mass": {"value": "0"},
+        "inertia": dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), "0"),
+    },
+    "joint": {"axis": {"xyz": "1 0 0"}, "limit": {"lower": "-inf", "upper": "inf"}},
+}
 _HELD_SCORE = 9.0
+_ENDS = "lower", "upper"
 _UNKNOWN_PAUSE_S = 1e9
 
 
@@ -44,7 +56,28 @@ def upgraded(sections: Mapping[str, Any], sizes: Mapping[str, int]) -> dict[str,
         )
     if (clamp := _take(found, _CLAMP, sizes)) and clamp["holding"]:
         found["load"] = _held_load(clamp, found, sizes)
+    if urdf := _take(found, _URDF, sizes):
+        found["urdf"] = _section("urdf", text=_spelt_out(urdf["text"])) | {"version": 2}
     return found
+
+
+def _spelt_out(text: str) -> str:
+    """The same robot, in a form that urdfdom reads."""
+    try:
+        robot = ElementTree.fromstring(text)
+        for element in robot.iter():
+            element.attrib = {key: value for key, value in element.items() if value.strip()}
+        for path, parts in _IMPLIED.items():
+            for owner, (tag, implied) in product(robot.findall(path), parts.items()):
+                part = owner.find(tag)
+                part = ElementTree.SubElement(owner, tag) if part is None else part
+                part.attrib = implied | part.attrib
+        for limit in robot.findall("joint/limit"):
+            ends = {end: str(np.clip(float(limit.attrib[end]), -1e9, 1e9)) for end in _ENDS}
+            limit.attrib = ends | {"effort": "0", "velocity": "0"}
+    except (ElementTree.ParseError, ValueError) as error:
+        raise Malformed(f"urdf: {error}") from None
+    return ElementTree.tostring(robot, "unicode")
 
 
 def _held_load(clamp: Values, sections: Mapping[str, Any], sizes: Mapping[str, int]) -> Values:

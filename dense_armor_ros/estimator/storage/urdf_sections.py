@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from ..errors import InputError
 from ..model.payload import PayloadModel
-from ..model.rigid.description import parse_description
+from ..model.rigid.audit import FINDINGS
+from ..model.rigid.description import outline
 from ..model.rigid.grips import ROWS
 from ..model.rigid.stage import UrdfStage, refit_learned
 from ..model.rigid.terms import OWN
@@ -20,7 +22,7 @@ _SQUARE = ("joints", "terms", "terms")
 
 def _fault_of(text: str) -> str:
     try:
-        parse_description(text)
+        outline(text)
     except InputError as error:
         return str(error)
     return ""
@@ -28,7 +30,7 @@ def _fault_of(text: str) -> str:
 
 URDF = Section(
     "urdf",
-    1,
+    2,
     "The robot's description, without what is not used.",
     (Field("text", TEXT),),
     lambda values: _fault_of(values["text"]),
@@ -53,6 +55,26 @@ REFERENCE = Section(
         Field("rejected", BOOL),
         Field("grips", F8, (ROWS, "grips"), "s, kg, kg, kg, kg·m", "grips.rows"),
     ),
+)
+
+AUDIT = Section(
+    "rigid_audit",
+    1,
+    "The evidence that the efforts lack gravity, are coupled, or contradict the given gains.",
+    (
+        Field("findings", F8, (FINDINGS, "joints"), attribute="audit.findings"),
+        Field("weightless", BOOL, attribute="audit.weightless"),
+        Field("free_scale", F8, J, "effort per N·m"),
+        Field("free_std", F8, J, "effort per N·m", low=0),
+        Field("contradicted", BOOL, J),
+    ),
+)
+
+COMPENSATION = Section(
+    "compensation",
+    1,
+    "The tool whose weight the driver takes out of the efforts.",
+    (Field("tool", F8, (4,), "kg, kg·m"), Field("applies", BOOL, J)),
 )
 
 RIGID_DYNAMICS = Section(
@@ -114,6 +136,14 @@ WEIGHING = Section(
 )
 
 
+_FITTED = {
+    "urdf/reference": REFERENCE,
+    "urdf/audit": AUDIT,
+    "/rigid": RIGID_DYNAMICS,
+    "/compensation": COMPENSATION,
+}
+
+
 def urdf_parts(
     stage: UrdfStage,
     models: Mapping[str, PayloadModel],
@@ -128,9 +158,8 @@ def urdf_parts(
     stage.build(parameters)
     if stage.observer is None:
         # Pinocchio is missing here. The fits can be made again from the samples.
-        for name in stored:
-            if name.endswith(("/rigid", "urdf/reference")):
-                kind = RIGID_DYNAMICS if name.endswith("/rigid") else REFERENCE
+        for name, (ending, kind) in product(stored, _FITTED.items()):
+            if name.endswith(ending):
                 yield name, replace(kind, fields=()), None
         for name, model in models.items():
             if f"{name}/rigid" in stored:
@@ -140,8 +169,10 @@ def urdf_parts(
     sizes.update(terms=regressor.width, inertial=regressor.inertial)
     sizes["sample_rows"] = 2 * regressor.joints + 2
     yield "urdf/reference", REFERENCE, stage.observer.reference
+    yield "urdf/audit", AUDIT, stage.observer.reference
     yield "resume/weighing", WEIGHING, stage.observer
     for name, model in models.items():
         if stage.serves(model) or f"{name}/rigid" in stored:
             yield f"{name}/rigid", RIGID_DYNAMICS, stage.adopt(model)
+            yield f"{name}/compensation", COMPENSATION, stage.adopt(model).fit.compensation
             yield f"resume/{name}/rigid_refit", RIGID_REFIT, model.dynamics

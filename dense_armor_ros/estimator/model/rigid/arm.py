@@ -4,28 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
 from ...sample import Array
+from .description import import_pinocchio
 from .tree import Tree
 
 GRAVITY = 9.81
 
 # A vector times this is its cross-product matrix, flattened.
 _CROSS = np.array([np.cross(np.eye(3), axis).ravel() for axis in np.eye(3)])
-
-
-def import_pinocchio() -> Any:
-    """The module. Raises `InputError` with how to get it."""
-    try:
-        import pinocchio
-
-        pinocchio.computeJointTorqueRegressor  # noqa: B018  PyPI has another `pinocchio`.
-    except (ImportError, AttributeError) as error:
-        raise InputError(
-            "a URDF needs Pinocchio: `pip install pin`, or `apt install ros-$ROS_DISTRO-pinocchio` "
-            f"({error})"
-        ) from error
-    return pinocchio
 
 
 class Arm:

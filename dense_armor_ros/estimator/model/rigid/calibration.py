@@ -10,7 +10,7 @@ from ...signals.motion import EFFORT
 from ..payload import PayloadModel
 from .stage import UrdfStage, catch_up
 
-_DOUBT_WORTH_TELLING = 0.05
+_DEVIATIONS, _DOUBT_WORTH_TELLING = 2.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def joint_fits(stage: UrdfStage) -> list[JointFit]:
     dynamics, effort = stage.adopt(model), model.data.buffer.tables[EFFORT]
     spread = np.abs(effort - np.median(effort, axis=1, keepdims=True)).mean(axis=1)
     scales, described = reference.scales, reference.regressor.arm.tree.described
-    known = scales.known & described
+    known = scales.known & described & (not reference.audit.coupled.any())
     signs = np.where(known, np.sign(scales.mean), dynamics.fit.effort_signs())
     return [
         JointFit(
@@ -57,7 +57,7 @@ def joint_fits(stage: UrdfStage) -> list[JointFit]:
             int(signs[j]),
             float(1.0 / scales.mean[j]) if known[j] else None,
             float(scales.std[j] / scales.mean[j] ** 2) if known[j] else None,
-            source,
+            source if known[j] else "unknown",
         )
         for j, (name, source) in enumerate(zip(stage.joints, reference.sources(), strict=True))
     ]
@@ -65,15 +65,15 @@ def joint_fits(stage: UrdfStage) -> list[JointFit]:
 
 def gains_caveat(stage: UrdfStage) -> str:
     """What to tell the user while the gains rest on the URDF's masses alone, or else ""."""
-    if stage.observer is None or stage.problem or not stage.observer.reference.settled:
+    if stage.observer is None or stage.problem or stage.no_forces:
         return ""
     reference = stage.observer.reference
-    doubt = reference.weight_doubt
-    if doubt < _DOUBT_WORTH_TELLING or reference.calibrated_std.any():
+    doubt = _DEVIATIONS * reference.weight_doubt
+    if doubt < _DOUBT_WORTH_TELLING or reference.calibrated_std.any() or not reference.settled:
         return ""
     return (
         "the gains are estimated from the URDF's masses, so all forces and masses share an error "
-        f"of about {doubt:.0%}; give the gain of a joint that carries weight in "
+        f"of up to about {doubt:.0%}; give the gain of a joint that carries weight in "
         "urdf.effort_gains, or train with --known-payload"
     )
 
@@ -112,6 +112,4 @@ def calibrate_gains(stage: UrdfStage, masses_kg: Mapping[str, float]) -> None:
 
 
 def _fit_again(stage: UrdfStage, model: PayloadModel) -> None:
-    dynamics = stage.adopt(model)
-    dynamics.fit.step = dynamics.fit.repeats = 0
-    catch_up(dynamics, model)
+    catch_up(stage.adopt(model), model)

@@ -7,6 +7,7 @@ import numpy as np
 from ...sample import Array, Contact
 from .arm import Arm
 from .gains import Scales
+from .tool import UNKNOWN_TOOL_M, outwards
 from .wrench import HIDDEN, LOAD_FRICTION, solve_wrenches
 
 # Priors. A force acts on the skin, so it has a moment about the centre line.
@@ -17,7 +18,6 @@ _COMPONENT_SHARE, _SMALL_FORCE_N = 0.7, 15.0
 _SKIN_M = 0.015
 _SPACING_M = 0.05
 _MOST_POINTS = 12
-_UNKNOWN_TOOL_M = 0.3
 _TOOL_SHARE = 0.3
 _NAMED_PROBABILITY = 0.4
 # A lower bound leaves out places of this much chance, and this many deviations of the size.
@@ -36,10 +36,7 @@ class ContactLocator:
             if index in tree.ends or not ends:
                 ends = [tree.tool_point if index == tree.tool else body.tip[1]]
             if index in tree.ends and not (tool_given and index == tree.tool):
-                length = float(np.linalg.norm(ends[0]))
-                ends = [
-                    ends[0] + _UNKNOWN_TOOL_M * (ends[0] / length if length else body.joint.axis)
-                ]
+                ends = [ends[0] + UNKNOWN_TOOL_M * outwards(ends[0], body.joint.axis)]
             for end in ends:
                 length = float(np.linalg.norm(end))
                 count = min(int(length / _SPACING_M) + 1, _MOST_POINTS)

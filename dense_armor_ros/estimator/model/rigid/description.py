@@ -1,64 +1,81 @@
-"""Reads the links, joints and inertias of a URDF. Meshes and all else are left alone."""
+"""A URDF, cut down to what moves and weighs. Pinocchio reads its geometry and its inertias."""
 
-import math
+import codecs
 import os
-import xml.etree.ElementTree as ElementTree
+import re
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-
-import numpy as np
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, SubElement, TreeBuilder, tostring
+from xml.parsers import expat
 
 from ...errors import InputError
-from ...sample import Array
 
 MAX_BYTES = 4_000_000
 MAX_LINKS = 2000
 
-_KINDS = ("revolute", "continuous", "prismatic", "fixed", "floating", "planar")
 _USED = {"link": ("inertial",), "joint": ("parent", "child", "origin", "axis", "limit", "mimic")}
-_LARGEST_NUMBER = 1e6
 _XACRO = "this is a xacro file; expand it first, with `xacro robot.urdf.xacro > robot.urdf`"
+# urdfdom takes any comment and any ampersand, which an XML parser does not.
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w{1,9});)")
 
 
-@dataclass(frozen=True)
-class Link:
-    """A link's mass in kg, and its centre and inertia about that centre in the link's frame."""
-
-    mass: float
-    centre: Array
-    inertia: Array
-
-
-@dataclass(frozen=True)
-class Joint:
-    """A joint, with its `origin` as a homogeneous transform in the parent link's frame."""
+class Connection(NamedTuple):
+    """A joint's place in the tree."""
 
     name: str
-    kind: str
     parent: str
     child: str
-    origin: Array
-    axis: Array
-    lower: float
-    upper: float
+    fixed: bool
     mimic: tuple[str, float, float] | None
     """The joint that this one follows, the multiplier and the offset."""
-
-    @property
-    def movable(self) -> bool:
-        """Whether it has one degree of freedom. Floating and planar joints count as fixed."""
-        return self.kind in _KINDS[:3]
 
 
 @dataclass(frozen=True)
 class Description:
-    """A robot as a tree. Each joint comes after the one that carries its parent link."""
+    """A robot as a tree. It needs no Pinocchio until its `model` is asked for."""
 
     root: str
-    links: dict[str, Link]
-    joints: tuple[Joint, ...]
+    links: tuple[str, ...]
+    joints: tuple[Connection, ...]
+    """Depth first, in the file's order, which stored weights follow."""
     text: str
     """The URDF without what is not used. It parses to the same description."""
+
+    @cached_property
+    def model(self) -> Any:
+        """Pinocchio's, of every joint. Raises `InputError` with the cause."""
+        model, complaints = _parsed(import_pinocchio(), self.text)
+        # After a fault in a link, urdfdom goes on without its mass. A tensor it may do without.
+        faults = [one for one in complaints if "inertia element" not in one]
+        if model is None or any(not one.startswith("Could not parse inertial") for one in faults):
+            raise InputError(f"the URDF is not valid: {'; '.join(faults[:2]) or 'no cause given'}")
+        return model
+
+    def __deepcopy__(self, memo: object) -> "Description":
+        return self
+
+
+def import_pinocchio() -> Any:
+    """The module. Raises `NoPinocchio` with how to get it."""
+    try:
+        import pinocchio
+
+        pinocchio.computeJointTorqueRegressor  # noqa: B018  PyPI has another `pinocchio`.
+    except (ImportError, AttributeError) as error:
+        raise NoPinocchio(
+            "a URDF needs Pinocchio: `pip install pin`, or `apt install ros-$ROS_DISTRO-pinocchio` "
+            f"({error})"
+        ) from error
+    return pinocchio
+
+
+class NoPinocchio(InputError):
+    """No fault of the description."""
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
@@ -74,145 +91,104 @@ def read_description(path: str | os.PathLike[str]) -> Description:
 
 def parse_description(text: str | bytes) -> Description:
     """Parse a URDF. Raises `InputError` with the cause."""
+    description = outline(text)
+    with suppress(NoPinocchio):
+        description.model  # noqa: B018
+    return description
+
+
+def outline(text: str | bytes) -> Description:
+    """`parse_description` without Pinocchio's checks."""
     robot = _robot_element(text)
-    link_elements, joint_elements = _named(robot, "link"), _named(robot, "joint")
-    links = {name: _link(name, element) for name, element in link_elements.items()}
-    joints = [_joint(name, element) for name, element in joint_elements.items()]
-    root, ordered = _as_tree(links, joints)
-    kept = ElementTree.Element("robot")
-    for name, element in (*link_elements.items(), *joint_elements.items()):
-        copy = ElementTree.SubElement(kept, element.tag, name=name, type=element.get("type", ""))
-        for part in filter(lambda part: part.tag in _USED[element.tag], element):
-            _shallow_copy(part, copy).extend(_shallow_copy(leaf, None) for leaf in part)
-    return Description(root, links, ordered, ElementTree.tostring(kept, "unicode"))
+    kept = Element("robot", name="robot", version=robot.get("version", "1.0"))
+    for tag, used in _USED.items():
+        if len(elements := robot.findall(tag)) > MAX_LINKS:
+            raise InputError(f"the URDF has more {tag}s than the limit of {MAX_LINKS}")
+        for element in elements:
+            copy = SubElement(kept, tag, element.attrib)
+            for part in filter(lambda part: part.tag in used, element):
+                SubElement(copy, part.tag, part.attrib).extend(
+                    Element(x.tag, x.attrib) for x in part
+                )
+    stored = tostring(kept, "unicode")
+    if "${" in stored or "$(" in stored:
+        raise InputError(_XACRO)
+    links = tuple(link.get("name", "") for link in kept.findall("link"))
+    root, joints = _as_tree(links, [_connection(joint) for joint in kept.findall("joint")])
+    return Description(root, links, joints, stored)
 
 
-def _shallow_copy(
-    element: ElementTree.Element, parent: ElementTree.Element | None
-) -> ElementTree.Element:
-    copy = ElementTree.Element(element.tag, element.attrib)
-    if parent is not None:
-        parent.append(copy)
-    return copy
-
-
-def _robot_element(text: str | bytes) -> ElementTree.Element:
+def _robot_element(text: str | bytes) -> Element:
     if len(text) > MAX_BYTES:
         raise InputError(f"the URDF is larger than the limit of {MAX_BYTES // 10**6} MB")
+    if isinstance(text, bytes):
+        wide = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = text.decode("utf-16" if wide else "utf-8", "replace")
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    # Without namespaces, since Gazebo's blocks use prefixes that the file never declares.
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     try:
-        robot = ElementTree.fromstring(text.lstrip())
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        if "unbound prefix" in str(error) and "<xacro:" in str(text):
-            raise InputError(_XACRO) from error
+        parser.Parse(_BARE_AMPERSAND.sub("&amp;", text.lstrip("\ufeff \t\r\n")), True)
+    except (expat.ExpatError, ValueError) as error:
         raise InputError(f"the URDF is not valid XML: {error}") from error
-    for element in robot.iter():
-        namespace, _, element.tag = element.tag.rpartition("}")
-        if "xacro" in namespace:
-            raise InputError(_XACRO)
+    robot = builder.close()
+    if any(element.tag.startswith("xacro:") for element in robot.iter()):
+        raise InputError(_XACRO)
     if robot.tag != "robot":
         raise InputError(f"this is not a URDF: its top element is <{robot.tag}>, not <robot>")
     return robot
 
 
-def _named(robot: ElementTree.Element, tag: str) -> dict[str, ElementTree.Element]:
-    found: dict[str, ElementTree.Element] = {}
-    for element in robot.findall(tag):
-        name = element.get("name", "")
-        if not name or name in found:
-            raise InputError(f"two {tag}s are named {name!r}" if name else f"a {tag} has no name")
-        if len(found) == MAX_LINKS:
-            raise InputError(f"the URDF has more {tag}s than the limit of {MAX_LINKS}")
-        found[name] = element
-    return found
-
-
-def _numbers(owner: str, element: ElementTree.Element | None, key: str, *default: float) -> Array:
-    text = None if element is None else element.get(key)
-    if element is None or text is None or not text.strip():
-        return np.array(default)
-    if "${" in text or "$(" in text:
-        raise InputError(_XACRO)
-    try:
-        values = [float(word) for word in text.split()]
-    except ValueError:
-        values = []
-    bound = math.inf if element.tag == "limit" else _LARGEST_NUMBER
-    if len(values) != len(default) or not all(abs(value) <= bound for value in values):
-        wanted = "a number" if len(default) == 1 else f"{len(default)} numbers"
-        raise InputError(f"{owner}: <{element.tag} {key}> must be {wanted}, not {text[:40]!r}")
-    return np.array(values)
-
-
-def _origin(owner: str, parent: ElementTree.Element | None) -> Array:
-    element = None if parent is None else parent.find("origin")
-    origin = np.eye(4)
-    for axis, angle in enumerate(_numbers(owner, element, "rpy", 0.0, 0.0, 0.0)):
-        origin[:3, :3] = rotation(np.eye(3)[axis], angle) @ origin[:3, :3]
-    origin[:3, 3] = _numbers(owner, element, "xyz", 0.0, 0.0, 0.0)
-    return origin
-
-
-def rotation(axis: Array, angle: float) -> Array:
-    """The matrix that turns about a unit axis."""
-    cross = np.cross(np.eye(3), axis)
-    return np.eye(3) + math.sin(angle) * cross + (1.0 - math.cos(angle)) * cross @ cross
-
-
-def _link(name: str, element: ElementTree.Element) -> Link:
-    owner = f"link {name!r}"
-    mass = float(_numbers(owner, element.find("inertial/mass"), "value", 0.0)[0])
-    if mass < 0.0:
-        raise InputError(f"{owner} has a negative mass")
-    moments = element.find("inertial/inertia")
-    keys = ["ixx", "ixy", "ixz", "ixy", "iyy", "iyz", "ixz", "iyz", "izz"]
-    inertia = np.array([_numbers(owner, moments, key, 0.0) for key in keys]).reshape(3, 3)
-    origin = _origin(owner, element.find("inertial"))
-    return Link(mass, origin[:3, 3], origin[:3, :3] @ inertia @ origin[:3, :3].T)
-
-
-def _joint(name: str, element: ElementTree.Element) -> Joint:
-    owner, kind = f"joint {name!r}", element.get("type", "")
-    if kind not in _KINDS:
-        raise InputError(f"{owner}: the type must be one of {', '.join(_KINDS)}, not {kind!r}")
-    ends = [element.find(tag) for tag in ("parent", "child")]
+def _connection(joint: Element) -> Connection:
+    """Pinocchio keeps no mimic joints before version 3.5, nor since then in any order."""
+    name, mimic, ends = joint.get("name", ""), None, map(joint.find, ("parent", "child"))
     parent, child = ("" if end is None else end.get("link", "") for end in ends)
-    axis = _numbers(owner, element.find("axis"), "xyz", 1.0, 0.0, 0.0)
-    length = float(np.linalg.norm(axis))
-    if kind in _KINDS[:3] and length == 0.0:
-        raise InputError(f"{owner} has an axis of zero length")
-    limit = None if kind == "continuous" else element.find("limit")
-    lower = float(_numbers(owner, limit, "lower", -math.inf)[0])
-    upper = float(_numbers(owner, limit, "upper", math.inf)[0])
-    mimic = None
-    if (follows := element.find("mimic")) is not None:
-        multiplier = float(_numbers(owner, follows, "multiplier", 1.0)[0])
-        offset = float(_numbers(owner, follows, "offset", 0.0)[0])
-        mimic = follows.get("joint", ""), multiplier, offset
-    origin = _origin(owner, element)
-    return Joint(name, kind, parent, child, origin, axis / (length or 1.0), lower, upper, mimic)
+    if (follows := joint.find("mimic")) is not None:
+        try:
+            numbers = float(follows.get("multiplier", 1.0)), float(follows.get("offset", 0.0))
+        except ValueError as error:
+            raise InputError(f"joint {name!r}: <mimic> needs numbers: {error}") from error
+        mimic = follows.get("joint", ""), *numbers
+    fixed = joint.get("type") not in ("revolute", "continuous", "prismatic")
+    return Connection(name, parent, child, fixed, mimic)
 
 
-def _as_tree(links: dict[str, Link], joints: list[Joint]) -> tuple[str, tuple[Joint, ...]]:
-    if not links:
-        raise InputError("the URDF has no links")
-    below: dict[str, list[Joint]] = {name: [] for name in links}
+def _as_tree(
+    links: tuple[str, ...], joints: list[Connection]
+) -> tuple[str, tuple[Connection, ...]]:
+    """urdfdom lets a loop pass, on which Pinocchio would overflow the stack."""
+    below: dict[str, list[Connection]] = {}
     children = set()
     for joint in joints:
-        for end in (joint.parent, joint.child):
-            if end not in links:
-                raise InputError(f"joint {joint.name!r} names the link {end!r}, which is missing")
         if joint.child in children:
             raise InputError(f"link {joint.child!r} is the child of two joints")
         children.add(joint.child)
-        below[joint.parent].append(joint)
-    roots = [name for name in links if name not in children]
-    if len(roots) > 1:
-        raise InputError(f"the links {roots[0]!r} and {roots[1]!r} are not joined to each other")
-    ordered: list[Joint] = []
-    waiting = below[roots[0]][::-1] if roots else []
+        below.setdefault(joint.parent, []).append(joint)
+    roots = [name for name in dict.fromkeys([*links, *below]) if name not in children]
+    ordered: list[Connection] = []
+    waiting = [joint for root in roots for joint in below.get(root, [])][::-1]
     while waiting:
         ordered.append(waiting.pop())
-        waiting += below[ordered[-1].child][::-1]
+        waiting += below.get(ordered[-1].child, [])[::-1]
     if len(ordered) < len(joints):
         raise InputError("the joints form a loop")
+    if not roots:
+        raise InputError("the URDF has no links")
     return roots[0], tuple(ordered)
+
+
+def _parsed(pinocchio: Any, text: str) -> tuple[Any, list[str]]:
+    """The model or `None`, and urdfdom's errors, which it only writes to standard error."""
+    with tempfile.TemporaryFile() as log:
+        standard_error = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            model = pinocchio.buildModelFromXML(text)
+        except (ValueError, RuntimeError):
+            model = None
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+        log.seek(0)
+        return model, re.findall(r"^Error: +(.{1,200})", log.read().decode(errors="replace"), re.M)

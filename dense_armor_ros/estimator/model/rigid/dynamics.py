@@ -69,9 +69,12 @@ class RigidBodyDynamics:
         """The rows of a `Prediction` with this part in the tool and `kg` on the gears, and each
         joint's effort per unit of `held`."""
         fit, reference = self.fit, self.fit.reference
-        return reference.regressor.terms.predict(
+        rows, design = reference.regressor.terms.predict(
             table, fit.kg + kg, fit.weights, reference.scale, held
         )
+        if True in fit.compensation.applies.tolist():
+            rows[0] -= fit.compensation.applies * fit.compensation.of(table[None])[:, 0]
+        return rows, design
 
     def variance(self, table: Array, load: Array) -> Array:
         fit, reference, held = self.fit, self.fit.reference, self.fit.reference.held
@@ -108,6 +111,7 @@ class RigidBodyDynamics:
         if len(residual) <= data.buffer.size and self.fit.rounds > 1:
             weights = data.robust_weights()[: len(residual)]
             self.errors[0, joint] = _mean_size(residual, weights)
+            self.fit.audit(joint, data)
             self._choose(joint, data)
             if self.rigid[joint]:
                 data.buffer.tables[LOAD, joint, : len(residual)] = self.fit.load[joint]

@@ -9,7 +9,8 @@ import numpy as np
 from ...sample import Array
 from ...signals.motion import EFFORT, POSITION
 from ..training_set import TrainingSet
-from .gains import Evidence, fit_scales
+from .compensation import Compensation
+from .gains import Evidence, Scales, fit_scales
 from .grips import UNWEIGHED_KG
 from .reference import Reference
 from .terms import COULOMB, LOADED, OWN, STATIC, VISCOUS
@@ -17,6 +18,7 @@ from .terms import COULOMB, LOADED, OWN, STATIC, VISCOUS
 # Of one slice, in products: 125 samples of a six-joint arm.
 _SLICE_WORK = 125 * 6 * 80**2
 _MOST_REPEATS = 14
+_ROUNDS_PER_AUDIT = 6
 _YOUNG_SAMPLES = 600
 _KILOGRAM_WITHIN = 0.5, 2.0
 
@@ -43,6 +45,7 @@ class RigidFit:
         self.covariance = np.zeros((joints, width, width))
         self.kg = 0.0
         """Its load, on the scale of `Reference.kg`."""
+        self.compensation = Compensation(reference)
         self._slice = min(max(_SLICE_WORK // (joints * width**2), 20), 125)
         self.rounds = 0
         self.step = 0
@@ -92,9 +95,16 @@ class RigidFit:
         """A fit for another payload, which begins as this one and has the reference as prior."""
         child = RigidFit(self.reference)
         child.weights[:], child.kg, child.rounds = self.weights, self.kg, min(self.rounds, 1)
+        child.compensation.tool[:] = self.compensation.tool
+        child.compensation.applies[:] = self.compensation.applies
         for joint, covariance in enumerate(child.covariance):
             covariance[:] = child._prior(joint)[1]
         return child
+
+    def begin_again(self) -> None:
+        """What the fit rests on has changed. The next round ends with an audit."""
+        self.step = self.repeats = 0
+        self.rounds = min(self.rounds, 1)
 
     def refit(self, data: TrainingSet) -> bool:
         """Do the next step. Returns whether it ended a round."""
@@ -128,9 +138,12 @@ class RigidFit:
         regressor, tables = self.reference.regressor, data.buffer.tables[:, :, part]
         held, standing = self.reference.grips.held(data.buffer.clocks[part])
         kg, moments = held[0], slice(regressor.part.start + 1, regressor.part.start + 4)
-        terms = regressor.terms.of(tables.transpose(2, 0, 1).astype(float, "C"), self.kg + kg)
+        by_sample = tables.transpose(2, 0, 1).astype(float, "C")
+        terms = regressor.terms.of(by_sample, self.kg + kg)
         effort, robust = tables[EFFORT].astype(float), data.robust_weights()[part]
         effort -= self.reference.scale[:, None] * (terms[:, :, moments] * held[1:].T).sum(axis=2)
+        if self.reference.compensated:
+            effort += self.compensation.of(by_sample)
         precision = np.array([data.precision(j, tables, robust) for j in range(len(effort))])
         weights = self.weights[:, :, None]
         rigid, per_kg, own = (
@@ -165,14 +178,18 @@ class RigidFit:
         self.own_std = size[:, None] * _OWN_STD
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
         prior = reference.scale_prior(_VAGUE_SCALE * size / regressor.torque_nm)
-        start = np.where(prior.known, prior.mean, reference.scale)
-        scales, departure, covariance = fit_scales(
-            self._telling(data).without_own_terms(self.own_std),
-            regressor.mean,
-            regressor.root,
-            prior,
-            np.where(self.effort_signs() * start < 0.0, -start, start),
-        )
+        evidence, signs = self._telling(data).without_own_terms(self.own_std), self.effort_signs()
+
+        def fitted(prior: Scales, before: Array) -> tuple[Scales, Array, Array]:
+            start = np.where(
+                prior.known, prior.mean, np.where(signs * before < 0.0, -before, before)
+            )
+            return fit_scales(evidence, regressor.mean, regressor.root, prior, start)
+
+        if reference.given_gains.any() and not reference.audit.weightless:
+            reference.check_gains(fitted(prior, reference.free_scale)[0])
+        before = reference.free_scale if reference.contradicted.any() else reference.scale
+        scales, departure, covariance = fitted(reference.with_given(prior), before)
         reference.scale, reference.scale_std = scales.mean, scales.std
         self.inertias = regressor.mean + regressor.root @ departure
         self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
@@ -185,10 +202,22 @@ class RigidFit:
         shares = np.where(data.movers(), 1.0, share)[:, None]
         return Evidence(self.information * shares[:, None], self.pull * shares)
 
+    def audit(self, joint: int, data: TrainingSet) -> None:
+        """Now and then, test what the leader's efforts are."""
+        reference = self.reference
+        if self.leads and self.rounds % _ROUNDS_PER_AUDIT == 2 and data.movers().any():
+            own_std = _OWN_STD * (data.effort_size[joint] + 1e-12)
+            before, gain = reference.audit.weightless, reference.given_gains[joint]
+            reference.audit.examine(joint, reference.regressor, data, own_std, gain)
+            self.repeats *= before == reference.audit.weightless
+            if reference.audit.weightless:
+                reference.contradicted = reference.audit.misjudged
+
     def sprung(self, joint: int, data: TrainingSet) -> bool:
         """Whether a main joint's effort is mostly put down to a spring, and not to the masses."""
         torque_nm, tables = self.reference.regressor.torque_nm, data.buffer.tables[:, joint]
-        if torque_nm[joint] < _MAIN_JOINT * torque_nm.max() or not data.movers().any():
+        minor = torque_nm[joint] < _MAIN_JOINT * torque_nm.max()
+        if minor or self.reference.compensated or not data.movers().any():
             return False
         offset, sine, cosine = self.weights[joint, STATIC].tolist()
         spring = offset + sine * np.sin(tables[POSITION]) + cosine * np.cos(tables[POSITION])
@@ -223,6 +252,7 @@ class RigidFit:
     def _fit_joint(self, joint: int) -> None:
         mean, prior = self._prior(joint)
         information = self.information[joint]
+        self.compensation.applies[joint] = self.reference.compensated
         # In units of the prior's deviations, so that the effort's unit cannot matter.
         std = np.sqrt(prior.diagonal()) + 1e-150
         units = np.outer(std, std)
@@ -239,6 +269,8 @@ class RigidFit:
             clocks, young = data.buffer.clocks[: self.samples], data.buffer.added < _YOUNG_SAMPLES
             kg = reference.grips.refit(clocks, self.by_sample[-2], self.by_sample[-1], young)
             self.weights[:, regressor.tool] += kg * self.weights[:, regressor.part]
+        if reference.compensated:
+            self.compensation.refit(data, self.weights)
         if self.leads:
             self._restore_kilogram()
             reference.weights[:], reference.covariance[:] = self.weights, self.covariance

@@ -16,6 +16,7 @@ from .dynamics import RigidBodyDynamics
 from .reference import Reference
 from .sensitivity import smallest_alarming_force
 from .standstill import Standstill
+from .tool import Tool
 from .weighing import Weigher
 from .wrench import wrench_at_tool
 
@@ -38,6 +39,7 @@ class Observer:
         self.reference = reference
         self._arm = reference.regressor.arm
         self._locator = ContactLocator(self._arm, tool_given)
+        self.tool = Tool(reference, tool_given)
         self.standstill = Standstill()
         self.weigher = Weigher()
         self.zero_kg = 0.0
@@ -130,19 +132,17 @@ class Observer:
             # A stuck joint's friction takes its share of a force before the motor feels any.
             band = residual.dead_band + free.filtered[STUCK] * np.abs(free.friction)
             threshold = parameters["contact.threshold"]
-            force = smallest_alarming_force(
+            force = parameters["contact.ignore_below_n"]
+            if force:
+                force, ignored = self.tool.ignored(jacobian, force)
+                band += ignored
+            force += smallest_alarming_force(
                 jacobian, scales.of_known, residual.scale, band, threshold
             )
-            force += parameters["contact.ignore_below_n"] * (1.0 + self.reference.weight_doubt)
             force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
             fields["sensitivity_n"] = force
             fields["payload_kg"], fields["payload_std_kg"] = self._payload_kg()
         return fields
-
-    def light_effect(self, motion: MotionState, newtons: float) -> Array:
-        """The efforts of such a force at the tool, in a column for each axis."""
-        reference, jacobian = self.reference, self._arm.tool_jacobian(motion.filtered[POSITION])[1]
-        return (jacobian[:3] * reference.scales.of_known).T * newtons * (1 + reference.weight_doubt)
 
     def _without_part(
         self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...sample import Array
+from ..noise import weighted_quantile
+from .audit import Audit
 from .gains import Evidence, Scales, fit_scales, root_of
 from .grips import GripLog
 from .regressor import Regressor
@@ -19,6 +21,8 @@ _SETTLED_SAMPLES = 150
 _FAR_FROM_URDF = 7.5
 _GIVEN_WITHIN = 0.005
 _CALIBRATED_WITHIN = 0.015
+# A given gain is contradicted this many deviations from the estimate, whose own is at least this.
+_CONTRADICTING, _LEAST_DOUBT = 3.0, 0.1
 
 
 class Reference:
@@ -27,6 +31,7 @@ class Reference:
     def __init__(self, regressor: Regressor) -> None:
         joints, width = regressor.joints, regressor.width
         self.regressor = regressor
+        self.described = regressor.arm.tree.described
         self.leader: Any = None
         self.samples = 0
         """In the leader's last fit."""
@@ -39,6 +44,11 @@ class Reference:
         """From a payload of known mass. A deviation of zero stands for none."""
         self.given_gains = np.zeros(joints)
         """`urdf.effort_gains`, with zero for one that is to be estimated."""
+        self.free_scale, self.free_std = np.zeros(joints), np.ones(joints)
+        """As they are estimated without the given gains, to check those."""
+        self.contradicted = np.zeros(joints, bool)
+        """The given gains that the efforts rule out. No given gain is used then."""
+        self.audit = Audit(joints)
         self.departure = 0.0
         """How far the inertias are from the URDF's, in prior deviations."""
         self.rejected = False
@@ -60,9 +70,39 @@ class Reference:
 
     def judge(self, fits: np.ndarray) -> None:
         """Take the leader's word on each joint. One joint may have a spring or a brake."""
-        misfits = np.count_nonzero(self.regressor.arm.tree.described & ~fits)
+        misfits = np.count_nonzero(self.described & ~fits)
         limit = _FAR_FROM_URDF * (0.9 if self.rejected else 1.0)
-        self.rejected = bool(misfits > len(fits) / 4 or self.departure > limit)
+        unscaled = self.audit.weightless and not self.compensated
+        self.rejected = bool(misfits > len(fits) / 4 or self.departure > limit or unscaled)
+
+    @property
+    def compensated(self) -> bool:
+        """Whether gravity is modelled as taken out of the efforts. Nothing is then left to estimate
+        gains against, so all must be given."""
+        return self.audit.weightless and bool(self.gains[self.described].all())
+
+    @property
+    def gains(self) -> Array:
+        """The given gains, unless any is contradicted."""
+        return self.given_gains * (not self.contradicted.any())
+
+    @property
+    def gives_forces(self) -> bool:
+        """One joint that is not what it seems bends the gains of all, so none gives a force."""
+        doubtful = self.rejected or self.contradicted.any() or self.audit.coupled.any()
+        return bool(not doubtful and self.samples and self.scales.known.any())
+
+    def check_gains(self, free: Scales) -> None:
+        """Compare the given gains with those estimated: all together, and each with the rest."""
+        self.free_scale, self.free_std = free.mean, free.std
+        checked = free.known & (self.given_gains != 0.0)
+        self.contradicted = checked & (free.mean * self.given_gains < 0.0)
+        if checked.any():
+            errors = np.log(np.abs(free.mean * self.given_gains)[checked])
+            own = np.hypot(np.sqrt(free.own_doubt[checked]), _LEAST_DOUBT)
+            common = weighted_quantile(errors, own**-2.0, 0.5)
+            together = abs(common) > _CONTRADICTING * np.hypot(free.common_doubt, own.min() / 2)
+            self.contradicted[checked] |= together | (abs(errors - common) > _CONTRADICTING * own)
 
     def abdicate(self) -> None:
         """The leader is gone. Another takes over once it has seen enough."""
@@ -81,9 +121,9 @@ class Reference:
     @property
     def scales(self) -> Scales:
         """Given gains count at once, before a fit has taken them up."""
-        key = self.scale.tobytes() + self.scale_std.tobytes() + self.given_gains.tobytes()
+        key = self.scale.tobytes() + self.scale_std.tobytes() + self.gains.tobytes()
         if self._scales is None or self._scales[0] != key:
-            self._scales = key, self._with_given(Scales(self.scale, self.scale_std))
+            self._scales = key, self.with_given(Scales(self.scale, self.scale_std))
         return self._scales[1]
 
     @property
@@ -95,7 +135,7 @@ class Reference:
 
     def sources(self) -> list[str]:
         """Where each joint's gain comes from."""
-        facts = zip(self.given_gains, self.calibrated_std, self.scales.known, strict=True)
+        facts = zip(self.gains, self.calibrated_std, self.scales.known, strict=True)
         return [
             "given"
             if given
@@ -108,9 +148,9 @@ class Reference:
         ]
 
     def scale_prior(self, vague_std: Array) -> Scales:
-        """What is known of the scales without the URDF's masses."""
+        """What is known of the scales without the URDF's masses or the given gains."""
         std = np.where(self.calibrated_std > 0.0, self.calibrated_std, vague_std)
-        return self._with_given(Scales(self.calibrated_scale, std))
+        return Scales(self.calibrated_scale, std)
 
     def prior(self, joint: int, mean: Array, covariance: Array) -> tuple[Array, Array]:
         """One joint's inertial weights, given what all joints together say of the inertias."""
@@ -158,7 +198,7 @@ class Reference:
         covariance = [self.other_covariance(joint) for joint in range(len(weights))]
         return evidence.beyond(weights, np.array(covariance), self.regressor.tool)
 
-    def _with_given(self, scales: Scales) -> Scales:
-        given = self.given_gains != 0.0
-        mean = np.divide(1.0, self.given_gains, out=scales.mean.copy(), where=given)
+    def with_given(self, scales: Scales) -> Scales:
+        given = self.gains != 0.0
+        mean = np.divide(1.0, self.gains, out=scales.mean.copy(), where=given)
         return Scales(mean, np.where(given, _GIVEN_WITHIN * np.abs(mean), scales.std))

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from ...sample import Array
+from ...signals.motion import POSITION
 from .arm import GRAVITY, Arm
 from .gains import root_of
 from .terms import OWN, Terms
@@ -12,6 +13,7 @@ from .tree import Tree, point_mass
 
 # Prior deviations. Masses and lengths are shares of the arm's own, so they suit any size of arm.
 _LINK_MASS = 0.2
+_ARM_MASS = 0.08
 _LINK_SHAPE = 0.1
 _TOOL_MASS = 0.08
 _PAYLOAD_MASS = 0.2
@@ -37,6 +39,9 @@ class Regressor:
         # confirm any. So all of their masses may be off by one factor.
         whole = self.covariance.copy()
         whole[self.part, self.part] += _PART_MASS**2 * np.outer(*[self.mean[self.part]] * 2)
+        # Errors of the links' masses do not all average out: covers and cables are often missing.
+        links = slice(self.part.start)
+        whole[links, links] += _ARM_MASS**2 * np.outer(*[self.mean[links]] * 2)
         self.root = self._telling_part(root_of(whole))
         """The prior is `mean + root @ z`, for a standard normal `z`."""
         self.torque_nm = self._typical_torques()
@@ -97,3 +102,10 @@ def _cloud(centre: Array, radius_m: float) -> Array:
     """The covariance of the parameters of masses around a point, whose sum varies by 1 kg."""
     points = point_mass(centre + radius_m * _GRID)
     return points.T @ points / len(points)
+
+
+def at_rest(tables: Array) -> Array:
+    """One signal table or several, of the same poses without any motion."""
+    still = np.zeros_like(tables)
+    still[..., POSITION, :] = tables[..., POSITION, :]
+    return still

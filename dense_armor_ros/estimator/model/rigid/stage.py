@@ -6,22 +6,23 @@ import numpy as np
 
 from ...errors import InputError
 from ...parameters import Parameters
-from ...sample import Array
 from ...signals.motion import MotionState
 from ...signals.residual import Residual
 from ..bank import PayloadBank
 from ..free_effort import FreeEffort
 from ..payload import PayloadModel
 from .arm import Arm
-from .description import Description, parse_description, read_description
+from .description import Description, outline, read_description
 from .dynamics import RigidBodyDynamics, learned_part
 from .fit import RigidFit
 from .observer import Observer
+from .reasons import why_no_forces, why_rejected
 from .reference import Reference
 from .regressor import Regressor
-from .tree import reduce_to
+from .tool import Tool
+from .tree import Tree, reduce_to
 
-_CATCH_UP_ROUNDS = 6
+_CATCH_UP_ROUNDS = 8
 _NEW_PAYLOAD_S = 2.0
 _FALLING_BACK = "going on with the learned model"
 
@@ -34,7 +35,9 @@ class UrdfStage:
         self.observer: Observer | None = None
         """There while the description is in use."""
         self.problem = ""
-        """Why it is not, or gives no forces."""
+        """Why it is not."""
+        self.no_forces = ""
+        """Why it gives no forces although it is in use."""
         self.warnings: list[str] = []
         """Each problem once. It only grows."""
         self.joints: tuple[str, ...] = ()
@@ -48,7 +51,7 @@ class UrdfStage:
 
     @text.setter
     def text(self, text: str) -> None:
-        self.description = parse_description(text)
+        self.description = outline(text)
 
     def check(self, parameters: Parameters, reread: bool) -> Description | None:
         """The description that these parameters mean. Raises `InputError` if they cannot hold.
@@ -81,7 +84,8 @@ class UrdfStage:
         reference, gains = self.observer.reference, parameters["urdf.effort_gains"]
         given = np.broadcast_to(gains or 0.0, len(self.joints))
         changed = changed or (given != reference.given_gains).any()
-        reference.given_gains[:] = given
+        if changed:
+            reference.given_gains[:], reference.contradicted[:] = given, False
         for model in models:
             if changed or not self.serves(model):
                 catch_up(self.adopt(model), model)
@@ -95,6 +99,7 @@ class UrdfStage:
         if self._built_for == (key := (self.text, link, offset, usable)):
             return False
         self._built_for, before, self.observer, self.problem = key, self.observer, None, ""
+        self.no_forces = ""
         if self.description is None or not self.joints:
             return True
         try:
@@ -104,15 +109,21 @@ class UrdfStage:
                 raise InputError(
                     f"urdf.effort_gains has {gains} values for {len(self.joints)} joints"
                 )
-            tree = reduce_to(self.description, self.joints, link, offset)
-            if tree.doubt:
-                raise InputError(f"the URDF's masses are not real: {tree.doubt}")
+            tree = self.tree_of(self.description, parameters)
             self.observer = Observer(Reference(Regressor(Arm(tree))), bool(link or offset))
         except InputError as error:
             self._complain(str(error))
         if before and self.observer:
             self.observer.reference.take_over(before.reference)
         return True
+
+    def tree_of(self, description: Description, parameters: Parameters) -> Tree:
+        """Raises `InputError` if a description cannot be this arm's, whatever the efforts say."""
+        tool = parameters["urdf.tool_link"], parameters["urdf.tool_offset"]
+        tree = reduce_to(description, self.joints, *tool)
+        if tree.doubt:
+            raise InputError(f"the URDF's masses are not real: {tree.doubt}")
+        return tree
 
     def serves(self, model: PayloadModel) -> bool:
         """Whether a model has a rigid-body part of the present description."""
@@ -161,7 +172,7 @@ class UrdfStage:
         if motion.tick_s and reference.grips.full:
             clocks = [model.data.buffer.clocks for model in self.bank.models.values()]
             reference.grips.keep(np.concatenate(clocks))
-        if reference.rejected or not reference.samples:
+        if not reference.gives_forces:
             return {}
         return self.observer.report(motion, residual, free, alarmed, parameters)
 
@@ -185,9 +196,12 @@ class UrdfStage:
         if leader is None:
             reference.abdicate()
         elif not reference.rejected:
-            self.problem = ""
+            self.problem = self.no_forces = ""
+            if leader.data.warm_up.done and not reference.gives_forces:
+                self.no_forces = why_no_forces(reference, self.joints)
+                self._warn(f"{self.no_forces}; so there are no forces, masses or sensitivity")
         elif leader.data.warm_up.done or reference.settled:
-            self._complain(self._misfit(self.adopt(leader)))
+            self._complain(why_rejected(reference, self.adopt(leader).fits, self.joints))
         self.observer.zero_kg = min(
             [0.0, *(self.adopt(m).fit.kg for m in models if self.serves(m))]
         )
@@ -204,31 +218,29 @@ class UrdfStage:
         all_s = sum(one.data.warm_up.motion_s for one in self.bank.models.values())
         return min(all_s / needed_s, model.data.warm_up.motion_s / min(_NEW_PAYLOAD_S, needed_s))
 
-    def light_effect(self, motion: MotionState, newtons: float) -> Array | None:
-        """The efforts of such a force at the tool along each axis, if they are known."""
-        if not self.observer or self.observer.reference.rejected:
-            return None
-        return self.observer.light_effect(motion, newtons)
-
-    def _misfit(self, dynamics: RigidBodyDynamics) -> str:
-        joints = [name for name, fits in zip(self.joints, dynamics.fits, strict=True) if not fits]
-        fault = "they ask for masses far from its own"
-        if len(joints) > len(self.joints) / 4:
-            fault = f"its masses do not explain {', '.join(joints)}"
-        return f"the URDF does not fit the efforts: {fault}; check its mounting, masses and gains"
+    @property
+    def tool(self) -> Tool | None:
+        """There while the description gives forces."""
+        return (
+            self.observer.tool if self.observer and self.observer.reference.gives_forces else None
+        )
 
     def _complain(self, problem: str) -> None:
         if not self.problem:
             self.problem = problem
-            cause = problem.partition(":")[0]
-            if not any(warning.startswith(cause) for warning in self.warnings):
-                self.warnings.append(f"{problem}; {_FALLING_BACK}")
+            self._warn(f"{problem}; {_FALLING_BACK}")
+
+    def _warn(self, warning: str) -> None:
+        cause = warning.partition(":")[0]
+        if not any(one.startswith(cause) for one in self.warnings):
+            self.warnings.append(warning)
 
 
 def catch_up(dynamics: RigidBodyDynamics, model: PayloadModel) -> None:
     """Fit the rigid-body part to the samples that the model has already."""
     if model.data.usable and dynamics.learned.fitted:
         dynamics.measure_learned(model.data)
+        dynamics.fit.begin_again()
         for _ in range(_CATCH_UP_ROUNDS):
             while not dynamics.refit_rigid(model.data):
                 pass

@@ -1,21 +1,35 @@
 """A description reduced to the bodies that the measured joints move."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
 from ...sample import Array
-from .description import Description, Joint, Link, rotation
+from .description import Connection, Description, import_pinocchio
 
 MAX_BODIES = 32
 
 _FINGER_STROKE_M = 0.12
 _PLACEHOLDER_KG = 0.002
+_LARGEST_NUMBER = 1e6
 
 
-@dataclass
+@dataclass(frozen=True)
+class Joint:
+    name: str
+    child: str
+    mimic: tuple[str, float, float] | None
+    kind: str
+    """`revolute` or `prismatic`."""
+    axis: Array
+    stroke: float
+    """Between its limits."""
+
+
+@dataclass(frozen=True)
 class Body:
     """The links that one joint carries rigidly. Everything is in that joint's child's frame."""
 
@@ -25,9 +39,9 @@ class Body:
     placement: Array
     driver: tuple[int, float, float]
     """The measured joint that moves it, with a mimic joint's multiplier and offset."""
-    inertia: Array = field(default_factory=lambda: np.zeros(10))
+    inertia: Array
     """Mass, first moments and inertia about the origin, in Pinocchio's order."""
-    tip: tuple[str, Array] = ("", np.zeros(3))
+    tip: tuple[str, Array]
     """The farthest link that is fixed to it, and where that is."""
 
 
@@ -54,42 +68,81 @@ def reduce_to(
     drivers = _drivers(description, match_joints(description, joints))
     if len(drivers) > MAX_BODIES:
         raise InputError(f"the joints move more bodies than the limit of {MAX_BODIES}")
-    bodies: list[Body] = []
-    frames = {description.root: (-1, np.eye(4))}
-    loose = set()
-    for joint in description.joints:
-        index, frame = frames[joint.parent]
-        frame = frame @ joint.origin
-        if joint.name in drivers:
-            bodies.append(Body(joint, index, frame, drivers[joint.name]))
-            index, frame = len(bodies) - 1, np.eye(4)
-        elif joint.movable or joint.parent in loose:
-            loose.add(joint.child)
-            frame = frame @ _locked(joint)
-        frames[joint.child] = index, frame
-        if index >= 0:
-            body = bodies[index]
-            body.inertia += _inertia_in(frame, description.links[joint.child])
-            farther = np.linalg.norm(frame[:3, 3]) >= np.linalg.norm(body.tip[1])
-            if farther and joint.child not in loose:
-                body.tip = joint.child, frame[:3, 3]
+    model = _reduced(description.model, drivers)
+    moving = [joint for joint in description.joints if joint.name in drivers]
+    index_of = {0: -1} | {model.getJointId(joint.name): i for i, joint in enumerate(moving)}
+    body_frame = import_pinocchio().FrameType.BODY
+    frames = {frame.name: frame for frame in model.frames if frame.type == body_frame}
+    bodies = []
+    for joint in moving:
+        number, fixed = model.getJointId(joint.name), {joint.child: None}
+        for other in description.joints:
+            if other.fixed and other.parent in fixed:
+                fixed[other.child] = None
+        places = [(link, frames[link].placement.translation.copy()) for link in fixed]
+        tip = max(reversed(places), key=lambda place: np.linalg.norm(place[1]))
+        bodies.append(
+            _body(model, joint, index_of[model.parents[number]], drivers[joint.name], tip)
+        )
     ends = _ends(bodies)
     tool_link = tool_link or bodies[ends[0]].tip[0]
-    if tool_link not in frames or frames[tool_link][0] < 0:
+    tool = _carrier(description, moving, tool_link)
+    if tool < 0:
         fault = "is not moved by the joints" if tool_link in frames else "is not in the URDF"
         raise InputError(
             f"urdf.tool_link {tool_link!r} {fault}; the arm ends in {bodies[ends[0]].tip[0]!r}"
         )
-    tool, frame = frames[tool_link]
-    point = frame[:3, :3] @ (tool_offset or (0.0, 0.0, 0.0)) + frame[:3, 3]
+    point = frames[tool_link].placement.act(np.array(tool_offset or (0.0, 0.0, 0.0), float))
     described = np.isin(np.arange(len(joints)), [body.driver[0] for body in bodies])
-    doubt = _placeholders([description.links[body.joint.child] for body in bodies], bodies)
+    doubt = _placeholders(description.model, bodies)
     return Tree(description.root, bodies, described, tool, point, sorted({tool, *ends}), doubt)
+
+
+def _reduced(model: Any, moving: Iterable[str]) -> Any:
+    pinocchio = import_pinocchio()
+    locked = sorted({*range(1, model.njoints)} - {model.getJointId(name) for name in moving})
+    pose = np.clip(pinocchio.neutral(model), model.lowerPositionLimit, model.upperPositionLimit)
+    return pinocchio.buildReducedModel(model, locked, pose) if locked else model
+
+
+def _body(
+    model: Any,
+    joint: Connection,
+    parent: int,
+    driver: tuple[int, float, float],
+    tip: tuple[str, Array],
+) -> Body:
+    pinocchio, number = import_pinocchio(), model.getJointId(joint.name)
+    at, column = model.joints[number].idx_q, model.joints[number].idx_v
+    jacobian = pinocchio.computeJointJacobian(
+        model, model.createData(), pinocchio.neutral(model), number
+    )
+    linear, angular = jacobian.reshape(2, 3, -1)[:, :, column]
+    inertia, placement = model.inertias[number], model.jointPlacements[number].homogeneous
+    if not (linear + angular).any():
+        raise InputError(f"joint {joint.name!r} has an axis of zero length")
+    parameters = inertia.toDynamicParameters()
+    if inertia.mass < 0.0 or not np.abs([*parameters, *placement.flat]).max() < _LARGEST_NUMBER:
+        raise InputError(f"link {joint.child!r} has a negative mass, or an absurd mass or place")
+    stroke = model.upperPositionLimit[at] - model.lowerPositionLimit[at]
+    kind = "prismatic" if linear.any() else "revolute"
+    moving = Joint(joint.name, joint.child, joint.mimic, kind, linear + angular, stroke)
+    return Body(moving, parent, placement, driver, parameters, tip)
+
+
+def _carrier(description: Description, moving: list[Connection], link: str) -> int:
+    """The index of the body that a link is part of, or -1."""
+    for joint in reversed(description.joints):
+        if joint.child == link:
+            if joint in moving:
+                return moving.index(joint)
+            link = joint.parent
+    return -1
 
 
 def match_joints(description: Description, joints: Sequence[str]) -> dict[str, int]:
     """The index among `joints` of each URDF joint that is one. Either side may have a prefix."""
-    known = [joint.name for joint in description.joints if joint.movable]
+    known = [joint.name for joint in description.joints if not joint.fixed]
     matches: dict[tuple[str, str], dict[str, int]] = {("", ""): {}}
     for index, measured in enumerate(joints):
         for name in known:
@@ -123,22 +176,13 @@ def _drivers(
     drivers = {name: (index, 1.0, 0.0) for name, index in measured.items()}
     for _ in range(MAX_BODIES):
         for joint in description.joints:
-            if joint.movable and joint.mimic and joint.mimic[0] in drivers:
+            if not joint.fixed and joint.mimic and joint.mimic[0] in drivers:
                 index, multiplier, offset = drivers[joint.mimic[0]]
                 _, factor, shift = joint.mimic
                 drivers.setdefault(
                     joint.name, (index, factor * multiplier, factor * offset + shift)
                 )
     return drivers
-
-
-def _locked(joint: Joint) -> Array:
-    frame, position = np.eye(4), min(max(0.0, joint.lower), joint.upper)
-    if joint.kind == "prismatic":
-        frame[:3, 3] = position * joint.axis
-    elif joint.kind == "revolute":
-        frame[:3, :3] = rotation(joint.axis, position)
-    return frame
 
 
 def point_mass(points: Array) -> Array:
@@ -148,20 +192,13 @@ def point_mass(points: Array) -> Array:
     return np.stack([np.ones_like(x), x, y, z, *moments], axis=-1)
 
 
-def _inertia_in(frame: Array, link: Link) -> Array:
-    turn = frame[:3, :3]
-    inertia = link.mass * point_mass(turn @ link.centre + frame[:3, 3])
-    inertia[4:] += (turn @ link.inertia @ turn.T)[np.tril_indices(3)]
-    return inertia
-
-
 def _ends(bodies: list[Body]) -> list[int]:
     """The last body of each arm, the longest arm's first. Fingers are no part of an arm."""
     followed = {body.joint.mimic[0] for body in bodies if body.joint.mimic}
     arm = set(range(len(bodies)))
     for index in reversed(range(len(bodies))):
         joint, parent = bodies[index].joint, bodies[index].parent
-        short = joint.kind == "prismatic" and joint.upper - joint.lower < _FINGER_STROKE_M
+        short = joint.kind == "prismatic" and joint.stroke < _FINGER_STROKE_M
         paired = joint.mimic is not None or joint.name in followed
         branches = sum(body.parent == parent for body in bodies) > 1
         last = all(bodies[other].parent != index for other in arm)
@@ -173,11 +210,15 @@ def _ends(bodies: list[Body]) -> list[int]:
     return sorted(arm - {bodies[index].parent for index in arm}, key=lambda i: (-depths[i], i))
 
 
-def _placeholders(links: list[Link], bodies: list[Body]) -> str:
-    masses = [link.mass for link in links]
+def _placeholders(model: Any, bodies: list[Body]) -> str:
     if sum(body.inertia[0] > _PLACEHOLDER_KG for body in bodies) <= len(bodies) / 2:
         return "most of its links have no mass"
-    centred = not any(link.centre.any() for link in links)
-    if len(set(masses)) == 1 and len(links) > (2 if centred else 3):
-        return f"every link has the same placeholder mass, {masses[0]:g} kg"
+    # A link's own inertia is its joint's, less those of the links that are fixed to it.
+    links = np.array([inertia.toDynamicParameters()[:4] for inertia in model.inertias])
+    for frame in model.frames:
+        carrier = frame.parentJoint if hasattr(frame, "parentJoint") else frame.parent
+        links[carrier] -= frame.placement.act(frame.inertia).toDynamicParameters()[:4]
+    links = links[[model.getJointId(body.joint.name) for body in bodies]].round(9)
+    if len(set(links[:, 0])) == 1 and len(links) > (3 if links[:, 1:].any() else 2):
+        return f"every link has the same placeholder mass, {links[0, 0]:g} kg"
     return ""

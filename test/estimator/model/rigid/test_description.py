@@ -10,7 +10,11 @@ from dense_armor_ros.estimator.model.rigid.description import (
     read_description,
 )
 from dense_armor_ros.estimator.model.rigid.tree import match_joints, reduce_to
+from dense_armor_ros.estimator.storage.upgrade import upgraded
 
+pytest.importorskip("pinocchio", reason="Pinocchio is not installed")
+
+LIMIT = '<limit lower="-3" upper="3" effort="1" velocity="1"/>'
 ARM = ["j1", "j2", "j3"]
 
 
@@ -21,7 +25,7 @@ def link(name, mass=2.0, centre="0 0 0.1"):
     )
 
 
-def joint(name, parent, child, kind="revolute", more="", xyz="0 0 0.3"):
+def joint(name, parent, child, kind="revolute", more=LIMIT, xyz="0 0 0.3"):
     return (
         f'<joint name="{name}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>'
         f'<origin xyz="{xyz}"/><axis xyz="0 1 0"/>{more}</joint>'
@@ -33,7 +37,7 @@ def arm(prefix="", masses=(3.0, 2.0, 1.0), centre="0 0 0.1"):
     names = ["base", *(f"{prefix}l{n}" for n in (1, 2, 3))]
     parts = [link(name, mass, centre) for name, mass in zip(names[1:], masses, strict=True)]
     parts += [joint(f"{prefix}j{n + 1}", names[n], names[n + 1]) for n in range(3)]
-    flange, stroke = f"{prefix}flange", '<limit lower="0" upper="0.04"/>'
+    flange, stroke = f"{prefix}flange", '<limit lower="0" upper="0.04" effort="1" velocity="1"/>'
     parts += [f'<link name="{flange}"/>', joint(f"{prefix}f", names[3], flange, "fixed")]
     for side, more in (("a", stroke), ("b", f'{stroke}<mimic joint="{prefix}grip_a"/>')):
         finger = f"{prefix}finger_{side}"
@@ -113,6 +117,9 @@ def test_placeholder_masses_are_recognised(masses, centre, doubt):
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: b"\r\n  " + text.replace("><", ">\r\n\t<").encode(),
+        lambda text: text.replace("</robot>", "<gazebo><sensor:camera/></gazebo></robot>").encode(),
+        lambda text: text.replace("<link", "<!-- R&D -- \xb5m --><link").encode("latin-1"),
+        lambda text: text.replace("gone/a.dae", "R&D/a.dae").encode(),
         lambda text: text.replace('name="r"', 'xmlns="http://www.ros.org"').encode(),
         lambda text: text.replace('name="r"', 'xmlns:xacro="http://ros.org/wiki/xacro"').encode(),
     ],
@@ -129,6 +136,37 @@ def test_the_stored_text_has_no_meshes_and_gives_the_same_bodies():
         assert np.array_equal(first.inertia, second.inertia)
 
 
+def test_an_origin_may_be_a_quaternion():
+    turned = robot(arm()).replace('name="r"', 'name="r" version="1.1"')
+    by_angle, by_quaternion = (
+        tree(turned.replace('xyz="0 0 0.3"', f'xyz="0 0 0.3" {turn}', 1)).bodies[0].placement
+        for turn in ('rpy="1.2870022 0 0"', 'quat_xyzw="0.6 0 0 0.8"')
+    )
+    assert by_quaternion == pytest.approx(by_angle, abs=1e-6) and by_angle[2, 1] > 0.9
+
+
+def test_bodies_keep_the_files_order_whatever_their_names():
+    joints = [f"{side}_{name}" for side in "ba" for name in ARM]
+    assert [body.joint.name for body in tree(robot(arm("b_"), arm("a_")), joints).bodies] == joints
+
+
+def test_a_description_that_was_stored_without_limits_or_tensors_gives_the_same_bodies():
+    loose = robot(arm()).replace(LIMIT, "").replace(' effort="1" velocity="1"', "")
+    stored = {"urdf": {"kind": "urdf", "version": 1, "values": {"text": loose}}}
+    text = upgraded(stored, {"joints": 3})["urdf"]["values"]["text"]
+    for first, second in zip(tree(text).bodies, tree(robot(arm())).bodies, strict=True):
+        assert np.array_equal(first.inertia, second.inertia)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('value="3.0"', 'value="-3"', "negative mass"), ('"0 1 0"', '"0 0 0"', "axis of zero length")],
+)
+def test_a_body_that_cannot_be_is_named(old, new, cause):
+    with pytest.raises(InputError, match=f"1' has an? {cause}"):
+        tree(robot(arm()).replace(old, new))
+
+
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 XACRO = "expand it first, with `xacro"
 REFUSED = {
@@ -136,19 +174,20 @@ REFUSED = {
     "a xacro file": robot("<xacro:arm/>"),
     "is a xacro": robot(link("a", "${mass}"), joint("j", "base", "a")),
     "not valid XML: .*line 2": robot(arm())[:-30],
-    "not valid XML": f'<!DOCTYPE robot [<!ENTITY e0 "ha">{LAUGHS}]><robot>&e9;</robot>',
+    "has no links$": f'<!DOCTYPE robot [<!ENTITY e0 "ha">{LAUGHS}]><robot>&e9;</robot>',
     "larger than the limit of 4 MB": robot(" " * MAX_BYTES),
     "more links than the limit": robot(*(f'<link name="l{n}"/>' for n in range(2001))),
     "top element is <sdf>": "<sdf/>",
     "has no links": "<robot/>",
-    "link 'a': <mass value> must be a number, not '1,5'": robot(link("a", "1,5")),
-    "must be a number, not 'nan'": robot(link("a", "nan")),
-    "negative mass": robot(link("a", -1)),
-    "two links are named 'base'": robot(link("base")),
-    "names the link 'a', which is missing": robot(joint("j", "base", "a")),
-    "not joined": robot(link("a")),
+    r"mass \[1,5\] is not a float.*Link \[a\]": robot(link("a", "1,5"), joint("j", "base", "a")),
+    r"mass \[nan\]": robot(link("a", "nan"), joint("j", "base", "a")),
+    "'base' is not unique": robot(link("base")),
+    r"child link \[a\] of joint \[j\] not found": robot(joint("j", "base", "a")),
+    "Two root links": robot(link("a")),
+    "does not specify limits": robot(link("a"), joint("j", "base", "a", more="")),
     "form a loop": robot(link("a"), link("b"), joint("j", "a", "b"), joint("k", "b", "a")),
-    "not 'hinge'": robot(link("a"), joint("j", "base", "a", "hinge")),
+    "child of two joints": robot(link("a"), joint("j", "base", "a"), joint("k", "a", "a")),
+    r"no known type \[hinge\]": robot(link("a"), joint("j", "base", "a", "hinge")),
 }
 
 

@@ -77,7 +77,7 @@ def arguments(seed):
     return {(kernel, kernel.__name__): values for kernel, values in functions.items()} | {
         (Terms, "of"): (loads, signed(samples, 17, 4), signed(samples)),
         (Terms, "predict"): one,
-        (Terms, "variance"): (*one, square(4, 60), tuple(positive(2))),
+        (Terms, "variance"): (*one[:3], *one[4:], square(4, 60), 0.05),
     }
 
 
