@@ -7,7 +7,13 @@ import numpy as np
 
 from ..errors import InputError
 from ..sample import Array
-from ..signals.motion import CLEAR_TRAVEL_RAD, POSITION, MotionState, distance
+from ..signals.motion import (
+    CLEAR_TRAVEL_RAD,
+    POSITION,
+    SPEED,
+    STANDING_RAD_S,
+    MotionState,
+)
 from ..signals.residual import Residual
 from ..signals.score import ALERT_SCORE, CLEAR_SCORE
 from .stall import Stall
@@ -20,6 +26,8 @@ _LASTING_S = 1.5
 _MISSING_Z, _MISSING_S = 3.0, 0.05
 # Or once a standing arm's efforts have fallen by this share of it, faster than a gear takes over.
 _RELEASED_SHARE, _TAKEOVER_S = 0.7, 2.0
+# A joint carries a load with this share of its largest part, in noise units.
+_CARRYING_SHARE = 0.3
 
 
 Carried = dict[str, Any]
@@ -53,52 +61,52 @@ class LoadMemory:
         self.driven = False
         """Whether the arm moved as it met the load."""
         self.position = np.zeros(joints)
+        """Where it was last seen."""
         self.held = np.zeros(joints)
-        """The residual with which the standing arm held the load."""
+        """The residual with which the standing arm holds the load."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
 
     def update(self, residual: Residual, stall: Stall, usual: Array, motion: MotionState) -> None:
-        """Take a sample that can be judged. `usual` is each joint's usual noise."""
+        """Take a sample that can be judged, with each joint's usual noise."""
         if motion.restarted:
             self.pass_over(motion)
-        visible = residual.low_score > ALERT_SCORE
-        self.seen_s = self.seen_s + motion.dt if visible else 0.0
-        self.settled_s = self.settled_s + motion.dt if motion.standing else 0.0
-        self.score = residual.whole_score
-        stalled = stall.latest > ALERT_SCORE
-        if not (visible or stalled or self.remembers):
+        visible, dt = residual.low_score > ALERT_SCORE, motion.dt
+        self.seen_s, self.score = self.seen_s + dt if visible else 0.0, residual.whole_score
+        if not (visible or self.remembers or stall.latest > ALERT_SCORE):
             return
         low, band = residual.low_band, residual.dead_band
-        least, most = low - band, low + band
-        possible = np.clip(self.load * self.remembers, least, most)
-        self.position[:] = motion.raw[POSITION]
-        self.unit = (
-            np.minimum(self.unit, residual.scale) if self.remembers else residual.scale.copy()
-        )
-        if visible and not (self.remembers and self.settled_s > _SETTLING_S):
-            self.load[:], self.held[:] = possible, low
-            self.driven = not motion.standing or (self.driven and self.remembers)
-            self.remembers |= self.driven or self.seen_s > _LASTING_S
-        if stalled and stall.latest > self.remembers * _size(self.load / self.unit):
+        possible = np.clip(self.load * self.remembers, low - band, low + band)
+        self.unit = np.minimum(self.unit if self.remembers else np.inf, residual.scale)
+        slides = self._slides(possible if visible else self.load, motion)
+        self.settled_s = 0.0 if slides or not self.remembers else self.settled_s + dt
+        settles = _SETTLING_S <= self.settled_s < _SETTLING_S + dt
+        if visible and (slides or settles or not self.remembers):
+            self.load[:], self.position[:] = possible, motion.raw[POSITION]
+            self.driven |= slides
+            self.remembers |= slides or self.seen_s > _LASTING_S
+        if stall.latest > max(self.remembers * _size(self.load / self.unit), ALERT_SCORE):
+            possible = self.load[:] = stall.load
+            self.position[:] = motion.raw[POSITION]
             self.unit = usual * (_size(stall.load / usual) / stall.latest)
-            self.load[:], self.held[:] = stall.load, low
             self.driven = self.remembers = True
         if not self.remembers:
             return
         self.score = max(self.score, _size(possible / self.unit))
-        if motion.standing:
-            gone, wait_s = self._released(low, usual, motion.dt), _SETTLING_S
-        else:
-            gone, wait_s = _size((self.load - possible) / residual.scale) > _MISSING_Z, _MISSING_S
-        gone = gone or self.score < ALERT_SCORE
-        self.gone_s = self.gone_s + motion.dt if gone and not visible else 0.0
-        if self.gone_s > wait_s:
+        # A clamp's force changes only with the pose, so one that falls at rest is being let go.
+        gone = _size((self.load - possible) / residual.scale) > _MISSING_Z
+        if self.settled_s < _SETTLING_S + dt:
+            self.held[:] = low
+        elif self._released(low, usual, dt):
+            gone = True
+        gone = gone or self.score < ALERT_SCORE or self._has_left(motion)
+        self.gone_s = self.gone_s + dt if gone and not visible else 0.0
+        if self.gone_s > (_MISSING_S if slides else _SETTLING_S):
             self.forget()
 
     def pass_over(self, motion: MotionState) -> None:
         """Take a sample that tells nothing of the load. Only backing away ends it then."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
-        if not self.remembers or distance(motion.raw[POSITION], self.position) > CLEAR_TRAVEL_RAD:
+        if not self.remembers or self._has_left(motion):
             self.forget()
 
     def keep(self) -> None:
@@ -125,11 +133,21 @@ class LoadMemory:
         self.driven, self.remembers = carried["driven"], bool(self.load.any())
         self.score = self.remembers * max(_size(self.load / self.unit), CLEAR_SCORE)
 
-    def _released(self, residual: Array, unit: Array, dt: float) -> bool:
-        if self.settled_s < _SETTLING_S:
-            self.held[:] = residual
-            return False
-        along = self.load / unit**2
+    def _slides(self, load: Array, motion: MotionState) -> bool:
+        """Whether any joint that carries this load does."""
+        speeds = motion.filtered[SPEED, self._carriers(load)]
+        return bool(speeds.max() > STANDING_RAD_S)
+
+    def _has_left(self, motion: MotionState) -> bool:
+        travel = (motion.raw[POSITION] - self.position)[self._carriers(self.load)]
+        return bool(np.abs(travel).max() > CLEAR_TRAVEL_RAD)
+
+    def _carriers(self, load: Array) -> np.ndarray:
+        sizes = np.abs(load / self.unit)
+        return sizes >= _CARRYING_SHARE * sizes.max()
+
+    def _released(self, residual: Array, usual: Array, dt: float) -> bool:
+        along = self.load / usual**2
         fall = float(along @ (self.held - residual))
         if fall > 0.0:
             self.held += (residual - self.held) * (dt / _TAKEOVER_S)

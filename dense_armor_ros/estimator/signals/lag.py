@@ -9,9 +9,9 @@ from ..sample import Array
 LONGEST_S = 0.05
 
 _UNKNOWN_S, _DRIFT_PER_ROOT_S = 0.01, 0.0003
-# A difference of velocities is half a sample late by itself. Making up for that would delay every
-# alarm, so the dead band allows for this much lag instead.
-_TOLERATED_S, _LEFT_S = 0.006, 0.002
+# Delaying the efforts delays every alarm. So as much lag is left as costs this many noise units, as
+# a root mean square over this much motion. In smooth motion that is all of it.
+_TOLERATED_Z, _WINDOW_S = 0.9, 60.0
 _TICK_VARIANCE, _OUTLIER_Z = 6.0, 4.0
 
 
@@ -23,6 +23,8 @@ class Lag:
         self.seconds = 0.0
         """By which the motion is behind the efforts."""
         self.variance = _UNKNOWN_S**2
+        self.squared_rate = 0.0
+        self.seen_s = 0.0
         self.delay_s = 0.0
         """Of the efforts, or if it is negative, of the velocities."""
         self._past: deque[tuple[float, Array]] = deque()
@@ -51,10 +53,9 @@ class Lag:
         self.variance = 1.0 / (1.0 / variance + float(rate @ rate) / _TICK_VARIANCE)
         seconds = self.seconds + self.variance * float(rate @ error) / _TICK_VARIANCE
         self.seconds = min(max(seconds, -LONGEST_S), LONGEST_S)
-        beyond = min(
-            max(2.0 * (abs(self.seconds) - _TOLERATED_S), 0.0), abs(self.seconds) - _LEFT_S
-        )
-        beyond = max(beyond, 0.0)
+        self.seen_s = min(self.seen_s + elapsed_s, _WINDOW_S)
+        self.squared_rate += (float(rate @ rate) - self.squared_rate) * elapsed_s / self.seen_s
+        beyond = max(abs(self.seconds) - _TOLERATED_Z / (self.squared_rate**0.5 + 1e-9), 0.0)
         delay_s = beyond if self.seconds > 0.0 else -beyond
         if delay_s * self.delay_s <= 0.0:
             self._past.clear()

@@ -172,6 +172,8 @@ LAG = Section(
     (
         Field("lag", F8, (), "s", "seconds", -LONGEST_S, LONGEST_S),
         Field("variance", F8, (), "s²", low=1e-300),
+        Field("squared_rate", F8, (), "1/s²", low=0),
+        Field("seen_time", F8, (), "s", "seen_s", low=0),
         Field("delay", F8, (), "s", "delay_s", -LONGEST_S, LONGEST_S),
     ),
 )

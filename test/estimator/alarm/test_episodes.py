@@ -1,4 +1,4 @@
-from dataclasses import astuple, fields, replace
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.arms import Answers, trained
 
 from dense_armor_ros.estimator import StateEstimator
-from dense_armor_ros.estimator.alarm.status import Health, status_of
+from dense_armor_ros.estimator.alarm.status import status_of
 from tools.analytic_arm import stretch
 
 
@@ -35,6 +35,7 @@ def test_an_effort_limit_is_an_episode_of_its_joint_before_any_model():
     assert estimator.update(third).episode.end == third.time
 
 
-@given(st.builds(Health, *[st.booleans()] * len(fields(Health))))
-def test_the_status_is_ok_only_when_nothing_is_amiss(health):
-    assert (status_of(health) == "ok") == (astuple(health) == astuple(Health()))
+@given(*[st.booleans()] * 6)
+def test_the_status_is_ok_only_when_nothing_is_amiss(ready, fault, relearning, novel, dull, new):
+    amiss = not ready or fault or relearning or novel or dull
+    assert (status_of(ready, fault, relearning, novel, dull, new) == "ok") != amiss

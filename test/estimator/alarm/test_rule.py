@@ -4,6 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.arms import Answers, trained
 
+<<<<<<< HEAD
+=======
+from dense_armor_ros.estimator.alarm.machine import Alarm
+>>>>>>> 64b747c (Let a load go that falls at rest, and make up only for a lag that matters)
 from dense_armor_ros.estimator.alarm.rule import rule_probabilities
 from dense_armor_ros.estimator.parameters import resolve_parameters
 from tools.analytic_arm import stretch
@@ -24,12 +28,25 @@ def test_a_touch_is_as_likely_as_not_at_the_threshold():
 
 def test_hysteresis_holds_an_alarm_until_the_lower_probability():
     parameters = resolve_parameters({"decision": {"on_probability": 0.8, "off_probability": 0.3}})
-    decision = DecisionFilter(parameters)
+    decision = Alarm(parameters)
     labels = [
-        decision.step({"free": 1 - p, "contact": p}, parameters)[0]
+        decision.update({"free": 1 - p, "contact": p}, 0.0, parameters)[0]
         for p in (0.7, 0.9, 0.4, 0.2, 0.7)
     ]
     assert labels == ["free", "contact", "contact", "free", "free"]
+
+
+@pytest.mark.parametrize("kind", ["hysteresis", "markov", "none"])
+@given(st.lists(st.tuples(st.none() | st.floats(0, 1), st.floats(0, 30)), max_size=30))
+def test_no_filter_ends_an_alarm_while_a_load_is_held(kind, samples):
+    parameters = resolve_parameters({"decision.filter": kind})
+    alarm, on = Alarm(parameters), False
+    for touch, held in samples:
+        said = {} if touch is None else {"free": 1 - touch, "contact": touch}
+        label = alarm.update(said, held, parameters)[0]
+        assert label == "contact" or not (on and held >= 8.5)
+        assert label == "unknown" or on or touch is not None
+        on = label == "contact" or (on and label == "unknown")
 
 
 def touched():
