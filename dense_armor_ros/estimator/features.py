@@ -22,6 +22,7 @@ from .sample import Array
 from .signals.lag import Lag
 from .signals.motion import MotionFilter, MotionState
 from .signals.residual import Residual
+from .signals.score import CLEAR_SCORE
 from .signals.units import AngleUnit
 
 UNFAMILIAR_DEVIATION = 4.0
@@ -181,6 +182,7 @@ class ResidualFeatures:
             self.load.forget()
             return True
         young = self.generator.causes.grips.alert_s < _FIRST_MOVE_S
+        young = young and self.residual.contact_score > CLEAR_SCORE
         return young and bool(
             (np.abs(self.residual.low_band) < _MOST_FRICTION * data.arm_size).all()
         )

@@ -94,11 +94,12 @@ def test_announced_contact_is_not_learned_however_long():
 
 @pytest.mark.parametrize("unnamed", [False, True])
 def test_a_weight_that_was_carried_before_passes_only_when_asked_for(unnamed):
-    run = stretch(90, stops_at=82)
-    run.carry(3.0, run.during(2.8, 50.8) | (run.time > 87))
+    run = stretch(90, stops_at=82, reach_rad=0.4)
+    run.carry(3.0, run.during(2.8, 50.8))
+    run.push(87, 100, (0.0, 0.0, -3.0 * 9.81), rise_s=0.1)
     answers = Answers(trained({"payload.unnamed": unnamed}), run)
     assert answers.labels(84, 87) == {"free"}
-    assert answers.labels(87.1) == {"free" if unnamed else "contact"}
+    assert answers.labels(87.2) == {"free" if unnamed else "contact"}
 
 
 def test_efforts_that_are_frozen_from_the_start_are_no_data():

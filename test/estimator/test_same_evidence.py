@@ -49,7 +49,7 @@ def test_no_set_of_causes_hides_a_load_on_a_joint_that_none_of_them_loads(values
     for cause in causes:
         cause[:, joint] = 0.0
     bands = Bands(values, np.ones((3, 4)), np.ones((3, 4)))
-    left = unexplained(bands, bands.score(), [Cause(cause[None], 0.25) for cause in causes])
+    left = unexplained(bands, bands.score(), [Cause(cause[None], 0.25) for cause in causes])[1]
     assert left.low >= abs(values[0, joint]) - 1.0 - 1e-9
 
 
@@ -57,8 +57,8 @@ def test_no_set_of_causes_hides_a_load_on_a_joint_that_none_of_them_loads(values
 def test_causes_together_hide_no_more_than_the_best_alone(values, efforts):
     bands = Bands(values, np.ones((3, 4)), np.ones((3, 4)))
     causes = [Cause(effort[None]) for effort in efforts]
-    alone = [unexplained(bands, bands.score(), [cause]).low for cause in causes]
-    assert unexplained(bands, bands.score(), causes).low == min(alone)
+    alone = [unexplained(bands, bands.score(), [cause])[1].low for cause in causes]
+    assert unexplained(bands, bands.score(), causes)[1].low == min(alone)
 
 
 @settings(max_examples=6)

@@ -2,7 +2,7 @@
 
 from ..labels import ADAPTING, NO_DATA, OK, UNFAMILIAR, WARMING_UP
 
-MOST_DULLNESS = 1.6
+MOST_DULLNESS = 1.8
 """`ok` promises that the joints' alarm levels are on average at most this many times the usual."""
 
 

@@ -27,16 +27,18 @@ class Cause(NamedTuple):
     """And any effort up to this besides, for each band and joint."""
 
 
-def unexplained(bands: Bands, score: Score, causes: Iterable[Cause]) -> Score:
-    """The causes compete, and never add up. So two of them hide no more than the better one."""
-    for cause in causes:
-        wider = Bands(bands.values, bands.dead_band + cause.slack, bands.scale)
-        left = (
-            wider.without(cause.efforts, cause.spread)[0] if len(cause.efforts) else wider
-        ).score()
-        best = left if left.low < score.low else score
-        score = Score(best.z, *map(min, left[1:], score[1:]))
-    return score
+def unexplained(bands: Bands, score: Score, causes: Iterable[Cause]) -> tuple[Array, Score]:
+    """What is left of the low band, and the scores. The causes compete and never add up, so two of
+    them hide no more than the better one."""
+    low_band = bands.values[LOW]
+    for efforts, spread, slack in causes:
+        left = Bands(bands.values, bands.dead_band + slack, bands.scale)
+        left = left.without(efforts, spread)[0] if len(efforts) else left
+        scores, z = left.score(), score.z
+        if len(efforts) and scores.low <= score.low:
+            low_band = left.values[LOW]
+        score = Score(scores.z if scores.low < score.low else z, *map(min, scores[1:], score[1:]))
+    return low_band, score
 
 
 class Causes:

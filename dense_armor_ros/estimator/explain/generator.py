@@ -55,18 +55,15 @@ class ResidualGenerator:
         elif motion.age_s < SETTLING_S:
             self.settling |= whole.full > 2 * CLEAR_SCORE
             whole = Score(whole.z, whole.low, 0.0, 0.0, 0.0)
-        score, grips, alert = whole, self.causes.grips, whole.alert
-        if alert or grips.alert_s or grips.handover_s:
+        low_band, score, grips = values[LOW], whole, self.causes.grips
+        if whole.alert or grips.alert_s or grips.handover_s or self.stall.left_s:
             bands = Bands(values, free.dead_band, free.scale)
-            grips.follow(bands, alert, motion)
-            score = unexplained(
-                bands, whole, self.causes.possible(whole, motion, free, bank, unnamed)
-            )
+            grips.follow(bands, whole.alert, motion)
+            causes = self.causes.possible(whole, motion, free, bank, unnamed)
+            low_band, score = unexplained(bands, whole, causes)
         # The full band is there to start an alarm early. Later it only shows the arm's rebound.
         contact = score.low if self.recent_score > CLEAR_SCORE else max(score.low, score.full)
-        stall = self.stall.score(
-            values, whole, free, bank.model.data.noise, motion, grips.handover_s
-        )
+        stall = self.stall.score(low_band, whole, free, bank.model.data.noise, motion)
 
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
         faded = self.collision_score * exp(-dt / _COLLISION_HOLD_S)

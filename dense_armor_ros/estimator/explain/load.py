@@ -13,6 +13,7 @@ from ..signals.motion import (
     SPEED,
     STANDING_RAD_S,
     MotionState,
+    distance,
 )
 from ..signals.residual import Residual
 from ..signals.score import ALERT_SCORE, CLEAR_SCORE
@@ -22,8 +23,9 @@ from .stall import Stall
 _SETTLING_S = 0.3
 # On a standing arm, a load counts as lasting once it is older than the closing of the brakes.
 _LASTING_S = 1.5
-# The force has gone once joints that slide have missed this much of it, in noise units, this long.
-_MISSING_Z, _MISSING_S = 3.0, 0.05
+# The force has gone once this much of it is missing, in noise units and as a share. Joints that
+# slide show that in this time.
+_MISSING_Z, _MISSING_SHARE, _MISSING_S = 3.0, 0.35, 0.05
 # Or once a standing arm's efforts have fallen by this share of it, faster than a gear takes over.
 _RELEASED_SHARE, _TAKEOVER_S = 0.7, 2.0
 # A joint carries a load with this share of its largest part, in noise units.
@@ -93,7 +95,8 @@ class LoadMemory:
             return
         self.score = max(self.score, _size(possible / self.unit))
         # A clamp's force changes only with the pose, so one that falls at rest is being let go.
-        gone = _size((self.load - possible) / residual.scale) > _MISSING_Z
+        missing = (self.load - possible) / self.unit
+        gone = _size(missing) > max(_MISSING_Z, _MISSING_SHARE * _size(self.load / self.unit))
         if self.settled_s < _SETTLING_S + dt:
             self.held[:] = low
         elif self._released(low, usual, dt):
@@ -106,7 +109,7 @@ class LoadMemory:
     def pass_over(self, motion: MotionState) -> None:
         """Take a sample that tells nothing of the load. Only backing away ends it then."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
-        if not self.remembers or self._has_left(motion):
+        if not self.remembers or distance(motion.raw[POSITION], self.position) > CLEAR_TRAVEL_RAD:
             self.forget()
 
     def keep(self) -> None:

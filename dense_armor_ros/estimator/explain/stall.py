@@ -8,7 +8,6 @@ from ..model.free_effort import FreeEffort
 from ..model.noise import NoiseModel
 from ..sample import Array
 from ..signals.motion import STANDING_RAD_S, VELOCITY, MotionState
-from ..signals.residual import LOW
 from ..signals.score import Score
 
 # After a residual this large in motion, the arm's stop is watched for this long.
@@ -35,18 +34,16 @@ class Stall:
 
     def score(
         self,
-        bands: Array,
+        residual: Array,
         whole: Score,
         free: FreeEffort,
         noise: NoiseModel,
         motion: MotionState,
-        handover_s: float,
     ) -> float:
-        """Of the excess. A weight that changes hands would pass for one."""
+        """Of the excess, in the `residual` that no cause explains."""
         dt, self.latest = motion.dt, 0.0
         struck = not motion.standing and max(whole.low, whole.full) > _NEAR_MISS_SCORE
-        if handover_s or not (struck or self.left_s):
-            self.left_s = 0.0
+        if not (struck or self.left_s):
             return 0.0
         gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
         self.left_s = _WATCH_S if struck else max(self.left_s - dt, 0.0)
@@ -54,7 +51,7 @@ class Stall:
             self.velocity += gain * (motion.filtered[VELOCITY] - self.velocity)
             self.held[:] = 0.0
             return 0.0
-        self.held += (bands[LOW] - self.held) * (dt / (_AVERAGE_S + dt))
+        self.held += (residual - self.held) * (dt / (_AVERAGE_S + dt))
         friction, unit = np.abs(free.friction) * noise.stiction, noise.typical
         drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * unit)
         forwards = np.sign(self.velocity * free.friction) * drove

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from ..explain.generator import ResidualGenerator
-from ..intake.values import listing
 from ..model.bank import PayloadBank
 from ..model.payload import PayloadModel
 from ..parameters import Parameters
@@ -94,14 +93,14 @@ class Relearning:
         trusted = next((model for model in bank.models.values() if model.ready), None)
         if bank.model.ready or trusted is None or not motion.moving:
             return
-        loaded, change.no_weight = self._no_weight(change, trusted, motion), ""
-        if loaded:
+        change.no_weight = ""
+        if not self._is_weight(change, trusted, motion):
             if bank.model.data.warm_up.motion_s:
                 bank.models[bank.name] = trusted.fork(bank.model.data.buffer.capacity)
                 bank.model.data.warm_up.needs_motion = True
             change.no_weight = (
-                f"{listing([self._joints[i] for i in loaded])} carries a load that no weight "
-                f"explains, so payload {bank.name!r} is not learned; free the arm and move it"
+                f"a force turns the arm about its vertical axis, which no weight does, so payload "
+                f"{bank.name!r} is not learned; free the arm and move it"
             )
 
     def update(
@@ -127,12 +126,12 @@ class Relearning:
             self._gate.break_off()
         return events
 
-    def _no_weight(self, change: Change, trusted: PayloadModel, motion: MotionState) -> list[int]:
-        """Take a tick of motion. Returns the joints whose load no weight explains."""
+    def _is_weight(self, change: Change, trusted: PayloadModel, motion: MotionState) -> bool:
+        """Take a tick of motion."""
         free = self._generator.free_effort
         change.weight = change.weight or WeightCheck(trusted)
-        change.weight.update(motion, free.nuisance.correction(free.regressors), free.stuck_band)
-        return change.weight.loaded
+        correction = free.nuisance.correction(free.regressors)
+        return change.weight.is_weight(motion, correction, free.stuck_band)
 
     def _recall(
         self, change: Change, motion: MotionState, residual: Residual, unnamed: bool
@@ -177,7 +176,7 @@ class Relearning:
         if not motion.moving:
             return False
         trial, correction = change.background, free.nuisance.correction(free.regressors)
-        weight = not (self._no_weight(change, bank.model, motion) or change.drift.dragged)
+        weight = self._is_weight(change, bank.model, motion) and not change.drift.dragged
         trial.learn(self._gate, clock, wanted=weight)
         if not (weight and trial.wins(bank.model, motion, correction, residual)):
             return False

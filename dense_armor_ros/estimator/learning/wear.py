@@ -8,12 +8,12 @@ from ..sample import Array, DriftEvent, Wear
 
 # The correction in noise units, as a root mean square over this much motion.
 _WINDOW_S = 4.0
-_RAISED_SCORE, _OVER_SCORE = 8.5, 4.0
+_RAISED_SCORE, _OVER_SCORE = 6.0, 3.0
 _CARRYING_SHARE = 0.4
 
 
 class WearAlarm:
-    """Raised once the arm would alarm without that correction. It is refitted already."""
+    """Raised once the arm would nearly alarm without that correction. It is refitted already."""
 
     def __init__(self, joints: tuple[str, ...]) -> None:
         self._joints = joints

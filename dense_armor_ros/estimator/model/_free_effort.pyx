@@ -16,7 +16,7 @@ cdef enum:
     NOISE_TERMS = MOTION_ROWS - STILL + 2
 
 cdef double LOW_PASS_S = signals.LOW_PASS_S, STANDING_RAD_S = signals.STANDING_RAD_S
-cdef double BREAKAWAY = c._BREAKAWAY, DEVIATIONS = c.DEVIATIONS, THRESHOLD = c._USUAL_THRESHOLD
+cdef double BREAKAWAY = c._BREAKAWAY, DEVIATIONS = c.DEVIATIONS, THRESHOLD = c.CLEAR_SCORE
 cdef double JOLT_NOISE_Z = c._JOLT_NOISE_Z, JOLT_FADES_S = c._JOLT_FADES_S
 cdef double[3] SHARE_OF_JOLT = c._SHARE_OF_JOLT
 cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._JERK_FADES_S
@@ -59,7 +59,7 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
     cdef const double* usual_band = const_doubles(free.usual_band, n)
     cdef double* dead = doubles(free.limits, 9 * n) + 3 * n
     cdef double* scale = dead + 3 * n
-    cdef double beyond, added, usual, largest = 0.0, dullness = 1.0
+    cdef double beyond, added, harmless, usual, largest = 0.0, dullness = 1.0
     for j in range(n):
         beyond = max(variances[j] - IN_THE_NOISE * noise[j] * noise[j], 0.0)
         for band in range(3):
@@ -67,10 +67,10 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
             if band == HIGH:
                 added += SMALLEST_JOLT * size[j] * SMALLEST_JOLT * size[j]
             uncertainty[i], scale[i] = sqrt(added), sqrt(added + noise[i] * noise[i])
-        usual = honest * HARMLESS_OF_FRICTION * fabs(friction[j])
-        usual = noise[j] + max(USUAL_OF_BAND * filtered[STUCK_BAND * n + j], usual)
+        harmless = honest * HARMLESS_OF_FRICTION * fabs(friction[j])
+        usual = noise[j] + max(USUAL_OF_BAND * filtered[STUCK_BAND * n + j], harmless)
         largest = max(largest, variances[j] / (usual * usual))
-        usual = usual_band[j] + THRESHOLD * noise[j] / rough[j]
+        usual = usual_band[j] + THRESHOLD * sqrt((noise[j] / rough[j]) ** 2 + harmless * harmless)
         dullness *= (dead[j] + THRESHOLD * scale[j]) / usual
     free.unsureness, free.dullness = sqrt(largest), pow(dullness, 1.0 / n)
 

@@ -8,6 +8,7 @@ from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import EFFORT, SPEED, STANDING_RAD_S, MotionState, low_pass
 from ..signals.residual import FULL, HIGH, LOW, Residual
+from ..signals.score import CLEAR_SCORE
 from .dynamics import Prediction
 from .noise import NoiseModel, assumed_friction
 from .nuisance import DEVIATIONS, Nuisance
@@ -46,7 +47,6 @@ _SHARE_OF_VARIANCE = 1.0, 1.0, 0.06
 # Beside the noise, the usual error has this share of the friction band. An honest doubt does no
 # harm while it is below this share of the friction, which any standstill hides.
 _USUAL_OF_BAND, _HARMLESS_OF_FRICTION = 0.3, 0.15
-_USUAL_THRESHOLD = 8.5
 
 
 class FreeEffort:
@@ -184,8 +184,6 @@ def widen_scale(
     harmless = honest * _HARMLESS_OF_FRICTION * np.abs(free.friction)
     usual = noise + np.maximum(_USUAL_OF_BAND * free.filtered[STUCK_BAND], harmless)
     free.unsureness = sqrt((variance / usual**2).max())
-    level = free.dead_band[LOW] + _USUAL_THRESHOLD * free.scale[LOW]
-    free.dullness = float(
-        (level / (free.usual_band + _USUAL_THRESHOLD * noise / roughness)).prod()
-        ** (1 / len(level))
-    )
+    level = free.dead_band[LOW] + CLEAR_SCORE * free.scale[LOW]
+    usual = free.usual_band + CLEAR_SCORE * np.hypot(noise / roughness, harmless)
+    free.dullness = float(np.prod(level / usual) ** (1 / len(level)))

@@ -16,7 +16,7 @@ def test_an_alarm_is_an_episode_with_a_start_a_peak_and_an_end():
     run.strike(4)
     answers = Answers(trained({"decision.latch_collision": True}), run)
     push, impact = (e.episode for e in answers.all if e.episode and e.episode.end is not None)
-    assert 1 < push.start < 1.3 < push.peak_time < 2.3 < push.end < 2.7
+    assert 1 < push.start < 1.3 < push.peak_time < 2.3 < push.end < 2.9
     assert (push.label, impact.label) == ("contact", "collision")
     assert push.peak_score == max(e.contact_score for e in answers.during(1, 3))
     assert push.position == pytest.approx(run.position[round(100 * push.start)])

@@ -4,10 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.arms import Answers, trained
 
-<<<<<<< HEAD
-=======
 from dense_armor_ros.estimator.alarm.machine import Alarm
->>>>>>> 64b747c (Let a load go that falls at rest, and make up only for a lag that matters)
 from dense_armor_ros.estimator.alarm.rule import rule_probabilities
 from dense_armor_ros.estimator.parameters import resolve_parameters
 from tools.analytic_arm import stretch

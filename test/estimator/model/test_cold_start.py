@@ -45,7 +45,7 @@ def test_positions_in_degrees_and_efforts_in_other_units_give_the_same_answers()
 
 def test_an_arm_that_never_moves_leaves_warm_up_and_feels_a_push():
     answers = Answers(StateEstimator(), pushed(30, first=20, stops_at=0))
-    assert answers.statuses(17) == {"ok"}
+    assert answers.statuses(17, 20) == answers.statuses(20.3, 20.8) == {"ok"}
     assert answers.labels(17, 20) == {"free"}
     assert answers.labels(20.3, 20.8) == {"contact"}
 

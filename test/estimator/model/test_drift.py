@@ -20,7 +20,7 @@ def test_a_payload_raises_one_alarm_and_is_learned_without_going_blind():
     assert 3 < alarm.time < 18
     assert "joint2" in alarm.events[0].joints and "joint1" not in alarm.events[0].joints
     (swap,) = answers.swaps()
-    assert answers.statuses(alarm.time, swap) == {"adapting"}
+    assert answers.statuses(alarm.time + 0.005, swap) == {"adapting"}
     assert answers.share("free", swap + 1, 52) > 0.9
     assert answers.score(50)["events_detected"] == 2
 

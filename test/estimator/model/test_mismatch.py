@@ -99,12 +99,12 @@ def verdict(gains, units):
     names, time = ("a", "b", "c", "d"), np.arange(100)[:, None] / 10
     predicted = np.array([3.0, 20.0, 8.0, 1.0]) * np.sin(time + np.arange(4)) * units
     monitor, scale, table = MismatchMonitor(names), 0.1 * units, np.ones((MOTION_ROWS, 4))
-    motion = MotionState(table, table, 0.01, 0.01, False, True, 0.1, 9.0, 0.0, 0.01, moving=True)
+    motion = MotionState(table, table, 0.01, 0.01, False, True, 0.1, 9.0, 0.0, 0.01, True, False)
     for row in predicted:
         table[EFFORT], error = gains * row, (gains - 1.0) * row
         score = np.linalg.norm(error / scale)
-        bands = np.array([error] * 3), np.zeros((3, 4)), np.array([scale] * 3)
-        residual = Residual(*bands, error / scale, score, 0.0, 0.0, 0.0)
+        bands = np.array([error] * 3), np.array([np.zeros((3, 4))] * 2 + [[scale] * 3])
+        residual = Residual(*bands, error / scale, score, 0.0, 0.0, 0.0, score, score)
         monitor.update(motion, residual, predicted.std(axis=0), adapting=False)
     return monitor.problem
 
