@@ -27,9 +27,11 @@ PUSH_COSINE = 0.9
 _MEMBERS_COMPARED = 50
 
 
-def group(incidents: Iterable[Incident]) -> list[list[Incident]]:
+def group(
+    incidents: Iterable[Incident], begun: Iterable[list[Incident]] = ()
+) -> list[list[Incident]]:
     """Each joins a group if it is like its oldest member, and near any. The largest comes first."""
-    groups: list[list[Incident]] = []
+    groups = [list(members) for members in begun if members]
     for incident in incidents:
         for members in groups:
             latest = members[-_MEMBERS_COMPARED:]

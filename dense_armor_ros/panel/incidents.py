@@ -3,8 +3,10 @@
 import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from ..estimator import InputError
@@ -12,8 +14,9 @@ from ..estimator.parameters.files import NODE_NAME
 from ..incidents.folder import IncidentFolder
 from ..incidents.grouping import group, name_of, named
 from ..incidents.incident import Incident
+from ..incidents.likeness import Likeness
 from ..incidents.marks import known_classes, marked
-from ..offline.incident_list import overview
+from ..offline.incident_list import Groups, overview
 from ..offline.report.drawing import plot_style
 from ..offline.report.incident_page import incident_plot, joint_colours
 from ..offline.wording import counted
@@ -27,10 +30,18 @@ _SIMILAR = 3
 class Contents:
     """A folder at one moment."""
 
-    def __init__(self, folder: IncidentFolder) -> None:
-        self.folder, self.warnings = folder, list[str]()
+    def __init__(self, folder: IncidentFolder, version: object, before: "Contents | None") -> None:
+        self.folder, self.version, self.warnings = folder, version, list[str]()
         self.incidents = folder.read(self.warnings)
-        self.groups = sorted(group(self.incidents), key=lambda one: one[-1].id, reverse=True)
+        # To group a thousand takes seconds, so those that have at most a new mark stay as they are.
+        rest = {replace(one, mark=""): one for one in self.incidents}
+        begun = [
+            list(filter(None, (rest.pop(replace(one, mark=""), None) for one in members)))
+            for members in (before.groups if before else ())
+        ]
+        groups = [sorted(one, key=attrgetter("id")) for one in group(rest.values(), begun)]
+        self.groups: Groups = sorted(groups, key=lambda one: one[-1].id, reverse=True)
+        self.likeness = Likeness([folder])
         self.colours = joint_colours(self.incidents)
 
 
@@ -38,7 +49,7 @@ class Incidents:
     def __init__(self, remote: Remote) -> None:
         self._remote = remote
         self._reader, self._painter = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._viewed: Contents | None = None
+        self._latest: Contents | None = None
 
     def close(self) -> None:
         for thread in (self._reader, self._painter):
@@ -52,7 +63,7 @@ class Incidents:
 
     async def plot(self, name: str) -> bytes | None:
         """Only of an incident that has been listed."""
-        contents = self._viewed
+        contents = self._latest
         if not contents or not (found := [one for one in contents.incidents if one.id == name]):
             return None
         colours = tuple(contents.colours.items())
@@ -61,7 +72,7 @@ class Incidents:
 
     def _view(self, page: int) -> str:
         try:
-            contents = self._viewed = self._contents()
+            contents = self._contents()
         except InputError as error:
             return _problem(str(error))
         if not (contents.incidents or contents.warnings):
@@ -94,17 +105,15 @@ class Incidents:
         try:
             with os.scandir(path) as entries:
                 files = frozenset((one.name, one.inode()) for one in entries)
-            return _read(path, files, os.stat(path).st_mtime_ns)
+            version = path, files, os.stat(path).st_mtime_ns
         except OSError as error:
             raise InputError(
                 f"Cannot read {path}: {error.strerror}. Run the panel on the estimator's computer, "
                 "as the same user."
             ) from None
-
-
-@lru_cache(maxsize=1)
-def _read(path: str, *_version: object) -> Contents:
-    return Contents(IncidentFolder(path))
+        if not (self._latest and self._latest.version == version):
+            self._latest = Contents(IncidentFolder(path), version, self._latest)
+        return self._latest
 
 
 def _problem(text: str) -> str:
@@ -149,7 +158,10 @@ def _entry(contents: Contents, incident: Incident) -> dict[str, Any]:
         "recorded": contents.folder.recording_of(incident).is_file(),
         "colours": {joint: contents.colours[joint] for joint in incident.joint_names},
         "markable": incident.harmless or not incident.expected,
-        "similar": [],
+        "similar": [
+            {"incident": one.incident, "when": _when(one.incident)}
+            for one in contents.likeness.nearest(incident.id, _SIMILAR)
+        ],
     }
 
 

@@ -16,7 +16,6 @@ _DRIFT = {
     "novelty": "The arm keeps moving in new ways",
     "loss": "The taught classes are named wrongly more often",
 }
-_NEEDS_URDF = "Needs a URDF"
 
 
 def now_view(
@@ -44,10 +43,10 @@ def now_view(
 def _sensitivity(summary: Summary, lately: Collection[Summary]) -> Card:
     if not summary["alarm_level"]:
         return "Sensitivity", "None", "No touch would be felt"
-    if not summary["urdf"]:
+    if summary["no_forces"]:
         dullest = max(one["dullness"] or 0.0 for one in (summary, *lately))
         figure = f"{dullest:.1f}x" if dullest else "–"
-        return "Sensitivity", figure, "The alarm level against its usual size. Newtons need a URDF"
+        return "Sensitivity", figure, "The alarm level against its usual size"
     worst = max(one["sensitivity_n"] or math.inf for one in (summary, *lately))
     if worst == math.inf:
         return "Sensitivity", "Not known", "Some force on the tool would go unfelt here"
@@ -71,15 +70,19 @@ def _last_alarm(summary: Summary) -> Card:
 
 def _force(summary: Summary) -> Card:
     if not (contact := summary["contact"]):
-        return "Force", "–", "Shown during an alarm" if summary["urdf"] else _NEEDS_URDF
+        return "Force", "–", _why_none(summary) or "Shown during an alarm"
     link = contact["link"]
     return "Force", contact["force"], f"On {link}" if link else "The link is not known"
 
 
 def _payload(summary: Summary) -> Card:
     if (kg := summary["payload_kg"]) is None:
-        return "Payload", "–", "Not weighed yet" if summary["urdf"] else _NEEDS_URDF
+        return "Payload", "–", _why_none(summary) or "Not weighed yet"
     return "Payload", f"{round(kg, 1) + 0.0:.1f} kg", "Beyond the lightest load that was learned"
+
+
+def _why_none(summary: Summary) -> str:
+    return summary["no_forces"] and f"Not known: {summary['no_forces']}"
 
 
 def _drift(event: Mapping[str, Any]) -> str:

@@ -18,6 +18,7 @@ TUNED = {
             "collision.threshold",
             "contact.require_n",
             "contact.ignore_below_n",
+            "classes.harmless",
             "decision.latch_collision",
             "learning.enabled",
         )

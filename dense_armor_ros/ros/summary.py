@@ -17,6 +17,7 @@ from ..estimator import Estimate, StateEstimator
 from ..estimator.sample import Array, Contact, DriftEvent, Episode
 
 _DRIFT_EVENTS_KEPT = 5
+_NO_URDF = "no URDF is in use"
 
 
 class Summary:
@@ -48,6 +49,7 @@ class Summary:
         if not self._publisher.get_subscription_count():
             return
         now, folder = time.monotonic(), estimator.parameters["incidents.folder"]
+        urdf = estimator.urdf
         values = {
             "label": estimate.label,
             "status": estimate.status,
@@ -57,7 +59,7 @@ class Summary:
             "joints": estimator.joints,
             "residual": _numbers(peak.residual),
             "alarm_level": _numbers(peak.alarm_level),
-            "urdf": bool(estimator.urdf.observer),
+            "no_forces": urdf.problem or urdf.no_forces or ("" if urdf.observer else _NO_URDF),
             "sensitivity_n": _number(estimate.sensitivity_n),
             "dullness": _number(estimator.dullness),
             "warm_up": estimator.warm_up,

@@ -25,7 +25,7 @@ function navigate() {
     link.setAttribute("aria-current", link.hash === `#${name}` && "page");
   }
   document.body.classList.toggle("aside", name !== "now");
-  view.replaceChildren((shown = ""));
+  view.innerHTML = shown = address && "<section id=loading>Loading …</section>";
   scrollTo(0, 0);
   refresh();
 }

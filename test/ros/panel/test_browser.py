@@ -110,6 +110,10 @@ def test_a_silence_takes_the_place_of_the_state_until_it_ends(cell, page):
             says(page, title)
             expect(named(page, "Resume")).to_have_count(0)
         says(page, "Running")
+    cell.processes["guard"].stop(signal.SIGKILL)
+    says(page, "Guard silent")
+    cell.start("guard")
+    expect(page.locator("#why")).to_contain_text("just started")
     cover = page.locator("#frozen")
     expect(cover).to_have_css("opacity", "0")
     page.context.new_cdp_session(page).send("Emulation.setScriptExecutionDisabled", {"value": True})
@@ -145,6 +149,7 @@ def test_incidents_are_marked_one_by_one_or_as_a_group(cell, page):
     expect(group.locator("img").first).to_have_js_property("naturalWidth", 648)
     press(named(group.get_by_role("group", name="All 2 were"), "free"), "far beyond")
     assert marks() == ["", ""]
+    expect(group.locator("h3:text('Most similar') + p").first).to_contain_text("50.3x")
     named(page.get_by_role("dialog"), "all the same").click()
     cell.until(lambda: marks() == ["free", "free"])
 
@@ -157,6 +162,26 @@ def test_incidents_are_marked_one_by_one_or_as_a_group(cell, page):
     assert marks() == ["free", MARKUP]
     press(named(group.get_by_role("group", name="All 2 were"), "Unmark"), "2 incidents unmarked")
     assert marks() == ["", ""]
+
+
+def test_marks_are_taught_to_the_running_node_and_rolled_back(cell, page):
+    def classes():
+        page.get_by_role("link", name="Now").click()
+        return page.locator("section", has_text="Class probabilities")
+
+    expect(classes()).to_contain_text("free")
+    cell.push(-8.0)
+    page.get_by_role("link", name="Incidents").click()
+    named(page.locator("section", has_text=re.compile("shoulder -[78]")), "New class").click()
+    page.keyboard.type("tug\n")
+    expect(page.locator("#answer")).to_contain_text("marked tug")
+    press(named(page, "Teach the marks"), "saved")
+    expect(classes()).to_contain_text("tug")
+    page.get_by_role("link", name="Incidents").click()
+    named(page, "Roll back").click()
+    named(page.get_by_role("dialog"), "Roll back").click()
+    expect(page.locator("#answer")).to_contain_text("went back")
+    expect(classes()).to_have_text(re.compile("^(?!.*tug).*free", re.S))
 
 
 def test_on_another_address_it_is_read_only_without_the_token(cell, page):
