@@ -154,6 +154,8 @@ class Manager:
 
     def __init__(self, node: Node, arm: Arm, controllers: dict) -> None:
         self._arm, self._controllers = arm, controllers
+        self.interfaces = dict.fromkeys(controllers, "position")
+        """What each is listed as commanding."""
         node.create_service(ListControllers, "controller_manager/list_controllers", self._list)
         node.create_service(SwitchController, "controller_manager/switch_controller", self._switch)
 
@@ -170,7 +172,11 @@ class Manager:
 
     def _list(self, *_: object) -> ListControllers.Response:
         states = [
-            msg.ControllerState(name=name, state="active" if one.active else "inactive")
+            msg.ControllerState(
+                name=name,
+                state="active" if one.active else "inactive",
+                required_command_interfaces=[f"{each}/{self.interfaces[name]}" for each in JOINTS],
+            )
             for name, one in self._controllers.items()
         ]
         return ListControllers.Response(controller=states)

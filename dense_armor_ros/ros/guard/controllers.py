@@ -18,6 +18,7 @@ class Controllers:
         self.failure = ""
         self._watcher = Service(node, self.lister.name, "ListControllers")
         self._states: dict[str, str] = {}
+        self._positioning: set[str] = set()
         self._log = node.get_logger()
         self._wanted: dict[str, bool] = {}
         self._before: dict[str, bool] = {}
@@ -35,6 +36,17 @@ class Controllers:
     def is_idle(self, name: str) -> bool:
         """Loaded but not active, by another's choice. It keeps its actions and its topics."""
         return not self._before.get(name, self._states.get(name, "active") == "active")
+
+    def jump_risks(self, name: str, others: Iterable[str]) -> list[str]:
+        """Those that had the arm last, and kept no position command for `name` to start from.
+
+        A trajectory controller that is activated holds the last position that was commanded, and
+        not every driver keeps that up to date under a velocity controller.
+        """
+        if self._states.get(name, "active") == "active":
+            return []
+        loaded = (one for one in others if one in self._states and one != name)
+        return [one for one in loaded if not (self.is_idle(one) or one in self._positioning)]
 
     def look(self, services: Services, now: float) -> None:
         for service in (self.lister, self.switcher, self._watcher):
@@ -59,6 +71,11 @@ class Controllers:
     def poll(self, now: float) -> None:
         if (answer := self._watcher.take()) is not None:
             self._states = {one.name: one.state for one in answer.controller}
+            self._positioning = {
+                one.name
+                for one in answer.controller
+                if any(each.endswith("/position") for each in one.required_command_interfaces)
+            }
         if (answer := self.switcher.take()) is not None:
             reason = getattr(answer, "message", "")[:200]  # Humble gives none.
             self.failure = "" if answer.ok else f"refused: {reason!r}"

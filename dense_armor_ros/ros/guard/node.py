@@ -165,14 +165,11 @@ class GuardNode(SchemaNode):
         return Trigger.Response(success=True, message=text)
 
     def _retreat(self, *_: object) -> Trigger.Response:
-        settings = self._guard.settings
-        if not (action := self._outputs.retreat_action(time.monotonic())):
-            name = settings["retreat_action"] or "retreat_action"
-            return Trigger.Response(message=f"no FollowJointTrajectory action; check {name}")
-        if refusal := self._guard.start_retreat(time.monotonic()):
+        guard, now = self._guard, time.monotonic()
+        if refusal := self._outputs.against_a_retreat(now) or guard.start_retreat(now):
             return Trigger.Response(message=refusal)
         self._obey()
-        text = f"retreating by at most {settings['retreat_distance']:g} through {action.name}"
+        text = f"retreating by at most {guard.settings['retreat_distance']:g}"
         return Trigger.Response(success=True, message=text)
 
     def _greet(self, topic: str) -> None:

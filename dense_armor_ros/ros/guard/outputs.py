@@ -60,6 +60,22 @@ class Outputs:
         able = [one for one in self._arms(now) if one.sender.present and name in ("", one.name)]
         return max(able, key=lambda one: (not self._is_idle(one.name), one.last_used), default=None)
 
+    def against_a_retreat(self, now: float) -> str:
+        """Why no controller can make one, or nothing."""
+        settings = self._guard.settings
+        if not (action := self.retreat_action(now)):
+            name = settings["retreat_action"] or "retreat_action"
+            return f"no FollowJointTrajectory action; check {name}"
+        name, switched = action.controller, settings["stop_controllers"]
+        if self._is_idle(action.name) and not switched:
+            return f"{name} is inactive; activate it, or set stop_controllers"
+        if risks := self._controllers.jump_risks(name, switched):
+            return (
+                f"{', '.join(risks)} commands no positions, so the arm could jump as {name} takes "
+                f"over; activate that yourself, or use ~/override"
+            )
+        return ""
+
     def obey(self, now: float, beat: bool = False) -> None:
         order = self._guard.order
         mode = order.state if order.state in (STOPPED, RETREATING) and not order.shadow else RUNNING
@@ -101,6 +117,9 @@ class Outputs:
     def _arms(self, now: float) -> list[TrajectoryAction]:
         return [one for one in self._actions if not one.is_foreign(self._guard.joints(now))]
 
+    def _commanding(self, now: float) -> list[TrajectoryAction]:
+        return [one for one in self._arms(now) if not self._is_idle(one.name)]
+
     def _is_idle(self, name: str) -> bool:
         """Whether this action or topic is that of a controller which commands nothing."""
         return self._controllers.is_idle(last_part(parent(name)))
@@ -123,7 +142,7 @@ class Outputs:
         if due and order.deactivate and guard.settings["stop_controllers"]:
             self._controllers.switch(off=guard.settings["stop_controllers"])
         if due and guard.check and (guard.check.moves or guard.check.strikes):
-            for action in self._arms(now):
+            for action in self._commanding(now):
                 if not action.has_goal:  # Whose cancel brakes the arm more gently.
                     action.hold(guard.joints(now), now)
 
@@ -136,7 +155,7 @@ class Outputs:
             self._controllers.undo()
             for action in self._actions:
                 action.release(now)
-            for action in self._arms(now):
+            for action in self._commanding(now):
                 action.hold(self._guard.joints(now), now)
         if not (self._controllers.busy or any(one.is_holding for one in self._actions)):
             for target in self.targets:

@@ -182,6 +182,8 @@ class Report:
             text = "the robot moved during the stop"
             if not guard.settings["stop_controllers"]:
                 text += "; name what commands it in trigger_services or stop_controllers"
+            elif DID_NOT_STOP in guard.active and guard.check and guard.check.strikes > 2:
+                text += ", and deactivating stop_controllers has not helped: use the emergency stop"
             yield DiagnosticStatus.ERROR, text
         if guard.check and guard.order.triggers and not guard.knows_speed(now):
             yield DiagnosticStatus.WARN, "the speed is unknown, so the stop is not checked"

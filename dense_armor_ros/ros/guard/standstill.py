@@ -22,8 +22,8 @@ class StopCheck:
         self._began = self._now = now
         self._moved_at = now if moving else None
         self._struck_at = -math.inf
-        self._moving_s = SETTLES_S * self.moves
-        self._stood = not self.moves
+        # One still sample at the stop is no standstill: a streamed arm moves in jerks.
+        self._moving_s, self._stood = SETTLES_S, False
         self._stood_at: Array | None = None
         self._crept = False
 

@@ -8,6 +8,7 @@ require_ros()
 pytest.importorskip("mujoco")
 pytest.importorskip("sim_arm_msgs", reason="`make test` builds the simulated arm's interfaces")
 
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 from tools.closed_loop.arm import Arm, Move
@@ -125,6 +126,10 @@ def test_a_servo_is_paused_in_the_crate_and_the_other_controller_backs_it_out(lo
     assert presses_on_the_crate(loop) and loop.servo.paused
     assert loop.driver.manager.active == {FORWARD} and "did_not_stop" not in loop.state["causes"]
     loop.servo.let_go()
+    loop.driver.manager.interfaces[FORWARD] = "velocity"
+    loop.wait(3.0)
+    assert "could jump" in loop.call("retreat").message
+    loop.driver.manager.interfaces[FORWARD] = "position"
     retreats(loop)
     loop.resume_when_clear()
     loop.until(lambda: not loop.servo.paused)
@@ -153,6 +158,21 @@ def test_a_goal_sent_at_the_answer_to_a_resume_is_not_cancelled(loop):
         loop.driver.publishing = True
         loop.until(lambda: loop.call("resume").success)
         assert loop.completes(loop.send(Move(goal, 0.4, 1.5)))
+
+
+def test_a_named_tool_lets_the_arm_go_on_slowly_without_an_override(loop):
+    name = loop.node.create_publisher(String, "state_estimator/payload", 1)
+    loop.until(name.get_subscription_count)
+    loop.resume_when_clear()
+    loop.wait(1.0)
+    loop.driver.push_n = -80.0
+    loop.until(lambda: "contact" in loop.state["active"])
+    loop.wait(2.0)
+    assert not loop.call("resume").success
+    name.publish(String(data="heavy_tool"))
+    loop.resume_when_clear()
+    assert loop.completes(loop.send(Move(OVER_THE_CRATE - 0.05, 0.4, 1.5)))
+    assert (loop.state["slow_for"], loop.scale) == (["warming_up"], 0.5)
 
 
 def test_the_arm_stops_when_its_joint_states_do(loop):

@@ -267,6 +267,15 @@ def test_a_stop_that_works_is_timed_and_survives_a_blip_of_speed():
     assert (cell.guard.order.causes, cell.triggers) == (("contact",), 1)
 
 
+def test_one_still_sample_at_the_stop_leaves_the_arm_its_time_to_brake():
+    cell = running()
+    cell.run(1, speed=0.8)
+    cell.run(0, "contact", speed=0.0)
+    cell.run(0.7, "contact", speed=0.8)
+    cell.run(2, "contact", speed=0.0)
+    assert cell.guard.order.causes == ("contact",)
+
+
 @pytest.mark.parametrize("stands_first", [False, True])
 def test_an_arm_that_moves_in_a_stop_is_asked_again_and_then_deactivated(stands_first):
     cell = running(resume="automatic")
