@@ -34,6 +34,8 @@ _STOP_FIRST_S = 0.01
 """Reporting takes four times the CPU that stopping does, and would take it from the stop's way."""
 _DISCOVERY_S = 5.0
 """A target is not logged as missing until DDS has had this long to find it."""
+_NEWS_S = 60.0
+"""A fault that comes back sooner is not logged again: slowing may come and go in each cycle."""
 
 
 class Report:
@@ -49,7 +51,7 @@ class Report:
         """The last that was told of, and each that has differed since."""
         self._quiet_until = now
         self._stops = 0
-        self._logged_faults: set[str] = set()
+        self._fault_seen_at: dict[str, float] = {}
         self._next_report, self._log_faults_from = now, now + _DISCOVERY_S
 
     def note(self, now: float) -> None:
@@ -128,9 +130,10 @@ class Report:
     def _publish(self, now: float) -> None:
         faults = list(self._faults(now))
         if now >= self._log_faults_from:
-            for text in sorted({text for _, text in faults} - self._logged_faults):
+            lately = {text: at for text, at in self._fault_seen_at.items() if now - at < _NEWS_S}
+            for text in sorted({text for _, text in faults} - lately.keys()):
                 self._node.get_logger().warning(text)
-            self._logged_faults = {text for _, text in faults}
+            self._fault_seen_at = lately | {text: now for _, text in faults}
         self._errors = [text for level, text in faults if level == DiagnosticStatus.ERROR]
         findings = sorted([*self._state(), *faults], key=lambda one: one[0], reverse=True)
         guard = self._guard
