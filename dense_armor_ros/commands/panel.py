@@ -34,10 +34,10 @@ def run(args: argparse.Namespace) -> int:
     # To a socket, no address means every address.
     if not args.host.strip():
         raise InputError(f"--host is empty; give an address, such as {HOST}")
-    os.nice(_NICENESS)  # On a busy computer, the estimator and the guard come first.
     with ros_session(args.ros_args) as session:
         from ..panel.server import Panel
         from ..ros.remote import Remote
 
+        os.nice(_NICENESS)  # On a busy computer, the estimator and the guard come first.
         asyncio.run(Panel(Remote(), args.host.strip()).run(session, args.port))
     return 0

@@ -80,8 +80,8 @@ def headline(
     if state == machine.SLOWED:
         advice = "Let it run untouched." if guard["slow_for"] != [found.INSENSITIVE] else ""
         if not guard["slows"]:
-            advice = "Nothing slows this robot, so keep the cell clear."
-        title = "Slowed" if guard["slows"] else "Running, not slowed"
+            advice = "It runs at full speed, since nothing slows this robot. Keep the cell clear."
+        title = "Slowed" if guard["slows"] else "Not slowed"
         return Headline(CAUTION, title, _in_words(guard["slow_for"]), advice)
     if state == machine.RETREATING:
         return Headline(CAUTION, "Retreating", "The arm backs out along its path.", "Stand clear.")

@@ -43,7 +43,7 @@ def test_a_robot_that_may_be_moving_is_called_neither_stopped_nor_slowed():
     assert headline(touched, None, False).title == "Contact"
     runaway = guard("stopped", ["contact", "did_not_stop"], ["did_not_stop"])
     assert headline(touched, runaway, True).title == "Did not stop"
-    assert headline(estimator(), guard("slowed", slows=False), True).title == "Running, not slowed"
+    assert headline(estimator(), guard("slowed", slows=False), True).title == "Not slowed"
 
 
 def test_the_advice_leads_from_a_latched_collision_to_the_resume():

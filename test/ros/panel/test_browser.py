@@ -3,6 +3,7 @@
 import re
 import shutil
 import signal
+import sys
 from itertools import product
 
 import pytest
@@ -14,6 +15,8 @@ expect = pytest.importorskip("playwright.sync_api").expect
 from support.browser import DESKTOP, TABLET, chromium
 from support.live import CHECKOUT, PATIENCE_S, WITHOUT_OUR_MESSAGES
 from support.panel import MARKUP, Cell
+
+from tools.closed_loop.shift import NEEDS
 
 pytestmark = pytest.mark.slow
 STORED = CHECKOUT / "test/incidents/stored/20261230-025915-524"
@@ -54,14 +57,24 @@ def says(page, title):
     expect(page.locator("#title")).to_have_text(title)
 
 
+def asked(button):
+    """False if a busy machine made the panel take a node for silent, or the press for late."""
+    with button.page.expect_response("**/act") as response:
+        button.click()
+    return not re.search("too late|nothing was asked", response.value.json()["message"])
+
+
 def press(button, answer):
-    """Again if a busy machine made the panel take a node for silent, or the press for late."""
-    for _ in range(20):
-        with button.page.expect_response("**/act") as response:
-            button.click()
-        if not re.search("too late|nothing was asked", response.value.json()["message"]):
-            break
+    assert any(asked(button) for _ in range(20))
     expect(button.page.locator("#answer")).to_contain_text(answer)
+
+
+def agree(page, name):
+    """Press a button that asks first."""
+    for _ in range(20):
+        named(page, name).click()
+        if asked(named(page.get_by_role("dialog"), name)):
+            break
 
 
 def named(within, name):
@@ -178,8 +191,7 @@ def test_marks_are_taught_to_the_running_node_and_rolled_back(cell, page):
     press(named(page, "Teach the marks"), "saved")
     expect(classes()).to_contain_text("tug")
     page.get_by_role("link", name="Incidents").click()
-    named(page, "Roll back").click()
-    named(page.get_by_role("dialog"), "Roll back").click()
+    agree(page, "Roll back")
     expect(page.locator("#answer")).to_contain_text("went back")
     expect(classes()).to_have_text(re.compile("^(?!.*tug).*free", re.S))
 
@@ -204,3 +216,18 @@ def test_on_another_address_it_is_read_only_without_the_token(cell, page):
     page.goto(cell.url)
     expect(page.locator("#controls")).to_have_js_property("disabled", False)
     assert token not in page.url
+
+
+def test_the_simulated_cell_runs_once_its_warm_up_is_allowed(browser, lab):
+    for library in NEEDS:
+        pytest.importorskip(library)
+    probe = lab.probe()
+    shift = probe.process = lab.process(sys.executable, "-m", "tools.closed_loop.shift", "--port=0")
+    url = probe.until(lambda: re.search(r"http://\S+", shift.log))[0]
+    with browser.new_page() as page:
+        page.set_default_timeout(1000 * PATIENCE_S)
+        page.goto(url)
+        agree(page, "Allow warm-up")
+        says(page, "Not slowed")
+        expect(page.locator(".card", has_text="Warm-up")).to_contain_text(re.compile(r"\d\d%|Done"))
+    assert shift.stop() == 0 and "Traceback" not in shift.log
