@@ -98,7 +98,8 @@ class ResidualFeatures:
             self.load.pass_over(motion)
             reason = fault or bank.problem or _STILL_LEARNING
             return Observation(None, self.load.score, status, reason)
-        self.load.update(residual, generator.stall, data.noise.typical, motion)
+        friction = generator.free_effort.friction
+        self.load.update(residual, generator.stall, friction, data.noise.typical, motion)
         return Observation(evidence_of(residual, motion.moving), self.load.score, status)
 
     def filter_motion(self, reading: Reading, clock: float) -> Array:

@@ -161,4 +161,5 @@ def test_a_lasting_change_is_relearned_and_a_push_is_felt_afterwards(estimator, 
     run = cell(9, 180, touches=[push(168)], **settings)
     played = Played(estimator, replace(run, effort=gain * run.effort))
     assert not estimator.mismatch
-    played.check(touches=1, start=155)
+    # A replacement is `adapting` wherever it is still much duller than the model before it.
+    played.check(touches=1, start=155, clear=0.85)

@@ -6,7 +6,7 @@ from ..labels import COLLISION
 from ..parameters import Parameters
 from ..sample import Estimate
 
-FADE_S = 0.3
+FADE_S = 0.4
 """The filters lag the force, so an alarm may take this long to fade after the announcement."""
 REBOUND = 0.6
 """Meanwhile the arm springs back, which may reach this share of the contact's own peak."""

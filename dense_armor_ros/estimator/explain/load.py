@@ -12,6 +12,7 @@ from ..signals.motion import (
     POSITION,
     SPEED,
     STANDING_RAD_S,
+    VELOCITY,
     MotionState,
     distance,
 )
@@ -61,15 +62,19 @@ class LoadMemory:
         """Of what is seen or what may be hidden, whichever is more."""
         self.remembers = False
         self.driven = False
-        """Whether the arm moved as it met the load."""
+        """Whether the arm met the load by moving against it."""
+        self.backing = False
+        """Whether it last moved the way that the load pushes it."""
         self.position = np.zeros(joints)
         """Where it was last seen."""
         self.held = np.zeros(joints)
         """The residual with which the standing arm holds the load."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
 
-    def update(self, residual: Residual, stall: Stall, usual: Array, motion: MotionState) -> None:
-        """Take a sample that can be judged, with each joint's usual noise."""
+    def update(
+        self, residual: Residual, stall: Stall, friction: Array, usual: Array, motion: MotionState
+    ) -> None:
+        """Take a sample that can be judged, with each joint's dry friction and usual noise."""
         if motion.restarted:
             self.pass_over(motion)
         visible, dt = residual.low_score > ALERT_SCORE, motion.dt
@@ -83,8 +88,14 @@ class LoadMemory:
         self.settled_s = 0.0 if slides or not self.remembers else self.settled_s + dt
         settles = _SETTLING_S <= self.settled_s < _SETTLING_S + dt
         if visible and (slides or settles or not self.remembers):
+            if slides and self.remembers:
+                possible = np.clip(self._shrunk(low, band), low - band, low + band)
             self.load[:], self.position[:] = possible, motion.raw[POSITION]
-            self.driven |= slides
+            if slides:
+                driving = np.sign(friction) * motion.filtered[VELOCITY]
+                self.backing = bool(possible @ driving < 0.0)
+            if not self.remembers:
+                self.driven = slides and not self.backing
             self.remembers |= slides or self.seen_s > _LASTING_S
         if stall.latest > max(self.remembers * _size(self.load / self.unit), ALERT_SCORE):
             possible = self.load[:] = stall.load
@@ -95,6 +106,9 @@ class LoadMemory:
             return
         self.score = max(self.score, _size(possible / self.unit))
         # A clamp's force changes only with the pose, so one that falls at rest is being let go.
+        # But an arm that backs out and stops short has a load that is smaller than the last seen.
+        if self.backing and not slides:
+            self.load[:] = possible
         missing = (self.load - possible) / self.unit
         gone = _size(missing) > max(_MISSING_Z, _MISSING_SHARE * _size(self.load / self.unit))
         if self.settled_s < _SETTLING_S + dt:
@@ -118,7 +132,7 @@ class LoadMemory:
 
     def forget(self) -> None:
         self.score = self.gone_s = self.seen_s = 0.0
-        self.remembers = self.driven = False
+        self.remembers = self.driven = self.backing = False
 
     def carried(self, joints: tuple[str, ...]) -> Carried | None:
         """The load as plain data, for `take_over` in another model or process."""
@@ -135,6 +149,11 @@ class LoadMemory:
         self.settled_s = 0.0
         self.driven, self.remembers = carried["driven"], bool(self.load.any())
         self.score = self.remembers * max(_size(self.load / self.unit), CLEAR_SCORE)
+
+    def _shrunk(self, residual: Array, band: Array) -> Array:
+        """One force loads all joints, so those that slide tell how much the stuck ones have lost."""
+        weighted = self.load / (self.unit**2 + band**2)
+        return self.load * np.clip(weighted @ residual / (weighted @ self.load + 1e-300), 0.0, 1.0)
 
     def _slides(self, load: Array, motion: MotionState) -> bool:
         """Whether any joint that carries this load does."""

@@ -8,7 +8,7 @@ from ..model.free_effort import FreeEffort
 from ..model.noise import NoiseModel
 from ..sample import Array
 from ..signals.motion import STANDING_RAD_S, VELOCITY, MotionState
-from ..signals.score import Score
+from ..signals.score import CLEAR_SCORE, Score
 
 # After a residual this large in motion, the arm's stop is watched for this long.
 _NEAR_MISS_SCORE, _WATCH_S = 4.0, 0.8
@@ -27,6 +27,8 @@ class Stall:
         self.left_s = 0.0
         self.velocity = np.zeros(joints)
         """Before the stop."""
+        self.opposed = np.zeros(joints, bool)
+        """The joints whose motion the residual opposed. A jolt may hide that, and counts for all."""
         self.held = np.zeros(joints)
         self.load = np.zeros(joints)
         """The excess, in effort units."""
@@ -46,6 +48,10 @@ class Stall:
         if not (struck or self.left_s):
             return 0.0
         gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
+        self.opposed &= bool(self.left_s)
+        if struck:
+            forwards = np.sign(motion.filtered[VELOCITY] * free.friction)
+            self.opposed |= (whole.z * forwards > _TELLING_Z) | (whole.full > CLEAR_SCORE)
         self.left_s = _WATCH_S if struck else max(self.left_s - dt, 0.0)
         if not motion.standing:
             self.velocity += gain * (motion.filtered[VELOCITY] - self.velocity)
@@ -54,7 +60,7 @@ class Stall:
         self.held += (residual - self.held) * (dt / (_AVERAGE_S + dt))
         friction, unit = np.abs(free.friction) * noise.stiction, noise.typical
         drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * unit)
-        forwards = np.sign(self.velocity * free.friction) * drove
+        forwards = np.sign(self.velocity * free.friction) * (drove & self.opposed)
         self.load = forwards * np.maximum(forwards * self.held - friction, 0.0)
         self.latest = _SECOND_SIGN * hypot(*(self.load / unit).tolist())
         return self.latest

@@ -36,7 +36,7 @@ class Recall:
         if not (motion.moving or gripped):
             return None
         shares = np.ones(MOST_FORMER)
-        if np.linalg.norm(residual.z) > ALERT_SCORE:
+        if residual.whole_score > ALERT_SCORE:
             now = model.residual(motion.filtered) - correction
             for index, former in enumerate(model.former):
                 unit = residual.scale + residual.dead_band + former.data.noise.typical

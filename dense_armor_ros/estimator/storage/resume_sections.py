@@ -71,6 +71,7 @@ RESIDUAL = Section(
         Field("settling", BOOL),
         Field("stall_time", F8, (), "s", "stall.left_s", low=0),
         Field("stall_velocity", F8, J, "rad/s", "stall.velocity"),
+        Field("stall_joints", BOOL, J, attribute="stall.opposed"),
         Field("stall_effort", F8, J, "effort", "stall.held"),
         Field("contact_score", F8, low=0),
         Field("collision_score", F8, low=0),

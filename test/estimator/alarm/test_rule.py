@@ -1,5 +1,4 @@
 import pytest
-from dense_armor_ros.estimator.detection.decision import DecisionFilter
 from hypothesis import given
 from hypothesis import strategies as st
 from support.arms import Answers, trained

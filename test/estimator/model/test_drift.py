@@ -34,7 +34,10 @@ def relearned():
 
 
 def test_one_replacement_after_another_does_not_multiply_the_highest_noise(relearned):
-    estimator, run = StateEstimator.from_snapshot(relearned), pushed(50, first=42, seed=2)
+    estimator, run = (
+        StateEstimator.from_snapshot(relearned, {"payload.unnamed": True}),
+        pushed(50, first=42, seed=2),
+    )
     run.carry(6.0, run.time >= 0)
     answers = Answers(estimator, run)
     assert answers.swaps() and answers.score(40)["events_detected"] == 2
@@ -51,7 +54,7 @@ def put_down(run, at):
 def test_a_part_that_was_relearned_is_known_when_it_is_put_down_at_a_standstill(relearned):
     run = put_down(stretch(24, seed=1, pause_s=1.5), at=11.0)
     run.push(21, 22)
-    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    answers = Answers(StateEstimator.from_snapshot(relearned, {"payload.unnamed": True}), run)
     assert answers.labels(1, 21) == {"free"} and answers.labels(21.3, 21.8) == {"contact"}
     assert answers.swaps() == [pytest.approx(11.25, abs=0.1)]
     assert [one.time for one in answers.alarms("dynamics")] == answers.swaps()
@@ -59,7 +62,7 @@ def test_a_part_that_was_relearned_is_known_when_it_is_put_down_at_a_standstill(
 
 def test_dropped_in_motion_it_alarms_until_the_former_model_has_proved_itself(relearned):
     run = put_down(stretch(12, seed=1, pause_s=0.0), at=3.7)
-    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    answers = Answers(StateEstimator.from_snapshot(relearned, {"payload.unnamed": True}), run)
     assert "free" not in answers.labels(3.75, 5) and answers.labels(7) == {"free"}
 
 
@@ -71,7 +74,7 @@ def test_dropped_in_motion_it_alarms_until_the_former_model_has_proved_itself(re
 def test_a_clamp_is_not_taken_for_that_part(relearned, start, force_n):
     run = put_down(stretch(12, seed=1, stops_at=2), at=np.inf)
     run.push(start + 0.7, 100, force_n, rise_s=0.1)
-    answers = Answers(StateEstimator.from_snapshot(relearned), run)
+    answers = Answers(StateEstimator.from_snapshot(relearned, {"payload.unnamed": True}), run)
     assert "free" not in answers.labels(start + 1.1) and not answers.swaps()
 
 
@@ -172,10 +175,9 @@ def test_efforts_in_another_unit_or_sign_are_unknown_and_not_adapted_to(factor, 
     assert not estimator.mismatch
 
 
-def test_an_offset_on_one_joint_is_relearned_and_not_covered_by_a_wider_noise():
-    run = pushed(60, first=52)
+def test_an_offset_on_one_joint_is_no_weight_and_stays_an_alarm():
+    run = stretch(60)
     run.effort[run.time > 3, 3] += 6.0
     answers = Answers(trained(), run)
-    (swap,) = answers.swaps()
-    assert answers.share("free", swap + 1, 52) > 0.98 and answers.score(50)["events_detected"] == 2
-    assert abs(np.mean([one.residual[3] for one in answers.during(swap, swap + 5)])) < 0.6
+    assert answers.alarms("dynamics") and not answers.swaps()
+    assert answers.share("contact", 4) > 0.98

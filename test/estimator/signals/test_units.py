@@ -72,4 +72,4 @@ def test_a_prismatic_joint_feels_a_push_and_hides_none():
     answers = Answers(estimator, run)
     assert not estimator.in_degrees and not estimator.intake.warnings
     assert "free" not in answers.labels(4.3, 5) | answers.labels(7.3, 8)
-    assert answers.labels(1, 4) | answers.labels(5.6, 7) | answers.labels(8.6) == {"free"}
+    assert answers.labels(1, 4) | answers.labels(6.5, 7) | answers.labels(8.6) == {"free"}

@@ -41,10 +41,13 @@ def test_a_format_1_model_gives_its_stored_answers(name):
     relearning = [row for row, pair in enumerate(statuses) if "adapting" in pair]
     first = relearning[-1] + SETTLED if name == "mid_adaptation" else SETTLED
     assert first < len(estimates) / 2
+    held = np.array([estimate.held_score > estimate.contact_score for estimate in estimates])
     for field in ("label", "status"):
         answers = np.array([getattr(estimate, field) for estimate in estimates])
         # So is whether an alarm begins or ends a sample sooner or later.
         agrees = np.any([answers == np.roll(stored[field], shift) for shift in (-1, 0, 1)], axis=0)
+        # And how soon after a touch there is evidence that it has gone.
+        agrees |= np.any([answers == np.roll(stored[field], k) for k in range(15)], axis=0) & held
         assert np.mean(agrees[first:]) >= 0.99, field
 
 

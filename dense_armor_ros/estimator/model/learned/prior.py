@@ -25,7 +25,7 @@ def prior_of(
     std[FRICTION] = 0.01 * own[FRICTION]
     # A weight adds no offset.
     offset = data.external or not data.movers()[joint]
-    std[0] = size if offset else 0.02 * size
+    std[0] = size * offset
     std += 1e-4 * size
     std[LOADED] = 1e-3
     return mean.ravel(), np.concatenate([std, std])
