@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
+from dense_armor_ros.estimator.model.free_effort import SHARE_OF_JOLT, FreeEffort, follow_prediction
+
 
 @dataclass(frozen=True)
 class Mechanism:
@@ -17,18 +21,45 @@ class Mechanism:
     """What to put in place of these names within `dense_armor_ros.estimator`."""
 
 
+def _without_jolt(free: FreeEffort, *arguments: Any) -> None:
+    follow_prediction(free, *arguments)
+    free.dead_band[:] -= np.outer(SHARE_OF_JOLT, free.jolt)
+
+
 MECHANISMS = {
-    "effort_lead": Mechanism(
-        "Waits to see whether a step in the effort is the robot's own",
-        {"dynamics.lead.EffortLead.begin": lambda *_: None},
+    "lag": Mechanism(
+        "Aligns a driver's efforts and motion", {"signals.lag.Lag.learn": lambda *_: None}
     ),
-    "push_at_rest": Mechanism(
-        "Finds a push on a standing arm from the change of its efforts",
-        {"dynamics.at_rest.PushAtRest.added_to": lambda self, score, *_: score},
+    "nuisance": Mechanism(
+        "Follows each joint's friction, gain and offset",
+        {f"model.nuisance.Nuisance.{name}": lambda *_: None for name in ("wait", "follow")},
+    ),
+    "jolt": Mechanism(
+        "Widens the dead band after a step in the robot's own acceleration",
+        {"model.free_effort.follow_prediction": _without_jolt},
+    ),
+    "grips": Mechanism(
+        "Excuses a weight while it changes hands", {"explain.grips.Grips.efforts": lambda *_: []}
     ),
     "braking": Mechanism(
         "Tells the robot's own abrupt stop from an obstacle",
-        {"dynamics.braking.Braking.may_begin": lambda *_: False},
+        {f"explain.causes.{name}": lambda *_: None for name in ("braking_effort", "halting_slack")},
+    ),
+    "recurring": Mechanism(
+        "Excuses the model's errors that recur in unlabelled training",
+        {"explain.recurring.RecurringErrors.add_to": lambda *_: None},
+    ),
+    "stall": Mechanism(
+        "Finds a clamp within static friction, after a near miss",
+        {"explain.stall.Stall.score": lambda *_: 0.0},
+    ),
+    "load_memory": Mechanism(
+        "Holds an alarm until there is evidence that the force has gone",
+        {"explain.load.LoadMemory.update": lambda *_: None},
+    ),
+    "own_errors": Mechanism(
+        "Learns a faint, brief alarm where the model is unsure",
+        {"learning.adaptation._FAINT_SCORE": 0.0},
     ),
 }
 

@@ -61,6 +61,8 @@ class ResidualGenerator:
             grips.follow(bands, whole.alert, motion)
             causes = self.causes.possible(whole, motion, free, bank, unnamed)
             low_band, score = unexplained(bands, whole, causes)
+            # A weight that changes hands shifts what stuck joints hold.
+            self.stall.left_s *= not grips.handover_s
         # The full band is there to start an alarm early. Later it only shows the arm's rebound.
         contact = score.low if self.recent_score > CLEAR_SCORE else max(score.low, score.full)
         stall = self.stall.score(low_band, whole, free, bank.model.data.noise, motion)

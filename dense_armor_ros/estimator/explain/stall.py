@@ -10,8 +10,8 @@ from ..sample import Array
 from ..signals.motion import STANDING_RAD_S, VELOCITY, MotionState
 from ..signals.score import CLEAR_SCORE, Score
 
-# After a residual this large in motion, the arm's stop is watched for this long.
-_NEAR_MISS_SCORE, _WATCH_S = 4.0, 0.8
+# After a residual this large in motion, the arm's stop is watched for this long, if it comes soon.
+_NEAR_MISS_SCORE, _WATCH_S, _STOPS_WITHIN_S = 4.0, 0.8, 0.4
 _HEADING_S, _AVERAGE_S = 0.3, 0.08
 # That was one sign of an obstacle, so a second one counts this many times.
 _SECOND_SIGN = 1.6
@@ -52,7 +52,8 @@ class Stall:
         if struck:
             forwards = np.sign(motion.filtered[VELOCITY] * free.friction)
             self.opposed |= (whole.z * forwards > _TELLING_Z) | (whole.full > CLEAR_SCORE)
-        self.left_s = _WATCH_S if struck else max(self.left_s - dt, 0.0)
+        passed_s = dt if motion.standing else dt * _WATCH_S / _STOPS_WITHIN_S
+        self.left_s = _WATCH_S if struck else max(self.left_s - passed_s, 0.0)
         if not motion.standing:
             self.velocity += gain * (motion.filtered[VELOCITY] - self.velocity)
             self.held[:] = 0.0

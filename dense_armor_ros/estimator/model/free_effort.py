@@ -29,7 +29,7 @@ _SWING = 1.5  # Times the band: how far friction jumps as a joint sticks or brea
 _SHARE_OF_JERK = 0.4, 0.7, 0.3
 _JERK_NOISE_Z = 8.0
 _JERK_FADES_S = 0.02
-_SHARE_OF_JOLT = 0.3, 1.5, 1.5
+SHARE_OF_JOLT = 0.3, 1.5, 1.5
 _JOLT_FADES_S = 0.06
 _JOLT_NOISE_Z = 8.0
 
@@ -157,7 +157,7 @@ def follow_prediction(
     driven = np.sign(change) * (motion.raw[EFFORT] - motion.filtered[EFFORT])
     jolt = np.minimum(np.abs(change), 2.0 * driven) - _JOLT_NOISE_Z * noise.typical
     free.jolt[:] = np.maximum(jolt, free.jolt * exp(-motion.step_s / _JOLT_FADES_S))
-    free.dead_band[:] += np.outer(_SHARE_OF_JERK, free.jerk) + np.outer(_SHARE_OF_JOLT, free.jolt)
+    free.dead_band[:] += np.outer(_SHARE_OF_JERK, free.jerk) + np.outer(SHARE_OF_JOLT, free.jolt)
     free.usual_band[:] = free.dead_band[LOW]
     for row, stage in ((LOW, filtered), (FULL, now)):
         doubt = DEVIATIONS * np.sqrt(nuisance.variance(stage[DRY:STUCK])) - noise.typical
