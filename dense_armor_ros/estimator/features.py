@@ -172,7 +172,7 @@ class ResidualFeatures:
         low, scale = generator.filter.low_band.copy(), generator.free_effort.scale[0]
         handover = generator.change_model(before, self.bank.model, self.motion)
         generator.causes.grips.named(handover, low, scale)
-        self.learning.break_off()
+        self.learning.adaptation.gate.break_off()
 
     def _may_be_first_move(self) -> bool:
         """To a model that has only seen its arm stand, breaking away looks like a push."""

@@ -14,13 +14,15 @@ from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
 from dense_armor_ros.estimator.explain import evidence
 from dense_armor_ros.estimator.learning import drift
-from dense_armor_ros.estimator.model import free_effort
+from dense_armor_ros.estimator.model import buffer, free_effort, nuisance, uncertainty
 from dense_armor_ros.estimator.model.learned import regressor
+from dense_armor_ros.estimator.monitors import gains
 from dense_armor_ros.estimator.signals import motion, score
 from dense_armor_ros.estimator.teaching import history
 from tools.analytic_arm import stretch
 
 MODULES = answer, evidence, free_effort, history, drift, regressor, motion, score
+MODULES += buffer, nuisance, uncertainty, gains
 KERNELS = {
     name: one
     for module in MODULES
@@ -115,6 +117,9 @@ def test_a_kernel_agrees_with_its_reference(calls, name, seed):
             array *= random.lognormal(0.0, 0.3, array.shape)
     if name == "unexplained" and seed % 2:
         arguments[3] = random.normal(size=(5, *arguments[0].shape)) * arguments[0]
+    if name == "kalman_step":
+        root = arguments[0].covariance
+        root[:] = np.einsum("abj,cbj->acj", root, root)
     twin = copy.deepcopy(arguments)
     assert_close(KERNELS[name](*arguments), reference(KERNELS[name])(*twin))
     assert_close(arguments, twin)

@@ -32,7 +32,9 @@ MECHANISMS = {
     ),
     "nuisance": Mechanism(
         "Follows each joint's friction, gain and offset",
-        {f"model.nuisance.Nuisance.{name}": lambda *_: None for name in ("wait", "follow")},
+        dict.fromkeys(
+            ("model.nuisance.Nuisance.wait", "learning.adaptation.take_step"), lambda *_: None
+        ),
     ),
     "jolt": Mechanism(
         "Widens the dead band after a step in the robot's own acceleration",

@@ -55,7 +55,7 @@ class Causes:
             yield Cause(np.array(weights)[:, None])
         if len(remembered := self.false_alarms.near(motion)):
             yield Cause(remembered, SPREAD)
-        if (slack := halting_slack(motion, free)) is not None:
+        if score.alert and (slack := halting_slack(motion, free)) is not None:
             yield Cause(np.zeros(0), slack=slack)
         if score.rise > ALERT_SCORE and not motion.standing:
             step = braking_effort(motion, bank.model.dynamics, free.scale[LOW])

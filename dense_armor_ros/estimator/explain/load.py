@@ -151,7 +151,7 @@ class LoadMemory:
         self.score = self.remembers * max(_size(self.load / self.unit), CLEAR_SCORE)
 
     def _shrunk(self, residual: Array, band: Array) -> Array:
-        """One force loads all joints, so those that slide tell how much the stuck ones have lost."""
+        """One force loads all joints, so those that slide tell what the stuck ones have lost."""
         weighted = self.load / (self.unit**2 + band**2)
         return self.load * np.clip(weighted @ residual / (weighted @ self.load + 1e-300), 0.0, 1.0)
 

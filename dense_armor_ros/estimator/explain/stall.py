@@ -28,7 +28,7 @@ class Stall:
         self.velocity = np.zeros(joints)
         """Before the stop."""
         self.opposed = np.zeros(joints, bool)
-        """The joints whose motion the residual opposed. A jolt may hide that, and counts for all."""
+        """The joints whose motion the residual opposed. After a jolt, any may be."""
         self.held = np.zeros(joints)
         self.load = np.zeros(joints)
         """The excess, in effort units."""

@@ -5,6 +5,7 @@ from ..labels import FREE
 from ..model.bank import PayloadBank
 from ..model.buffer import CleanSample
 from ..model.free_effort import LOAD
+from ..model.nuisance import take_step
 from ..model.payload import PayloadModel
 from ..parameters import Parameters
 from ..signals.motion import MotionState
@@ -86,7 +87,7 @@ class ModelAdaptation:
         model, free = self._bank.model, self._generator.free_effort
         data, nuisance = model.data, free.nuisance
         if data.bounded and clock - self.gate.touched_at > MARGIN_S:
-            nuisance.follow(residual.z * residual.scale, data.arm_size, motion.tick_s)
+            take_step(nuisance, residual.z * residual.scale, data.arm_size, motion.tick_s)
         labelled_free = labelled_free or self.doubted
         interval_s = (
             INTERVAL_S if eager or self.doubted else max(2 * INTERVAL_S, motion.still_s / 10)

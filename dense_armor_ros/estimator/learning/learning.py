@@ -63,7 +63,8 @@ class Learning:
         if motion.tick_s:
             events = self._watch(motion, residual, ready, novel, clock, parameters)
         change = relearning.change
-        if status == NO_DATA or change.drift.raised or self._generator.settling:
+        unsettled = self._generator.settling or self._generator.causes.grips.handover_s
+        if status == NO_DATA or change.drift.raised or unsettled:
             adaptation.gate.note_touch(clock)
         if status == NO_DATA or not parameters["learning.enabled"]:
             return events
@@ -74,11 +75,6 @@ class Learning:
             trial = change.background
             adaptation.refit(self._bank.model if trial is None else trial.model, motion)
         return events
-
-    def break_off(self) -> None:
-        """Another payload's model is in force."""
-        self.adaptation.gate.break_off()
-        self.adaptation.gate.note_touch(self.adaptation.gate.taken_at)
 
     def learn_lag(self, motion: MotionState, residual: Residual) -> None:
         """Take a tick."""

@@ -88,7 +88,7 @@ cdef int _set_parts(
     cdef double size, band, stuck, held
     cdef Py_ssize_t j, k
     for j in range(n):
-        friction[j] = predicted[PREDICTED_FRICTION * n + j] * (1.0 + shares[j])
+        friction[j] = predicted[PREDICTED_FRICTION * n + j] * (1.0 + max(shares[j], 0.0))
         size = max(fabs(friction[j]) * stiction[j], assumed[j])
         band = max(BREAKAWAY * size, rest_band[j] - (2.0 - BREAKAWAY) * size)
         stuck = exp(-speed[j] * speed[j] / (STANDING_RAD_S * STANDING_RAD_S))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import MOTION_ROWS, POSITION, VELOCITY
 
@@ -97,6 +98,7 @@ class ReplayBuffer:
         self.sample_weights[(self.clocks >= start) & (self.clocks <= end)] = 0.0
 
 
+@compiled
 def most_similar(tables: Singles, weights: Array, table: Singles, first: int, stride: int) -> int:
     """Of the slots from `first` in steps of `stride`: one without weight, or else the nearest."""
     rows = [POSITION, VELOCITY]

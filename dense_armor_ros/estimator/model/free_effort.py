@@ -11,7 +11,7 @@ from ..signals.residual import FULL, HIGH, LOW, Residual
 from ..signals.score import CLEAR_SCORE
 from .dynamics import Prediction
 from .noise import NoiseModel, assumed_friction
-from .nuisance import DEVIATIONS, Nuisance
+from .nuisance import DEVIATIONS, Nuisance, kalman_step
 from .payload import PayloadModel
 from .uncertainty import predictive_variance
 
@@ -107,7 +107,9 @@ class FreeEffort:
     def weigh_nuisance(self, residual: Residual, elapsed_s: float) -> None:
         """Take a tick, which narrows the doubt about friction and gains."""
         self.nuisance.wait(elapsed_s)
-        self.nuisance.measure(self.regressors, residual.low_band, self.usual_band, residual.scale)
+        kalman_step(
+            self.nuisance, self.regressors, residual.low_band, self.usual_band, residual.scale
+        )
 
     def update(self, motion: MotionState, model: PayloadModel, excess: float | None) -> None:
         """Predict. The uncertainty is worked out anew whenever the codebook's `excess` is given."""
@@ -129,7 +131,8 @@ def follow_prediction(
 ) -> None:
     """Set all of `free` that follows from a prediction, under the present uncertainty."""
     (now, half, filtered), nuisance = free.parts, free.nuisance
-    free.friction[:] = prediction.friction * (1.0 + nuisance.shares[0])
+    # Less friction in brisk sliding says little of what a stuck joint holds.
+    free.friction[:] = prediction.friction * (1.0 + np.maximum(nuisance.shares[0], 0.0))
     # A stuck joint holds any effort within its static friction. The band seen at rest is around
     # the predicted friction, which may be a whole one off.
     size = np.maximum(np.abs(free.friction) * noise.stiction, free.assumed_friction)

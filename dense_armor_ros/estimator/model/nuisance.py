@@ -5,6 +5,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
+from ...compiled import compiled
 from ..sample import Array
 
 DEVIATIONS = 2.5
@@ -37,11 +38,12 @@ class Nuisance:
         """How much more dry friction, viscous friction and gain there is than was learned."""
         self.covariance = np.zeros((3, 3, joints))
         self.offset = np.zeros(joints)
-        self._step = np.zeros((3, joints))
+        self.step = np.zeros((3, joints))
+        """By which the latest tick would move the shares."""
 
     def correction(self, regressors: Array) -> Array:
         """What to add to a prediction with this dry friction, viscous friction and effort."""
-        return (self.shares * regressors).sum(axis=0) + self.offset
+        return corrected(self.shares, regressors, self.offset)
 
     def variance(self, regressors: Array) -> Array:
         """Of that correction."""
@@ -61,24 +63,34 @@ class Nuisance:
         grown = diagonal + (elapsed_s * _DRIFT_PER_ROOT_S**2)[:, None]
         np.minimum(grown, (_UNKNOWN_STD**2)[:, None], out=diagonal)
 
-    def measure(self, regressors: Array, residual: Array, band: Array, scale: Array) -> None:
-        """Take a tick. This narrows the doubt, and leaves the shares to `follow`."""
-        error = residual - np.clip(residual, -band, band)
-        across = (self.covariance * regressors).sum(axis=1)
-        variance, noise = (across * regressors).sum(axis=0), scale * scale
-        doubt = DEVIATIONS**2 * variance
-        surprise = np.minimum(error * error, doubt + _OUTLIER_Z**2 * noise)
-        # Static friction hides what is smaller than itself, however often that is looked at.
-        gain = across * (
-            (doubt > band * band)
-            / (variance + _CORRELATED_TICKS * noise + _ROBUST_TICKS * surprise)
-        )
-        self.covariance -= gain[:, None] * across
-        self._step = gain * error
 
-    def follow(self, unexplained: Array, arm_size: Array, elapsed_s: float) -> None:
-        """Learn from the tick that was just measured, at which nothing touched the arm."""
-        np.clip(self.shares + self._step, LEAST_SHARES, MOST_SHARES, out=self.shares)
-        fastest, most = _OFFSET_RATE_PER_S * arm_size, MOST_OFFSET * arm_size
-        rate = np.clip(unexplained / _OFFSET_FOLLOWING_S, -fastest, fastest)
-        np.clip(self.offset + elapsed_s * rate, -most, most, out=self.offset)
+@compiled
+def corrected(shares: Array, regressors: Array, offset: Array) -> Array:
+    return (shares * regressors).sum(axis=0) + offset
+
+
+@compiled
+def kalman_step(
+    nuisance: Nuisance, regressors: Array, residual: Array, band: Array, scale: Array
+) -> None:
+    """Take a tick. This narrows the doubt, and leaves the shares to `take_step`."""
+    error = residual - np.clip(residual, -band, band)
+    across = (nuisance.covariance * regressors).sum(axis=1)
+    variance, noise = (across * regressors).sum(axis=0), scale * scale
+    doubt = DEVIATIONS**2 * variance
+    surprise = np.minimum(error * error, doubt + _OUTLIER_Z**2 * noise)
+    # Static friction hides what is smaller than itself, however often that is looked at.
+    gain = across * (
+        (doubt > band * band) / (variance + _CORRELATED_TICKS * noise + _ROBUST_TICKS * surprise)
+    )
+    nuisance.covariance -= gain[:, None] * across
+    nuisance.step[:] = gain * error
+
+
+@compiled
+def take_step(nuisance: Nuisance, unexplained: Array, arm_size: Array, elapsed_s: float) -> None:
+    """Learn from the tick that was just measured, at which nothing touched the arm."""
+    np.clip(nuisance.shares + nuisance.step, LEAST_SHARES, MOST_SHARES, out=nuisance.shares)
+    fastest, most = _OFFSET_RATE_PER_S * arm_size, MOST_OFFSET * arm_size
+    rate = np.clip(unexplained / _OFFSET_FOLLOWING_S, -fastest, fastest)
+    np.clip(nuisance.offset + elapsed_s * rate, -most, most, out=nuisance.offset)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ..sample import Array
 from ..signals.motion import POSITION, SPEED
 from .payload import PayloadModel
@@ -33,6 +34,7 @@ def predictive_variance(
     return variance
 
 
+@compiled
 def error_beyond_range(data: TrainingSet, table: Array) -> float:
     """As a share of the effort, where the joints are further or faster than they have been."""
     position = table[POSITION]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...compiled import compiled
 from ...learners.quantile import quantile
 from ..intake.values import listing
 from ..sample import Array
@@ -93,6 +94,7 @@ class GainMonitor:
             self.reset()
 
 
+@compiled
 def keep_sliding(rows: Array, counts: Array, table: Array, residual: Residual) -> None:
     """Add the effort, the error, its scale and `z` to the ring of each joint that slides."""
     columns = np.array([table[EFFORT], residual.low_band, residual.scale, residual.z])

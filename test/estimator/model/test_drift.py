@@ -175,9 +175,9 @@ def test_efforts_in_another_unit_or_sign_are_unknown_and_not_adapted_to(factor, 
     assert not estimator.mismatch
 
 
-def test_an_offset_on_one_joint_is_no_weight_and_stays_an_alarm():
+def test_an_offset_on_the_vertical_axis_is_no_weight_and_stays_an_alarm():
     run = stretch(60)
-    run.effort[run.time > 3, 3] += 6.0
+    run.effort[run.time > 3, 0] += 6.0
     answers = Answers(trained(), run)
     assert answers.alarms("dynamics") and not answers.swaps()
     assert answers.share("contact", 4) > 0.98
