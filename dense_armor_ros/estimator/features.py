@@ -80,6 +80,8 @@ class ResidualFeatures:
             self._check_ready()
         if motion.fresh:
             self._predict()
+            if self.urdf.carriage:
+                generator.free_effort.dead_band[:] += self.urdf.carriage.doubt
         bank, unnamed = self.bank, self.parameters["payload.unnamed"]
         residual = self.residual = generator.update(effort, motion, bank, self.ready, unnamed)
         data, change = bank.model.data, self.learning.relearning.change
@@ -116,6 +118,8 @@ class ResidualFeatures:
             effort = self.lag.delayed(effort, reading.dt, restart)
         elif self.lag.delay_s and velocity is not None:
             velocity = self.lag.delayed(velocity, reading.dt, restart)
+        if self.urdf.carriage and position is not None and velocity is not None:
+            effort = effort - self.urdf.carried_effort(position, velocity, reading.dt)
         self.motion = self.motion_filter.update(effort, position, velocity, reading.dt, restart)
         if self.urdf.observer:
             self.urdf.follow(self.motion, self.load.score, clock, self.parameters)

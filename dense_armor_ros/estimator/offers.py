@@ -59,7 +59,7 @@ def _is_better(text: str, estimator: StateEstimator) -> bool:
     present = urdf.observer.reference if urdf.observer and not urdf.problem else None
     if present and described.sum() < present.described.sum():
         raise InputError("the URDF in use is the better, since it has more of the joints")
-    if present and not present.settled:
+    if present and not urdf.judged:
         return False
     trial = StateEstimator.from_snapshot(estimator.snapshot())
     trial.set_urdf(text)

@@ -201,10 +201,16 @@ class StateEstimator:
     @property
     def insensitive(self) -> bool:
         """Whether the arm moves, and is not known to feel `contact.require_n` at the tool."""
-        required, arm, last = self._parameters["contact.require_n"], self.pipeline.arm, self.latest
-        if not required or last.status == NO_DATA or (arm and not arm.motion.under_way):
+        required, last = self._parameters["contact.require_n"], self.latest
+        if not required or last.status == NO_DATA or not self.under_way:
             return False
         return last.sensitivity_n is None or last.sensitivity_n > required
+
+    @property
+    def under_way(self) -> bool:
+        """Whether the arm or its carriage moved at the last reading. Raw features cannot tell."""
+        arm, carriage = self.pipeline.arm, self.urdf.carriage
+        return not arm or arm.motion.under_way or bool(carriage and carriage.under_way)
 
     @property
     def dullness(self) -> float | None:

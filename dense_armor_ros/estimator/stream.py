@@ -56,6 +56,8 @@ class Stream:
     def take_in(self, sample: JointSample) -> Reading | Skip:
         """Check a sample, and move the clock on to it."""
         reading, before = self.intake.accept(sample), self.pipeline
+        if before.urdf.carriage:
+            before.urdf.carriage.hear(sample)
         if isinstance(reading, Skip):
             return reading
         if reading.rejoined and self.intake.joints != before.joints:

@@ -37,6 +37,8 @@ class Arm:
             measured, multiplier, self.offset[index] = body.driver
             self.coupling[index, measured] = multiplier
         self._data = self._model.createData()
+        self._mounted = pinocchio.Model(self._model)
+        """For the kinematics, which follow a carriage."""
         self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
         """The regressor's columns for the body that holds the tool."""
         self.moved_by = np.zeros((len(tree.bodies), *self.coupling.shape))
@@ -60,10 +62,21 @@ class Arm:
             )
         return np.tensordot(coupling, by_body, (0, 0))
 
+    def mount(self, frames: Array) -> None:
+        """Move the first bodies to where a carriage has them, given every body's frame at zero."""
+        for index, body in enumerate(self.tree.bodies):
+            if body.parent < 0:
+                self._mounted.jointPlacements[index + 1] = self._pinocchio.SE3(frames[index])
+
+    def frames(self, position: Array) -> Array:
+        """Each body's, in the root link's frame."""
+        self._axes(position)
+        return self._frames()
+
     def tool_position(self, position: Array) -> Array:
         """The tool point in the root link's frame."""
         configuration = self.coupling.dot(position) + self.offset
-        self._pinocchio.forwardKinematics(self._model, self._data, configuration)
+        self._pinocchio.forwardKinematics(self._mounted, self._data, configuration)
         return self._data.oMi[self.tree.tool + 1].act(self.tree.tool_point)
 
     def tool_jacobian(self, position: Array) -> tuple[Array, Array]:
@@ -79,14 +92,17 @@ class Arm:
         The Jacobians have the shape (points, 6, joints), with the linear rows first.
         """
         jacobians = (self._axes(position) @ self.moved_by)[bodies]
-        placed = self._data.oMi
-        frames = np.array([placed[joint].homogeneous for joint in range(1, len(placed))])[bodies]
+        frames = self._frames()[bodies]
         places = (frames[:, :3, :3] @ points[:, :, None])[:, :, 0] + frames[:, :3, 3]
         jacobians[:, :3] -= places.dot(_CROSS).reshape(-1, 3, 3) @ jacobians[:, 3:]
         return places, jacobians
 
+    def _frames(self) -> Array:
+        placed = self._data.oMi
+        return np.array([placed[joint].homogeneous for joint in range(1, len(placed))])
+
     def _axes(self, position: Array) -> Array:
         """Each body's joint's motion in the root link's frame, as a column. Places the bodies."""
         configuration = self.coupling.dot(position) + self.offset
-        axes = self._pinocchio.computeJointJacobians(self._model, self._data, configuration)
+        axes = self._pinocchio.computeJointJacobians(self._mounted, self._data, configuration)
         return axes.reshape(6, -1)

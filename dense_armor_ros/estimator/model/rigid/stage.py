@@ -6,12 +6,14 @@ import numpy as np
 
 from ...errors import InputError
 from ...parameters import Parameters
+from ...sample import Array
 from ...signals.motion import MotionState
 from ...signals.residual import Residual
 from ..bank import PayloadBank
 from ..free_effort import FreeEffort
 from ..payload import PayloadModel
 from .arm import Arm
+from .carriage import Carriage, carriers_of
 from .description import Description, outline, read_description
 from .dynamics import RigidBodyDynamics, learned_part
 from .fit import RigidFit
@@ -24,6 +26,7 @@ from .tree import Tree, reduce_to
 
 _CATCH_UP_ROUNDS = 8
 _NEW_PAYLOAD_S = 2.0
+_TELLING_S = 15.0
 _FALLING_BACK = "going on with the learned model"
 
 
@@ -34,6 +37,7 @@ class UrdfStage:
         self.description: Description | None = None
         self.observer: Observer | None = None
         """There while the description is in use."""
+        self.carriage: Carriage | None = None
         self.problem = ""
         """Why it is not."""
         self.no_forces = ""
@@ -99,7 +103,7 @@ class UrdfStage:
         if self._built_for == (key := (self.text, link, offset, usable)):
             return False
         self._built_for, before, self.observer, self.problem = key, self.observer, None, ""
-        self.no_forces = ""
+        self.no_forces, self.carriage = "", None
         if self.description is None or not self.joints:
             return True
         try:
@@ -110,7 +114,10 @@ class UrdfStage:
                     f"urdf.effort_gains has {gains} values for {len(self.joints)} joints"
                 )
             tree = self.tree_of(self.description, parameters)
-            self.observer = Observer(Reference(Regressor(Arm(tree))), bool(link or offset))
+            arm = Arm(tree)
+            if carriers := carriers_of(self.description, arm):
+                self.carriage = Carriage(self.description, arm, self.joints, carriers)
+            self.observer = Observer(Reference(Regressor(arm)), bool(link or offset))
         except InputError as error:
             self._complain(str(error))
         if before and self.observer:
@@ -138,6 +145,12 @@ class UrdfStage:
             model.dynamics = RigidBodyDynamics(learned_part(model.dynamics), fit)
         assert isinstance(model.dynamics, RigidBodyDynamics)
         return model.dynamics
+
+    def carried_effort(self, position: Array, velocity: Array, dt: float) -> Array | float:
+        """What a carriage's motion adds to the efforts."""
+        if not (self.carriage and self.observer and self.bank):
+            return 0.0
+        return self.carriage.effort(position, velocity, dt, self.adopt(self.bank.model).fit)
 
     def follow(
         self, motion: MotionState, held_score: float, clock: float, parameters: Parameters
@@ -187,6 +200,12 @@ class UrdfStage:
         """Whether the model in force also holds for motion that it has not seen."""
         return bool(self.observer and self.bank and self.adopt(self.bank.model).extrapolates)
 
+    @property
+    def judged(self) -> bool:
+        """Whether the arm has moved enough for a verdict on the description to be told."""
+        models = self.bank.models.values() if self.bank else ()
+        return any(m.data.warm_up.done or m.data.warm_up.motion_s > _TELLING_S for m in models)
+
     def review(self, parameters: Parameters) -> None:
         """Judge the description, and end the warm-up early if it fits."""
         assert self.observer is not None and self.bank is not None
@@ -197,10 +216,10 @@ class UrdfStage:
             reference.abdicate()
         elif not reference.rejected:
             self.problem = self.no_forces = ""
-            if leader.data.warm_up.done and not reference.gives_forces:
+            if self.judged and not reference.gives_forces:
                 self.no_forces = why_no_forces(reference, self.joints)
                 self._warn(f"{self.no_forces}; so there are no forces, masses or sensitivity")
-        elif leader.data.warm_up.done or reference.settled:
+        elif self.judged:
             self._complain(why_rejected(reference, self.adopt(leader).fits, self.joints))
         self.observer.zero_kg = min(
             [0.0, *(self.adopt(m).fit.kg for m in models if self.serves(m))]

@@ -27,6 +27,8 @@ class Joint:
     axis: Array
     stroke: float
     """Between its limits."""
+    locked: float
+    """Where it is taken to be if it is not measured."""
 
 
 @dataclass(frozen=True)
@@ -124,9 +126,10 @@ def _body(
     parameters = inertia.toDynamicParameters()
     if inertia.mass < 0.0 or not np.abs([*parameters, *placement.flat]).max() < _LARGEST_NUMBER:
         raise InputError(f"link {joint.child!r} has a negative mass, or an absurd mass or place")
-    stroke = model.upperPositionLimit[at] - model.lowerPositionLimit[at]
+    lower, upper = model.lowerPositionLimit[at], model.upperPositionLimit[at]
+    travel = upper - lower, min(max(0.0, lower), upper)
     kind = "prismatic" if linear.any() else "revolute"
-    moving = Joint(joint.name, joint.child, joint.mimic, kind, linear + angular, stroke)
+    moving = Joint(joint.name, joint.child, joint.mimic, kind, linear + angular, *travel)
     return Body(moving, parent, placement, driver, parameters, tip)
 
 
