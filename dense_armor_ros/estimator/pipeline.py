@@ -71,6 +71,18 @@ class Pipeline:
             fields["events"], fields["drift"] = tuple(events), drift_of(events)
         return estimate_of(fields)
 
+    def would_alarm(self, reading: Reading, payload: str | None) -> bool:
+        """`step` as far as the alarm, for a copy that tries a virtual push and learns nothing."""
+        parameters = self.parameters
+        self.clock += reading.dt
+        seen = self.features.observe(reading, payload, False, self.clock)
+        if (light_n := parameters["contact.ignore_below_n"]) and self.arm:
+            seen = without_light_force(seen, self.arm, light_n)
+        if seen.evidence is not None:
+            said = self.teaching.classifier.probabilities(seen.evidence, parameters)
+            self.alarm.update(said, seen.held_score, parameters)
+        return self.alarm.on
+
     def skip(self, time: float, reason: str, effort: Values) -> Estimate:
         """The answer when there is no reading. A load, the limits and the latch still hold."""
         load = self.arm.load if self.arm else None

@@ -21,6 +21,7 @@ _NOISE_VALUES, _NOISE_JUMPS = 32, 2
 _NOISE_WINDOWS, _LOOK_WINDOWS, _MOST_LOOKS = 20, 5, 100
 _BUSY_WINDOWS = 30
 _SATURATED = 5.0  # times its usual size
+_OFTEN = 0.2  # share of the windows
 
 
 class FrozenMessages:
@@ -109,6 +110,8 @@ class _Effort:
         self.samples = 0
         self._resting, self._moving = _Habit(), _Habit()
         self._travel = self._speed = 0.0
+        self._blips = 0
+        """Windows of motion in which it changed, and yet was mostly zero."""
 
     def observe(
         self, values: Sequence[float], travel: float, span_s: float, limit_s: float
@@ -121,12 +124,16 @@ class _Effort:
             if self.samples:
                 self._end_pause()
             habit.note_change(values)
+            self._blips += habit is moving and 2 * values.count(0.0) > len(values)
             self.value, self._speed = values[-1], travel / span_s
             return
         self.samples += len(values)
         habit.paused_s += span_s
         self._travel += travel if habit is moving else 0.0
         if self.frozen or self.samples < _FEWEST_SAMPLES or not habit.is_overdue(limit_s):
+            return
+        # Some drives report zero below a current that the joint seldom needs.
+        if not self.value and self._blips > max(_OFTEN * moving.changes, 1):
             return
         if habit is resting:
             self.frozen = resting.was_noisy(values[-1])

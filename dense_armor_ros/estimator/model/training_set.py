@@ -6,7 +6,15 @@ import numpy as np
 
 from ...learners.quantile import quantile
 from ..sample import Array
-from ..signals.motion import ARM_ACCELERATION, CLEAR_TRAVEL_RAD, EFFORT, POSITION, SPEED, STILL
+from ..signals.motion import (
+    ARM_ACCELERATION,
+    CLEAR_TRAVEL_RAD,
+    EFFORT,
+    POSITION,
+    SPEED,
+    STANDING_RAD_S,
+    STILL,
+)
 from .buffer import HIGH_BAND, CleanSample, ReplayBuffer, Singles
 from .noise import LEAST_SHARES, NoiseModel, stuck_share, weighted_quantile
 from .warm_up import NEW_PAYLOAD_S, NOISE_ONLY_S, WarmUp
@@ -22,6 +30,8 @@ _PRIOR_LASTS_S = 180.0
 _VARIANCE_PER_SQUARED_MEAN = np.pi / 2
 # Of a joint's effort: no sensor is quieter, and a noiseless simulator must not divide by zero.
 _RESOLUTION = 1e-4
+# Of a joint's largest effort, and the share of its motion in which it is that near to zero.
+_DEAD_ZONE_NOISE, _AS_GOOD_AS_ZERO, _OFTEN = 0.25, 0.002, 0.2
 # Of the arm's effort: after a touch, a torque sensor settles off by this, however quiet it is.
 _HYSTERESIS = 0.001
 # Independent Gaussian noise on six joints stays below this score for this share of the time.
@@ -159,7 +169,7 @@ class TrainingSet:
         count, noise = len(residual), self.noise
         tables = self.buffer.tables[:, :, :count]
         sizes = np.abs(np.array([residual, tables[HIGH_BAND, joint]], dtype=float))
-        least = _RESOLUTION * self.effort_size[joint]
+        least = _RESOLUTION * self.effort_size[joint] + _dead_zone(tables, joint)
         spread = self.spread[joint] = sizes[0] @ robust_weights / robust_weights.sum() + least
         ratios = np.sort(self.effort_size / np.where(self.spread > 0, self.spread, np.inf))
         self.arm_size[:] = np.maximum(self.spread * ratios[-2:][0], self.effort_size)
@@ -189,6 +199,15 @@ class TrainingSet:
         if noise.slid.any():
             tail = max(tail, tail**_LIGHT_TAIL_POWER)
         noise.tail = min(max(tail, _LIGHTEST_TAIL), _HEAVIEST_TAIL)
+
+
+def _dead_zone(tables: Singles, joint: int) -> float:
+    """Some drives report zero below a current that the joint seldom needs. Such an effort is not
+    quiet but coarse, and its noise is of the size of the little that it shows."""
+    peak = float(np.abs(tables[[EFFORT, HIGH_BAND], joint]).max())
+    sliding = np.abs(tables[EFFORT, joint, tables[SPEED, joint] > STANDING_RAD_S])
+    zeros = np.count_nonzero(sliding < _AS_GOOD_AS_ZERO * peak)
+    return _DEAD_ZONE_NOISE * peak * (zeros > _OFTEN * len(sliding) + _FEWEST_SAMPLES)
 
 
 def _quiet(squared: Array) -> float:

@@ -39,6 +39,7 @@ class Arm:
         self._data = self._model.createData()
         self._mounted = pinocchio.Model(self._model)
         """For the kinematics, which follow a carriage."""
+        self.mounted_at: list[float] = []
         self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
         """The regressor's columns for the body that holds the tool."""
         self.moved_by = np.zeros((len(tree.bodies), *self.coupling.shape))
@@ -62,8 +63,9 @@ class Arm:
             )
         return np.tensordot(coupling, by_body, (0, 0))
 
-    def mount(self, frames: Array) -> None:
+    def mount(self, frames: Array, at: list[float]) -> None:
         """Move the first bodies to where a carriage has them, given every body's frame at zero."""
+        self.mounted_at = at
         for index, body in enumerate(self.tree.bodies):
             if body.parent < 0:
                 self._mounted.jointPlacements[index + 1] = self._pinocchio.SE3(frames[index])

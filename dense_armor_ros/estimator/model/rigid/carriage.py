@@ -64,7 +64,6 @@ class Carriage:
         self._axes = [_Axis(name, whole[name][1].joint.locked) for name in carriers]
         self._locked = np.array([axis.state for axis in self._axes]).T
         self._layouts: dict[tuple[str, ...], list[tuple[_Axis, int]]] = {}
-        self._placed_at = self._locked[0]
         self.doubt = np.zeros(len(joints))
         """How far off what has lately been taken out may be, in effort units."""
 
@@ -92,9 +91,8 @@ class Carriage:
                 axis.state[1:] = 0.0, 0.0
         state = np.array([axis.state for axis in self._axes]).T
         self.doubt *= exp(-dt / _FADES_S)
-        if (state[0] != self._placed_at).any():
-            self._placed_at = state[0]
-            self._arm.mount(self._whole.frames(np.r_[0.0 * position, state[0]])[self._bodies])
+        if self._arm.mounted_at != (at := state[0].tolist()):
+            self._arm.mount(self._whole.frames(np.r_[0.0 * position, at])[self._bodies], at)
         if (state == self._locked).all():
             return 0.0
         arm = np.array([position, velocity, 0.0 * velocity])

@@ -11,6 +11,9 @@ HIDDEN = 0.5
 # Friction grows with the load, so even a known gain is this far off under a push.
 LOAD_FRICTION = 0.03
 
+GEAR_LOSS = 0.08
+"""That friction may take this share of a push from the motor, where it helps the motion."""
+
 _AT_TOOL = np.repeat([[100.0, 20.0]], 3, axis=1)  # The prior, in N and N m.
 _MOST_VARIANCE = (HIDDEN * _AT_TOOL[0]) ** 2
 

@@ -1,0 +1,185 @@
+"""The sensitivity and `commission`, against pushes in the forward simulation, where the arm yields.
+
+    python -m tools.newtons [--unit N] [--seconds S]
+"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.ndimage import minimum_filter1d
+
+from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.estimator.labels import FREE, OK, is_alarm
+from dense_armor_ros.estimator.probing.pushes import TOOL
+from dense_armor_ros.estimator.probing.survey import Place, Survey
+from dense_armor_ros.estimator.probing.trial import PUSH_S, RISE_S
+from dense_armor_ros.estimator.sample import Array
+from dense_armor_ros.offline.tables import Table
+from dense_armor_ros.offline.training import train
+from tools.accuracy.cache import file_with
+from tools.simulation.fleet import ARMS, MOTIONS, Build, Trial, simulate, urdf_text, varied
+from tools.simulation.fleet.arms import TICK_S
+from tools.simulation.fleet.motions import plan_motion
+from tools.simulation.fleet.physics import follow
+from tools.simulation.fleet.robot import Robot
+from tools.simulation.fleet.run import TICKS_PER_SAMPLE, _sense
+from tools.simulation.fleet.touches import Touch
+from tools.simulation.run import Run
+
+FACTORS = (0.3, 0.45, 0.6, 0.8, 1.0, 1.25, 1.6, 2.2)
+"""Of the force that `commission` found. Each is one simulation."""
+SLOW_RISE_S, STEADY_SAMPLES = 3.0, 21
+
+
+@dataclass(frozen=True)
+class Push:
+    time: float
+    force: Array
+    rise_s: float = RISE_S
+    seconds: float = PUSH_S
+
+
+class Rig:
+    """One arm, trained with its URDF, and one program that can be run again with other pushes."""
+
+    def __init__(self, build: Build, motion: str, seconds: float, given: bool) -> None:
+        self.robot, self.ticks = Robot(build), round(seconds / TICK_S)
+        self.plan = plan_motion(self.robot, motion, self.ticks, np.random.default_rng(2))
+        seen = simulate(Trial(build, motion, minutes=2))
+        estimator = train([seen], {"urdf.path": file_with(urdf_text(build), ".urdf")}, False)
+        if given and estimator.urdf.observer:
+            link = estimator.urdf.observer.reference.regressor.arm.tree.bodies[-1].joint.child
+            tool = {"tool_link": link, "tool_offset": build.arm.tool}
+            estimator.set_parameters({"urdf": tool | {"effort_gains": self.robot.nm_per_unit}})
+        self.snapshot = estimator.snapshot()
+
+    def estimator(self) -> StateEstimator:
+        return StateEstimator.from_snapshot(self.snapshot)
+
+    def run(self, pushes: list[Push]) -> tuple[Run, Array]:
+        """And the newtons at each sample."""
+        touches = []
+        for push in pushes:
+            ages = np.arange(TICK_S, push.seconds + RISE_S, TICK_S)
+            ramp = np.minimum(np.minimum(ages / push.rise_s, (ages[-1] - ages) / RISE_S), 1)
+            size = np.linalg.norm(push.force)
+            sizes = size * np.sin(np.pi / 2 * ramp) ** 2
+            touches.append(Touch("push", round(push.time / TICK_S), TOOL, sizes, push.force / size))
+        noise, kept = np.random.default_rng(3), slice(0, self.ticks, TICKS_PER_SAMPLE)
+        trace = follow(self.robot, self.plan, touches, self.ticks, noise)
+        time = np.arange(self.ticks)[kept] * TICK_S
+        position, velocity, effort = (column[kept] for column in _sense(self.robot, trace, noise))
+        parts = ["part" if holding else "" for holding in self.plan.holding[kept]]
+        run = Run(self.robot.joints, time, position, velocity, effort, [None] * len(time), parts, [])
+        return run, trace.newtons[kept]
+
+    def answers(self, run: Run) -> tuple[Array, Array, Array]:
+        """At each sample: whether it alarmed, whether it was `free` and `ok`, and the sensitivity."""
+        estimator = self.estimator()
+        estimates = [estimator.update(sample) for sample, _ in run]
+        return (
+            np.array([is_alarm(one.label) for one in estimates]),
+            np.array([(one.label, one.status) == (FREE, OK) for one in estimates]),
+            np.array([one.sensitivity_n or np.inf for one in estimates]),
+        )
+
+    def places(self) -> list[Place]:
+        """Those of `commission` that are far enough apart to be pushed in one run."""
+        found = Survey(self.estimator(), links=False).places(self.run([])[0])
+        chosen: list[Place] = []
+        for place in found:
+            free = place.time > (chosen[-1].time + 1.4 if chosen else 2.0)
+            if free and place.least and place.least[TOOL][0] < np.inf:
+                chosen.append(place)
+        return chosen
+
+
+def pushes_at(places: list[Place], factor: float, rise_s: float, seconds: float) -> list[Push]:
+    """In each place's worst direction. Those that would overlap are left out."""
+    pushes: list[Push] = []
+    for place in places:
+        start = place.time - (rise_s - RISE_S)
+        if start > (pushes[-1].time + seconds + 1.0 if pushes else 0.0):
+            force = factor * place.least[TOOL][0] * place.direction
+            pushes.append(Push(start, force, rise_s, seconds))
+    return pushes
+
+
+def excesses(rig: Rig, pushes: list[Push]) -> Iterator[float]:
+    """For each push: its force of the last 0.2 s over the sensitivity, at most, while all was clear."""
+    run, newtons = rig.run(pushes)
+    _, clear, shown = rig.answers(run)
+    steady = minimum_filter1d(newtons, STEADY_SAMPLES, origin=STEADY_SAMPLES // 2)
+    for push in pushes:
+        rows = (run.time > push.time) & (run.time < push.time + push.seconds)
+        yield float((clear * steady / shown)[rows].max(initial=0.0))
+
+
+def least_factors(rig: Rig, places: list[Place]) -> Array:
+    """For each place, the least of `FACTORS` from which on the real push alarmed in time."""
+    least, sure = np.full(len(places), np.inf), np.ones(len(places), bool)
+    for factor in reversed(FACTORS):
+        run = rig.run(pushes_at(places, factor, RISE_S, PUSH_S))[0]
+        alarmed = rig.answers(run)[0]
+        sure &= [alarmed[(run.time >= p.time) & (run.time < p.time + PUSH_S)].any() for p in places]
+        least[sure] = factor
+    return least
+
+
+def measure(rig: Rig, rng: np.random.Generator) -> dict[str, list[float]]:
+    places, found = rig.places(), {}
+    shown = rig.answers(rig.run([])[0])[2]
+    factors = least_factors(rig, places)
+    for moving, name in ((True, "moving"), (False, "standing")):
+        own = [(p, f) for p, f in zip(places, factors, strict=True) if p.moving == moving]
+        found[f"real push over commission, {name}"] = [factor for _, factor in own]
+        found[f"sensitivity over real push, {name}"] = [
+            shown[round(100 * (place.time + PUSH_S))] / (factor * place.least[TOOL][0])
+            for place, factor in own
+        ]
+    for name, rise_s in (("fast", RISE_S), ("slow", SLOW_RISE_S)):
+        worst = [pushes_at(places, factor, rise_s, rise_s + 0.6) for factor in (0.9, 1.3, 2.0)]
+        found[f"unfelt over sensitivity, {name}, worst direction"] = [
+            excess for pushes in worst for excess in excesses(rig, pushes)
+        ]
+        turned = [
+            Push(one.time, _turned(one.force, rng), one.rise_s, one.seconds) for one in worst[1]
+        ]
+        found[f"unfelt over sensitivity, {name}, any direction"] = list(excesses(rig, turned))
+    return found
+
+
+def _turned(force: Array, rng: np.random.Generator) -> Array:
+    direction = rng.normal(size=3)
+    return direction * (np.linalg.norm(force) / np.linalg.norm(direction))
+
+
+def table(found: dict[str, list[float]]) -> Table:
+    rows = []
+    for name, values in found.items():
+        ordered = np.sort(values)
+        picks = [ordered[int(share * (len(values) - 1))] for share in (0.05, 0.5, 0.95, 0.99)]
+        shares = [f"{np.mean(ordered > limit):.1%}" for limit in (1, 2)]
+        rows.append([name, str(len(values)), *(f"{pick:.2f}" for pick in picks), *shares])
+    return Table(("ratio", "pushes", "5%", "median", "95%", "99%", "over 1", "over 2"), rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.newtons", description=__doc__)
+    parser.add_argument("--unit", type=int, default=100, help="seeds the first arm's build")
+    parser.add_argument("--seconds", type=float, default=30.0, help="of each arm's program")
+    args = parser.parse_args()
+    found: dict[str, list[float]] = {}
+    for unit, (arm, motion) in enumerate(product(ARMS.values(), MOTIONS), args.unit):
+        # Half of the arms have their gains and their tool point given.
+        rig = Rig(Build(varied(arm, unit), unit), motion, args.seconds, (unit + unit // 4) % 2 == 0)
+        for name, values in measure(rig, np.random.default_rng(unit)).items():
+            found.setdefault(name, []).extend(values)
+    print(table(found))
+
+
+if __name__ == "__main__":
+    main()
