@@ -1,6 +1,6 @@
 """The sensitivity and `commission`, against pushes in the forward simulation, where the arm yields.
 
-    python -m tools.newtons [--unit N] [--seconds S]
+python -m tools.newtons [--unit N] [--seconds S]
 """
 
 import argparse
@@ -73,11 +73,13 @@ class Rig:
         time = np.arange(self.ticks)[kept] * TICK_S
         position, velocity, effort = (column[kept] for column in _sense(self.robot, trace, noise))
         parts = ["part" if holding else "" for holding in self.plan.holding[kept]]
-        run = Run(self.robot.joints, time, position, velocity, effort, [None] * len(time), parts, [])
+        run = Run(
+            self.robot.joints, time, position, velocity, effort, [None] * len(time), parts, []
+        )
         return run, trace.newtons[kept]
 
     def answers(self, run: Run) -> tuple[Array, Array, Array]:
-        """At each sample: whether it alarmed, whether it was `free` and `ok`, and the sensitivity."""
+        """By sample: whether it alarmed, whether it was `free` and `ok`, and the sensitivity."""
         estimator = self.estimator()
         estimates = [estimator.update(sample) for sample, _ in run]
         return (
@@ -109,7 +111,7 @@ def pushes_at(places: list[Place], factor: float, rise_s: float, seconds: float)
 
 
 def excesses(rig: Rig, pushes: list[Push]) -> Iterator[float]:
-    """For each push: its force of the last 0.2 s over the sensitivity, at most, while all was clear."""
+    """By push: the most that its force of the last 0.2 s had over the sensitivity while clear."""
     run, newtons = rig.run(pushes)
     _, clear, shown = rig.answers(run)
     steady = minimum_filter1d(newtons, STEADY_SAMPLES, origin=STEADY_SAMPLES // 2)

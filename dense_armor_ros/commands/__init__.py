@@ -11,6 +11,7 @@ SUMMARIES = {
     "train": "learn a model from recordings",
     "evaluate": "replay recordings through the estimator and score it",
     "tune": "set thresholds and smoothing from recordings",
+    "commission": "find the least force that is felt along a program, and check it",
     "incidents": "list, group, plot and mark the alarms that the node kept",
     "codebook": "learn a codebook of the motion and show its clusters",
     "teach": "label the live stream from the keyboard",

@@ -12,6 +12,7 @@ from support.arms import Answers, trained
 from support.drivers import WRONG_VELOCITIES, held, in_bursts, messages
 
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.offline.training import train
 from tools.analytic_arm import stretch
 
 
@@ -85,3 +86,15 @@ def test_no_sample_can_end_the_estimator(spoiled, warm):
             assert isfinite(estimate.contact_score) and isfinite(estimate.collision_score)
             assert sum(estimate.probabilities.values()) == pytest.approx(1.0)
     assert "malformed" not in estimator.intake.skipped
+
+
+def test_an_effort_that_is_mostly_zero_neither_alarms_nor_counts_as_frozen():
+    def with_dead_zone(run):
+        last = run.effort[:, -1]
+        last -= np.clip(last, *np.quantile(last, [0.02, 0.98]))
+        return run
+
+    seen, run = with_dead_zone(stretch(60, seed=1)), with_dead_zone(stretch(30, seed=2))
+    run.push(25.0, 26.0)
+    answers = Answers(train([list(seen)], use_labels=False), run)
+    assert answers.labels(0.5, 25.0) == {"free"} and answers.share("contact", 25.3, 25.7) == 1.0
