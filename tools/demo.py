@@ -33,6 +33,9 @@ def main():
         print("Training on a simulated arm that is pushed and struck. Its labels are simulated.")
         if status := subprocess.call([*COMMAND, "train", TRAIN, *LABELS, *DESCRIBED, "-o", model]):
             return status
+        print()
+        if status := subprocess.call([sys.executable, "-m", "tools.demo_map", model]):
+            return status
         if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
             print("\nROS 2 is not available here, so the test part is replayed offline.\n")
             return subprocess.call([*COMMAND, "evaluate", TEST, *LABELS, "--model", model])

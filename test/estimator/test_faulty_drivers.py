@@ -89,12 +89,11 @@ def test_no_sample_can_end_the_estimator(spoiled, warm):
 
 
 def test_an_effort_that_is_mostly_zero_neither_alarms_nor_counts_as_frozen():
-    def with_dead_zone(run):
-        last = run.effort[:, -1]
-        last -= np.clip(last, *np.quantile(last, [0.02, 0.98]))
-        return run
-
-    seen, run = with_dead_zone(stretch(60, seed=1)), with_dead_zone(stretch(30, seed=2))
-    run.push(25.0, 26.0)
-    answers = Answers(train([list(seen)], use_labels=False), run)
-    assert answers.labels(0.5, 25.0) == {"free"} and answers.share("contact", 25.3, 25.7) == 1.0
+    seen, run = stretch(40, seed=1, reach_rad=0.6), stretch(20, seed=1, reach_rad=0.6)
+    for effort in (seen.effort[:, -1], run.effort[:, -1]):
+        effort -= np.clip(effort, -0.42, 0.42)
+    run.push(17.0, 18.0)
+    joints = [f"joint{n + 1}" for n in range(7)]
+    answers = Answers(train([list(seen)], {"joints": joints}, use_labels=False), run)
+    assert 0.8 < np.mean(run.effort[:, -1] == 0.0) < 0.99
+    assert answers.labels(0.5, 17.0) == {"free"} and answers.share("contact", 17.3, 17.7) == 1.0

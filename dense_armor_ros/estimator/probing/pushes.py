@@ -7,7 +7,7 @@ import numpy as np
 from ..features import ResidualFeatures
 from ..model.free_effort import STUCK
 from ..model.rigid.arm import Arm
-from ..model.rigid.sensitivity import DIRECTIONS, static_friction
+from ..model.rigid.sensitivity import DIRECTIONS, holding_friction
 from ..model.rigid.wrench import GEAR_LOSS
 from ..sample import Array
 from ..signals.motion import POSITION
@@ -65,7 +65,7 @@ class Moments:
         free, residual = arm.generator.free_effort, arm.residual
         jacobians = targets.arm.jacobians(arm.motion.raw[POSITION], targets.bodies, targets.points)
         per_newton = -(jacobians[1][:, :3] * scale).swapaxes(1, 2) * (1.0 - GEAR_LOSS)
-        friction = np.maximum(static_friction(free, arm.bank.model.data), np.abs(residual.low_band))
+        friction = np.maximum(holding_friction(free), np.abs(residual.low_band))
         rows = residual.low_band, residual.dead_band, residual.scale, free.parts[0, STUCK], friction
         return cls(per_newton[None], *np.array(rows)[:, None])
 

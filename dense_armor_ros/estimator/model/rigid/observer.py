@@ -14,11 +14,11 @@ from .arm import GRAVITY
 from .contact import ContactLocator
 from .dynamics import RigidBodyDynamics
 from .reference import Reference
-from .sensitivity import smallest_alarming_force
+from .sensitivity import holding_friction, smallest_alarming_force
 from .standstill import Standstill
 from .tool import Tool
 from .weighing import Weigher
-from .wrench import wrench_at_tool
+from .wrench import GEAR_LOSS, wrench_at_tool
 
 _NOTHING = np.zeros(4)
 _FILTERS_FULL_S = 0.15
@@ -129,20 +129,22 @@ class Observer:
         fields = self._fields = self._fields | {"contact": self._contact, "tool_point": place}
         fields["wrench"] = wrench_at_tool(jacobian, unexplained, std, scales)
         if motion.tick_s:
-            # A stuck joint's friction takes its share of a force before the motor feels any.
-            band = residual.dead_band + free.filtered[STUCK] * np.abs(free.friction)
-            threshold = parameters["contact.threshold"]
-            force = parameters["contact.ignore_below_n"]
-            if force:
-                force, ignored = self.tool.ignored(jacobian, force)
-                band += ignored
-            force += smallest_alarming_force(
-                jacobian, scales.of_known, residual.scale, band, threshold
-            )
-            force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
-            fields["sensitivity_n"] = force
+            fields["sensitivity_n"] = self._sensitivity(jacobian, residual, free, parameters)
             fields["payload_kg"], fields["payload_std_kg"] = self._payload_kg()
         return fields
+
+    def _sensitivity(
+        self, jacobian: Array, residual: Residual, free: FreeEffort, parameters: Parameters
+    ) -> float:
+        band = residual.dead_band + free.filtered[STUCK] * holding_friction(free)
+        excused = parameters["contact.ignore_below_n"]
+        if excused:
+            excused, ignored = self.tool.ignored(jacobian, excused)
+            band += ignored
+        excused += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
+        scale, threshold = self.reference.scales.of_known, parameters["contact.threshold"]
+        force = smallest_alarming_force(jacobian, scale, residual.scale, band, threshold)
+        return (force + excused) * (1.0 + GEAR_LOSS + self.reference.weight_doubt)
 
     def _without_part(
         self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool

@@ -7,7 +7,6 @@ import numpy as np
 from ....compiled import compiled
 from ...sample import Array
 from ..free_effort import FreeEffort
-from ..training_set import TrainingSet
 
 BLIND_N = 1e4
 NEWTON_STEPS = 3
@@ -23,9 +22,10 @@ def _half_sphere(count: int) -> Array:
 DIRECTIONS = _half_sphere(80)
 
 
-def static_friction(free: FreeEffort, data: TrainingSet) -> Array:
-    """What a standing joint's gear takes of a load before its motor feels any."""
-    return np.maximum(np.abs(free.friction) * data.noise.stiction, free.assumed_friction)
+def holding_friction(free: FreeEffort) -> Array:
+    """What a standing joint's gear takes of a load, and its motor never feels. That of a joint
+    which has never slid is assumed, with a margin of which half is kept."""
+    return np.maximum(np.abs(free.friction), 0.5 * free.assumed_friction)
 
 
 @compiled

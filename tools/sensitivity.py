@@ -1,11 +1,11 @@
 """The sensitivity and `commission`, against pushes in the forward simulation, where the arm yields.
 
-python -m tools.newtons [--unit N] [--seconds S]
+python -m tools.sensitivity [--unit N] [--seconds S]
 """
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -20,9 +20,10 @@ from dense_armor_ros.estimator.sample import Array
 from dense_armor_ros.offline.tables import Table
 from dense_armor_ros.offline.training import train
 from tools.accuracy.cache import file_with
+from tools.simulation.curves import resampled
 from tools.simulation.fleet import ARMS, MOTIONS, Build, Trial, simulate, urdf_text, varied
 from tools.simulation.fleet.arms import TICK_S
-from tools.simulation.fleet.motions import plan_motion
+from tools.simulation.fleet.motions import Plan, plan_motion
 from tools.simulation.fleet.physics import follow
 from tools.simulation.fleet.robot import Robot
 from tools.simulation.fleet.run import TICKS_PER_SAMPLE, _sense
@@ -31,7 +32,8 @@ from tools.simulation.run import Run
 
 FACTORS = (0.3, 0.45, 0.6, 0.8, 1.0, 1.25, 1.6, 2.2)
 """Of the force that `commission` found. Each is one simulation."""
-SLOW_RISE_S, STEADY_SAMPLES = 3.0, 21
+SLOW_RISE_S, HALT_S, STEADY_SAMPLES = 3.0, 5.0, 21
+_MOST_N = 300.0
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,17 @@ class Rig:
             estimator.set_parameters({"urdf": tool | {"effort_gains": self.robot.nm_per_unit}})
         self.snapshot = estimator.snapshot()
 
+    @property
+    def halted(self) -> Plan:
+        pace = np.clip((HALT_S - TICK_S * np.arange(len(self.plan.path))) / 0.8, 0, 1)
+        progress = np.cumsum(np.sin(np.pi / 2 * pace) ** 2)
+        return Plan(resampled(self.plan.path, progress), self.plan.holding[progress.astype(int)])
+
     def estimator(self) -> StateEstimator:
         return StateEstimator.from_snapshot(self.snapshot)
 
-    def run(self, pushes: list[Push]) -> tuple[Run, Array]:
-        """And the newtons at each sample."""
+    def run(self, pushes: list[Push], standing: bool = False) -> tuple[Run, Array]:
+        """And the newtons at each sample. If `standing`, the arm halts for good early on."""
         touches = []
         for push in pushes:
             ages = np.arange(TICK_S, push.seconds + RISE_S, TICK_S)
@@ -69,10 +77,11 @@ class Rig:
             sizes = size * np.sin(np.pi / 2 * ramp) ** 2
             touches.append(Touch("push", round(push.time / TICK_S), TOOL, sizes, push.force / size))
         noise, kept = np.random.default_rng(3), slice(0, self.ticks, TICKS_PER_SAMPLE)
-        trace = follow(self.robot, self.plan, touches, self.ticks, noise)
+        plan = self.halted if standing else self.plan
+        trace = follow(self.robot, plan, touches, self.ticks, noise)
         time = np.arange(self.ticks)[kept] * TICK_S
         position, velocity, effort = (column[kept] for column in _sense(self.robot, trace, noise))
-        parts = ["part" if holding else "" for holding in self.plan.holding[kept]]
+        parts = ["part" if holding else "" for holding in plan.holding[kept]]
         run = Run(
             self.robot.joints, time, position, velocity, effort, [None] * len(time), parts, []
         )
@@ -110,9 +119,9 @@ def pushes_at(places: list[Place], factor: float, rise_s: float, seconds: float)
     return pushes
 
 
-def excesses(rig: Rig, pushes: list[Push]) -> Iterator[float]:
+def excesses(rig: Rig, pushes: list[Push], standing: bool = False) -> Iterator[float]:
     """By push: the most that its force of the last 0.2 s had over the sensitivity while clear."""
-    run, newtons = rig.run(pushes)
+    run, newtons = rig.run(pushes, standing)
     _, clear, shown = rig.answers(run)
     steady = minimum_filter1d(newtons, STEADY_SAMPLES, origin=STEADY_SAMPLES // 2)
     for push in pushes:
@@ -142,15 +151,27 @@ def measure(rig: Rig, rng: np.random.Generator) -> dict[str, list[float]]:
             shown[round(100 * (place.time + PUSH_S))] / (factor * place.least[TOOL][0])
             for place, factor in own
         ]
+    halted = rig.run([], True)[0]
+    rest = [p for p in Survey(rig.estimator(), links=False).places(halted) if p.least][-1]
     for name, rise_s in (("fast", RISE_S), ("slow", SLOW_RISE_S)):
-        worst = [pushes_at(places, factor, rise_s, rise_s + 0.6) for factor in (0.9, 1.3, 2.0)]
-        found[f"unfelt over sensitivity, {name}, worst direction"] = [
-            excess for pushes in worst for excess in excesses(rig, pushes)
+        excess = found[f"unfelt over sensitivity, {name}, program"] = []
+        for factor in (0.5, 0.8, 1.3):
+            excess += excesses(rig, pushes_at(places, factor, rise_s, rise_s + 0.6))
+        turned = pushes_at(places, 1.0, rise_s, rise_s + 0.6)
+        excess += excesses(rig, [replace(one, force=_turned(one.force, rng)) for one in turned])
+        newtons = min(rest.least[TOOL][0], _MOST_N)
+        pushes = [
+            Push(
+                time,
+                rest.direction * newtons * (-1) ** n * rng.uniform(0.4, 1.6),
+                rise_s,
+                rise_s + 1,
+            )
+            for n, time in enumerate(
+                np.arange(HALT_S + 1, halted.time[-1] - rise_s - 1, rise_s + 2)
+            )
         ]
-        turned = [
-            Push(one.time, _turned(one.force, rng), one.rise_s, one.seconds) for one in worst[1]
-        ]
-        found[f"unfelt over sensitivity, {name}, any direction"] = list(excesses(rig, turned))
+        found[f"unfelt over sensitivity, {name}, at rest"] = list(excesses(rig, pushes, True))
     return found
 
 
@@ -170,7 +191,7 @@ def table(found: dict[str, list[float]]) -> Table:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.newtons", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tools.sensitivity", description=__doc__)
     parser.add_argument("--unit", type=int, default=100, help="seeds the first arm's build")
     parser.add_argument("--seconds", type=float, default=30.0, help="of each arm's program")
     args = parser.parse_args()
