@@ -55,6 +55,14 @@ class Stretch:
         size = np.clip(np.minimum(self.time - start, end - self.time) / rise_s, 0.0, 1.0)
         self.apply(np.array(force_n), size, label)
 
+    def touch_link(self, link: int, force_n: Array, size: Array, label: str) -> None:
+        """Like `apply`, at the end of a link of the first arm. The first link is 1."""
+        rows = size > 0.0
+        jacobian = _statics(self.position[rows, :link])[1]
+        self.effort[rows, :link] -= jacobian @ force_n * size[rows, None]
+        for row in np.flatnonzero(size > 0.05):
+            self.labels[row] = label
+
     def strike(self, start: float) -> None:
         self.push(start, start + 0.04, (90.0, 60.0, -40.0), rise_s=0.01, label="collision")
 
@@ -84,12 +92,19 @@ def stretch(
     reach_rad: float = 1.2,
     pause_s: float = _PAUSE_S,
     stops_at: float = np.inf,
+    stations: int = 0,
 ) -> Stretch:
-    """Moves between random poses, with a pause after each; none starts after `stops_at`."""
+    """Moves between random poses, with a pause after each; none starts after `stops_at`.
+
+    With `stations` it is a program, which goes round that many poses, the same for every seed.
+    """
     random = np.random.default_rng(seed)
     time = np.arange(round(seconds * rate_hz)) / rate_hz
     period = _MOVE_S + pause_s
     poses = 0.6 + random.uniform(-reach_rad, reach_rad, (int(seconds / period) + 2, joints))
+    if stations:
+        fixed = np.random.default_rng(0).uniform(-reach_rad, reach_rad, (stations, joints))
+        poses = 0.6 + np.resize(fixed, poses.shape) + random.normal(0.0, 0.02, poses.shape)
     if stops_at < seconds:
         poses[int(np.ceil(stops_at / period)) :] = poses[int(np.ceil(stops_at / period))]
     move = (time // period).astype(int)

@@ -136,6 +136,8 @@ def as_text(evaluation: Evaluation, comparison: Comparison | None = None) -> lis
         blocks.append(str(wording.score_table(scores)))
         blocks += map(wrapped, wording.baseline_notes(scores))
         blocks.append(str(wording.confusion_table(scores)))
+        if wording.has_classes(scores):
+            blocks.append(str(wording.confusion_table(scores, by_event=True)))
     else:
         blocks.append(str(wording.labels_table(scores)))
     if len(evaluation.replays) > 1:

@@ -17,7 +17,7 @@ from .replay import LabelFeeder, Replay, replay
 from .scoring import Scorer, summarise
 from .tables import Table
 from .training import teach_again
-from .wording import BASELINES, BRIEF_HEADER, Scores, brief, figure
+from .wording import BASELINES, BRIEF_HEADER, Scores, brief, figure, has_classes
 
 RULE = "label-free rule"
 
@@ -36,10 +36,14 @@ class Comparison:
         named = [(str(rank), *row) for rank, row in enumerate(self.ranking.items(), 1)]
         named += [("", BASELINES[key][0].lower(), s) for key, s in self.baselines.items()]
         rows = [
-            (rank, name, *brief(s), figure(s["accuracy"], ".3f"), figure(s["log_loss"], ".3f"))
+            (
+                *(rank, name, *brief(s), f"{s['events_right']} / {s['events']}"),
+                *(figure(s[key], ".3f") for key in ("accuracy", "log_loss")),
+            )
             for rank, name, s in named
         ]
-        return Table(("", "Classifier", *BRIEF_HEADER, "Accuracy", "Log loss"), rows, 2)
+        header = ("", "Classifier", *BRIEF_HEADER, "Right class", "Accuracy", "Log loss")
+        return Table(header, rows, 2)
 
     def as_json(self) -> dict[str, Any]:
         ranking = [
@@ -61,7 +65,7 @@ def classifiers() -> dict[str, dict[str, str]]:
 def compare(
     recordings: Sequence[Recording], parameters: Parameters, feeder: LabelFeeder | None = None
 ) -> Comparison:
-    """Rank by balanced accuracy: on held-out data, or with a `feeder` by predicting first."""
+    """Rank on held-out data, or with a `feeder` by predicting first."""
     # A latch would hold the first collision to the end, and hide every difference.
     parameters = {**parameters, "decision.latch_collision": False}
     parts = split(recordings)
@@ -78,18 +82,21 @@ def compare(
         scorers, first = _held_out(parts.folds, parameters)
 
     scores = {name: summarise(own) for name, own in scorers.items()}
-    order = sorted(scores, key=lambda name: _merit(scores[name]), reverse=True)
+    by_class = any(map(has_classes, scores.values()))
+    order = sorted(scores, key=lambda name: _merit(scores[name], by_class), reverse=True)
     baselines = {}
     if fixed := fixed_threshold(first):
         baselines["fixed_threshold"] = summarise(fixed[1])
     if feeder:
         baselines["repeat_last_label"] = summarise(one.repeated for one in first if one.repeated)
-    method = f"Classifiers ranked by balanced accuracy. All are trained afresh: {method}."
+    merit = "the events given the right class" if by_class else "balanced accuracy"
+    method = f"Classifiers ranked by {merit}. All are trained afresh: {method}."
     return Comparison(method, {name: scores[name] for name in order}, baselines)
 
 
-def _merit(scores: Scores) -> tuple[float, float]:
-    return scores["balanced_accuracy"] or 0.0, scores["accuracy"] or 0.0
+def _merit(scores: Scores, by_class: bool) -> tuple[float, ...]:
+    right = scores["events_right"] if by_class else 0
+    return right, scores["balanced_accuracy"] or 0.0, scores["accuracy"] or 0.0
 
 
 def _held_out(folds: Sequence[Fold], parameters: Parameters) -> _Results:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincinv
 
-from ..estimator.labels import FREE, NO_DATA, OK, UNKNOWN, canonical, is_alarm
+from ..estimator.labels import COLLISION, CONTACT, FREE, NO_DATA, OK, UNKNOWN, canonical, is_alarm
 from .answers import share_of
 from .observed_time import ObservedTime
 
@@ -37,6 +37,10 @@ class Run:
     """Some sample of it is truly `free`. An alarm on unlabelled samples cannot be called false."""
     masked: bool = False
     """This event began inside an older false alarm, so nothing shows that it was noticed."""
+    given: str = FREE
+    """The class that this event was given: the last label of its alarm."""
+    given_by: float | None = None
+    """The start of that alarm."""
 
 
 class Scorer:
@@ -117,7 +121,10 @@ class Scorer:
                 if not event.masked:
                     self._false_since = math.inf
         if alarm:
-            _extend(self.alarms, self._in_alarm, label, moments).during_free |= truth == FREE
+            run = _extend(self.alarms, self._in_alarm, label, moments)
+            run.during_free |= truth == FREE
+            if self.events:
+                _give(self.events[-1], run, label)
         self._in_event, self._in_alarm = touch, alarm
 
     def _add_loss(self, shares: Sequence[float]) -> None:
@@ -174,6 +181,14 @@ def _extend(runs: list[Run], running: bool, label: str, moments: list[float]) ->
     return run
 
 
+def _give(event: Run, alarm: Run, label: str) -> None:
+    """An alarm that begins after the event names it only if no other has."""
+    margin_s = REACH_S if event.given_by in (None, alarm.start) else 0.0
+    if alarm.start <= event.end + margin_s:
+        struck = label == CONTACT and COLLISION in alarm.labels
+        event.given, event.given_by = COLLISION if struck else label, alarm.start
+
+
 def summarise(scorers: Iterable[Scorer]) -> dict[str, Any]:
     """The pooled scores of some recordings, ready for JSON. An undefined score is `None`."""
     scorers = list(scorers)
@@ -197,6 +212,7 @@ def summarise(scorers: Iterable[Scorer]) -> dict[str, Any]:
         "labels": dict(labels),
         "statuses": dict(statuses),
         **_event_scores(scorers),
+        **_class_scores(scorers),
         **_free_time_scores(scorers),
         **_sample_scores(confusion),
         "log_loss": _ratio(sum(s.loss for s in scorers), sum(s.loss_samples for s in scorers)),
@@ -217,6 +233,19 @@ def _event_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
             round(float(np.percentile(found, percent)), 3) if found else None
         )
     return scores
+
+
+def _class_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:
+    confusion: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for event in (event for scorer in scorers for event in scorer.events):
+        given = FREE if event.masked else event.given
+        confusion[given if given in event.labels else event.labels[0]][given] += 1
+    right = sum(row[truth] for truth, row in confusion.items())
+    return {
+        "events_right": right,
+        "event_accuracy": _ratio(right, sum(row.total() for row in confusion.values())),
+        "event_confusion": {truth: dict(row) for truth, row in confusion.items()},
+    }
 
 
 def _free_time_scores(scorers: Sequence[Scorer]) -> dict[str, Any]:

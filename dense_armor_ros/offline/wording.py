@@ -6,6 +6,7 @@ from typing import Any
 
 from ..estimator import Wear
 from ..estimator.labels import ADAPTING, FREE, NO_DATA, UNFAMILIAR, UNKNOWN, WARMING_UP, is_alarm
+from ..estimator.teaching.event_examples import BUILT_IN
 from .evaluation import Evaluation
 from .tables import Table
 
@@ -94,6 +95,7 @@ def _score_cells(scores: Scores) -> dict[str, str]:
     return {
         "Events detected": f"{scores['events_detected']} / {scores['events']}",
         "Events masked by a false alarm": str(scores["events_masked"]),
+        "Events given the right class": f"{scores['events_right']} / {scores['events']}",
         "Median delay": figure(scores["median_delay_ms"], ".0f", " ms"),
         "95th percentile delay": figure(scores["p95_delay_ms"], ".0f", " ms"),
         "Longest delay": figure(scores["max_delay_ms"], ".0f", " ms"),
@@ -134,11 +136,17 @@ def labels_table(scores: Scores) -> Table:
     )
 
 
-def confusion_table(scores: Scores) -> Table:
-    confusion = scores["confusion"]
+def has_classes(scores: Scores) -> bool:
+    """Whether the events have, or were given, a class of the user's own."""
+    confusion = scores["event_confusion"]
+    return bool({*confusion, *(name for row in confusion.values() for name in row)} - {*BUILT_IN})
+
+
+def confusion_table(scores: Scores, by_event: bool = False) -> Table:
+    confusion = scores["event_confusion" if by_event else "confusion"]
     labels = in_order([*confusion, *(label for row in confusion.values() for label in row)])
     return Table(
-        ["True \\ estimated", *labels],
+        ["Events: true \\ given" if by_event else "True \\ estimated", *labels],
         [
             [truth, *(f"{confusion[truth].get(label, 0):,}" for label in labels)]
             for truth in in_order(confusion)
@@ -158,7 +166,7 @@ def baseline_notes(scores: Scores) -> list[str]:
 def summary(scores: Scores, wear: Sequence[Wear] = ()) -> list[str]:
     """The result in plain words."""
     if scores["labelled_samples"]:
-        sentences = [detection(scores), *_false_alarms(scores)]
+        sentences = [detection(scores), *_classes(scores), *_false_alarms(scores)]
     else:
         sentences = [
             f"The estimator raised {counted(scores['alarms'], 'alarm')} in "
@@ -212,6 +220,23 @@ def detection(scores: Scores) -> str:
             "counted among the false ones"
         )
     return text + "."
+
+
+def _classes(scores: Scores) -> list[str]:
+    if not has_classes(scores):
+        return []
+    text = f"It gave {scores['events_right']:,} of {counted(scores['events'], 'event')} the right "
+    text += f"class ({scores['event_accuracy']:.0%})."
+    errors = [
+        (count, truth, given)
+        for truth, row in scores["event_confusion"].items()
+        for given, count in row.items()
+        if given != truth
+    ]
+    if errors:
+        count, truth, given = max(errors)
+        text += f" Its commonest error was to call {truth} {given}, {counted(count, 'time')}."
+    return [text]
 
 
 def _false_alarms(scores: Scores) -> list[str]:

@@ -171,7 +171,7 @@ def test_set_overrides_the_file_which_overrides_the_model(files, tmp_path, capsy
         ("good.csv --model cut.npz", "cut.npz"),
         ("good.csv --model absent.npz", "absent.npz"),
         ("good.csv --set contact.treshold=3", "did you mean 'contact.threshold'"),
-        ("good.csv --model model.npz --set classifier.type=lvq", "classifier.type"),
+        ("good.csv --model model.npz --set lvq.metric=global", "lvq.metric"),
         ("good.csv --label-delay 1", "need --learn"),
         ("good.csv --learn --label-delay 4000", "learning.history_s"),
         ("good.csv good.csv --labels good.csv", "one for each"),

@@ -213,3 +213,24 @@ def test_scoring_in_blocks_equals_sample_by_sample(stream, size):
         blocked.add_many(*columns, list(map(share_of, columns[1], probabilities)))
     assert (blocked.events, blocked.alarms) == (single.events, single.alarms)
     assert summarise([blocked]) == summarise([single])
+
+
+@pytest.mark.parametrize(
+    ("said", "given"),
+    [
+        ("..ccssss....", "slip"),
+        ("..ssggg.....", "grasp_ok"),
+        ("..ccsss.c...", "slip"),
+        ("..xccc......", "collision"),
+        (".......ss...", "slip"),
+        ("..........ss", "free"),
+    ],
+)
+def test_an_event_is_given_the_last_label_of_its_alarm(said, given):
+    names = {".": "free", "c": "contact", "x": "collision", "s": "slip", "g": "grasp_ok"}
+    scorer = Scorer()
+    for step, (truth, label) in enumerate(zip(".sssss......", said, strict=True)):
+        scorer.add(step / 10, names[truth], names[label])
+    scores = summarise([scorer])
+    assert scores["event_confusion"] == {"slip": {given: 1}}
+    assert scores["event_accuracy"] == (given == "slip")

@@ -52,7 +52,11 @@ def _cards(scores: Scores) -> list[tuple[str, str, str]]:
         remarks = [""] * len(wording.BRIEF_HEADER)
         if baseline := scores["baselines"].get("fixed_threshold"):
             remarks = [f"fixed threshold: {cell}" for cell in wording.brief(baseline)]
-        return list(zip(wording.BRIEF_HEADER, wording.brief(scores), remarks, strict=True))
+        cards = list(zip(wording.BRIEF_HEADER, wording.brief(scores), remarks, strict=True))
+        if wording.has_classes(scores):
+            right = f"{scores['events_right']} / {scores['events']}"
+            cards.insert(1, ("Right class", right, "by each alarm's last label"))
+        return cards
     shares = {label: count / scores["samples"] for label, count in scores["labels"].items()}
     return [
         ("Length", wording.duration(scores["duration_s"]), f"{scores['samples']:,} samples"),
@@ -67,6 +71,7 @@ def _scores(evaluation: Evaluation, scores: Scores) -> dict[str, Any]:
     rows = [(joint, f"{low:.4g}", f"{high:.4g}") for joint, (low, high) in limits.items()]
     return {
         "table": wording.score_table(scores),
+        "classes": wording.confusion_table(scores, True) if wording.has_classes(scores) else None,
         "notes": wording.baseline_notes(scores),
         "limits": Table(("Joint", "Lower", "Upper"), rows),
         "recordings": wording.recordings_table(evaluation) if len(evaluation.replays) > 1 else None,

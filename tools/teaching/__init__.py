@@ -1,0 +1,1 @@
+"""Simulated tasks whose events have classes, the demo that teaches one, and their measurements."""
