@@ -1,5 +1,5 @@
-"""`make demo`: plays the shipped recording into the live node, then has the guard stop an arm and
-back it out."""
+"""`make demo`: teaches two outcomes of a grasp, plays the shipped recording into the live node,
+then has the guard stop an arm and back it out."""
 
 import importlib.util
 import subprocess
@@ -35,6 +35,9 @@ def main():
             return status
         print()
         if status := subprocess.call([sys.executable, "-m", "tools.demo_map", model]):
+            return status
+        print()
+        if status := subprocess.call([sys.executable, "-m", "tools.teaching.demo"]):
             return status
         if not all(map(importlib.util.find_spec, ("rclpy", "dense_armor_ros.msg"))):
             print("\nROS 2 is not available here, so the test part is replayed offline.\n")

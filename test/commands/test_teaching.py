@@ -11,13 +11,14 @@ from support.taught import gripper, gripper_file, outcomes
 from support.touched import evaluate_json, read_rows, run
 
 from dense_armor_ros.estimator import StateEstimator
-from dense_armor_ros.estimator.training import with_fresh_classifier
+from dense_armor_ros.estimator.storage.snapshot import without_classifier
 from dense_armor_ros.incidents.folder import IncidentFolder
 from tools.teaching.tasks import grasps, write_csv
 
 
 def untaught():
-    return with_fresh_classifier(gripper(), {"learning.enabled": False})
+    snapshot = without_classifier(gripper().snapshot()) | {"classes": []}
+    return StateEstimator.from_snapshot(snapshot, {"learning.enabled": False})
 
 
 def cell():

@@ -28,6 +28,15 @@ def test_expected_contacts_make_room_first_then_the_oldest_and_never_a_strangers
     assert len(os.listdir(tmp_path)) == 7
 
 
+def test_a_marked_incident_makes_room_last_but_for_the_newest(tmp_path):
+    folder = IncidentFolder(tmp_path)
+    kept = []
+    for number, mark in enumerate(["free", "", "slip", "slip", ""]):
+        folder.add(incident(number, mark=mark), RECORDING, ROOM_FOR_THREE_MB)
+        kept.append(numbers(folder))
+    assert kept[3:] == [[0, 2, 3], [2, 3, 4]]
+
+
 def test_after_the_clock_was_set_back_the_newest_is_still_kept(tmp_path):
     folder = IncidentFolder(tmp_path)
     for number in (5, 6, 7, 1):

@@ -1,8 +1,8 @@
 """Teaching a running node its marks, switching its learner, and rolling a teaching back."""
 
-from dataclasses import replace
-from itertools import count
+from itertools import islice
 
+import numpy as np
 import pytest
 from support.needs_ros import require_ros
 
@@ -15,16 +15,18 @@ from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.incidents.folder import IncidentFolder
 from tools.teaching.tasks import CYCLE_S, program
 
-CYCLES = count(1)
-DOWN, SIDEWAYS = (0.0, 0.0, -30.0), (25.0, 25.0, 0.0)
+DOWN, SIDEWAYS = (0.0, 0.0, -30.0), (5.0, 5.0, 0.0)
 
 
-def labels(probe, force_n):
-    """The labels of one more cycle, with this force where the part is grasped."""
-    cycle, start = program(1, seed=3), next(CYCLES) * CYCLE_S
-    cycle.push(1.0, 1.8, force_n, rise_s=0.2)
-    samples = [replace(one, time=one.time + start) for one, _ in cycle]
-    return {state.label for state in probe.send(samples)} - {"free", "unknown"}
+def cycles(probe, force_n):
+    """The labels of each next cycle, with this force where the part is grasped."""
+    run = program(8, seed=3)
+    for start in CYCLE_S * np.arange(8):
+        run.push(start + 1.0, start + 1.8, force_n, rise_s=0.2)
+    samples = (one for one, _ in run)
+    while True:
+        states = probe.send(islice(samples, round(100 * CYCLE_S)))
+        yield {state.label for state in states} - {"free", "unknown"}
 
 
 @pytest.fixture
@@ -36,44 +38,47 @@ def path(tmp_path):
 def test_marks_are_taught_and_rolled_back_in_the_node_and_in_its_file(lab, path, tmp_path):
     folder = tmp_path / "incidents"
     probe = lab.node({"model_path": path, "incidents.folder": folder})
+    labels = cycles(probe, SIDEWAYS)
     assert "no model from before" in probe.call("roll_back").message
-    assert labels(probe, SIDEWAYS) == {"contact"}
+    assert next(labels) == {"contact"}
     (incident,) = probe.until(lambda: IncidentFolder(folder).read([]))
     probe.until(IncidentFolder(folder).recording_of(incident).is_file)
     assert run("incidents", folder, "--label", f"{incident.id}=free", "--confirm") == 0
 
     answer = probe.call("teach_marks")
     assert answer.success and f"{incident.id} (free): contact -> free" in answer.message
-    assert labels(probe, SIDEWAYS) == set()
+    assert next(labels) == set()
     assert StateEstimator.load(path).examples[-1].source == incident.id
 
     assert probe.call("roll_back").success
-    assert labels(probe, SIDEWAYS) == {"contact"}
+    assert next(labels) == {"contact"}
     assert not any(one.marked for one in StateEstimator.load(path).examples)
     assert StateEstimator.load(tmp_path / "arm.undone.npz").examples[-1].marked
     assert not probe.call("roll_back").success
 
     assert run("train", folder, "--model", path, "-o", path) == 0
-    assert probe.call("load").success and labels(probe, SIDEWAYS) == set()
-    assert probe.call("roll_back").success and labels(probe, SIDEWAYS) == {"contact"}
+    assert probe.call("load").success and next(labels) == set()
+    assert probe.call("roll_back").success and next(labels) == {"contact"}
 
 
 def test_live_labels_are_rolled_back_without_a_save(lab, path):
     probe = lab.node({"model_path": path, "save.automatic": False, "teach.timeout_s": 3600})
+    labels = cycles(probe, SIDEWAYS)
     probe.tell("teach", "free")
-    labels(probe, SIDEWAYS)
+    next(labels)
     probe.tell("teach", "")
-    assert labels(probe, SIDEWAYS) == set()
-    assert probe.call("roll_back").success and labels(probe, SIDEWAYS) == {"contact"}
+    assert next(labels) == set()
+    assert probe.call("roll_back").success and next(labels) == {"contact"}
     assert list(path.parent.glob("*.npz")) == [path]
 
 
 def test_the_learner_is_switched_and_a_harmless_class_is_an_expected_contact(lab, path):
     probe = lab.node({"model_path": path})
+    labels = cycles(probe, DOWN)
     changes = {"classifier.type": "knn", "knn.metric": "pola", "classes.harmless": ["grasp_ok"]}
     assert probe.set(changes).successful
     for _ in range(3):
-        assert labels(probe, DOWN) == {"contact", "grasp_ok"}
+        assert next(labels) == {"contact", "grasp_ok"}
     words = {
         word for one in probe.heard["conditions"] for word in one.data.replace(",", " ").split()
     }

@@ -36,7 +36,7 @@ def grasps(cycles: int, seed: int, pushed: bool = False) -> Stretch:
         if pushed:
             turn = random.uniform(0.0, 2.0 * np.pi)
             side = np.array([np.cos(turn), np.sin(turn), 0.0])
-            run.apply(35.0 * side, _pulse(run, start + MOVE_S, 0.8), "contact")
+            run.apply(35.0 * side, _pulse(run, start + MOVE_S - 0.4, 0.8), "contact")
     return run
 
 

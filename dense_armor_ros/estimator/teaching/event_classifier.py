@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ..explain.evidence import COLLISION_SCORE, CONTACT_SCORE
+import numpy as np
+
+from ..explain.evidence import COLLISION_SCORE
 from ..features import ResidualFeatures
 from ..labels import COLLISION, CONTACT, FREE, is_alarm
 from ..parameters import Parameters
@@ -60,9 +62,10 @@ class EventClassifier:
         if not (alarmed and event and model and model.extents):
             self._refused |= alarmed
             return Kind(said.label, said.probabilities)
-        if evidence is not None and grown:
+        if grown:
+            size = float(np.linalg.norm(self.arm.residual.low_band / model.level))
             probabilities = model.probabilities(model.descriptor(event.trace))
-            naming.weigh(probabilities, clock - event.start, evidence.item(CONTACT_SCORE))
+            naming.weigh(probabilities, clock - event.start, size)
         impact = 0.0 if evidence is None else evidence.item(COLLISION_SCORE)
         self._refused |= evidence is None or impact > parameters["collision.threshold"]
         self._refused |= said.label == COLLISION or not said.harmless

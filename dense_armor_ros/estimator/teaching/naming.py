@@ -8,7 +8,7 @@ from ..labels import COLLISION
 _LIKELY, _KNOWN, _LOST = 0.8, 0.5, 0.2
 _YOUNGEST_S, _RIPE_S = 0.15, 1.0
 _FADED = 0.5
-_LEAD = 0.2
+_LEAD = 0.1
 _NEWEST_SHARE = 0.6
 _COLLISION_S, _HARDER = 0.05, 2.0
 
@@ -24,10 +24,10 @@ class Naming:
         self._peak = self._impact = 0.0
         self._struck_at = -inf
 
-    def weigh(self, probabilities: dict[str, float], age_s: float, score: float) -> None:
-        """Take what the model says of the event so far."""
-        self._peak = max(self._peak, score)
-        faded, grown = score < _FADED * self._peak, age_s > _YOUNGEST_S
+    def weigh(self, probabilities: dict[str, float], age_s: float, size: float) -> None:
+        """Take what the model says of the event so far, and the size of its residual now."""
+        self._peak = max(self._peak, size)
+        faded, grown = size < _FADED * self._peak, age_s > _YOUNGEST_S
         self.ripe |= (faded and grown) or age_s > _RIPE_S
         before = self.probabilities
         now = self.probabilities = {

@@ -112,11 +112,12 @@ def test_a_wrong_name_among_the_harmless_is_told():
 
 
 def test_late_labels_teach_classes_and_a_later_label_replaces_an_earlier_one():
-    estimator, run = with_fresh_classifier(gripper(), {}), grasps(4, seed=4)
-    truths = [one.truth for one in outcomes(Answers(estimator, run))]
-    for cycle, truth in enumerate(truths):
-        for label in ("mistake", truth):
-            estimator.teach_interval(cycle * CYCLE_S + 0.8, cycle * CYCLE_S + 2.3, label)
+    estimator, truths = with_fresh_classifier(gripper(), {}), []
+    for seed in (3, 4):
+        for cycle, event in enumerate(outcomes(Answers(estimator, grasps(4, seed)))):
+            truths.append(event.truth)
+            for label in ("mistake", event.truth):
+                estimator.teach_interval(cycle * CYCLE_S + 0.8, cycle * CYCLE_S + 2.3, label)
     assert [one.label for one in estimator.examples] == truths
     Answers(estimator, program(1, seed=5))
     events = outcomes(Answers(estimator, grasps(2, seed=6)))
@@ -135,10 +136,10 @@ def test_a_learner_is_switched_between_answers_and_the_old_one_answers_meanwhile
     switched = gripper({"learning.enabled": False, **choice})
     for name in ("classifier", "classifier/metric"):
         assert same(live.snapshot()["sections"][name], switched.snapshot()["sections"][name])
-    first, second = (Answers(one, run).during(13.0) for one in (live, switched))
-    assert [one.probabilities["slip"] for one in first] == pytest.approx(
-        [one.probabilities["slip"] for one in second], abs=0.02
-    )
+    trace = live.examples[0].trace
+    models = (one.pipeline.teaching.kinds.lessons.model for one in (live, switched, gripper()))
+    first, second, old = (one.probabilities(one.descriptor(trace)) for one in models)
+    assert first == second != old
 
 
 def test_a_raw_model_refuses_another_learner_once_it_is_taught():
@@ -155,7 +156,7 @@ def test_a_raw_model_refuses_another_learner_once_it_is_taught():
 def test_the_drift_wrapper_follows_a_worn_gripper():
     estimator = with_fresh_classifier(gripper(), {"drift.wrapper": True})
     right = under_wear(estimator, worn_gripper(54, seed=2, worn_from=24))
-    assert all(right[14:24]) and not all(right[24:34]) and all(right[44:])
+    assert all(right[14:24]) and sum(right[24:36]) <= 8 and sum(right[40:]) >= 13
 
 
 @pytest.mark.parametrize("field", ["lengths", "ages", "classes"])
