@@ -1,12 +1,12 @@
 """The sensitivity and `commission`, against pushes in the forward simulation, where the arm yields.
 
-python -m tools.sensitivity [--unit N] [--seconds S]
+python -m tools.sensitivity [--arms N] [--unit N] [--seconds S]
 """
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import cycle
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
@@ -50,12 +50,13 @@ class Rig:
     def __init__(self, build: Build, motion: str, seconds: float, given: bool) -> None:
         self.robot, self.ticks = Robot(build), round(seconds / TICK_S)
         self.plan = plan_motion(self.robot, motion, self.ticks, np.random.default_rng(2))
-        seen = simulate(Trial(build, motion, minutes=2))
+        seen = simulate(Trial(build, motion, minutes=1.5))
         estimator = train([seen], {"urdf.path": file_with(urdf_text(build), ".urdf")}, False)
-        if given and estimator.urdf.observer:
-            link = estimator.urdf.observer.reference.regressor.arm.tree.bodies[-1].joint.child
-            tool = {"tool_link": link, "tool_offset": build.arm.tool}
-            estimator.set_parameters({"urdf": tool | {"effort_gains": self.robot.nm_per_unit}})
+        assert estimator.urdf.observer, estimator.urdf.problem
+        link = estimator.urdf.observer.reference.regressor.arm.tree.bodies[-1].joint.child
+        gains = self.robot.nm_per_unit if given else ()
+        urdf = {"tool_link": link, "tool_offset": build.arm.tool, "effort_gains": gains}
+        estimator.set_parameters({"urdf": urdf})
         self.snapshot = estimator.snapshot()
 
     @property
@@ -192,12 +193,14 @@ def table(found: dict[str, list[float]]) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.sensitivity", description=__doc__)
+    parser.add_argument("--arms", type=int, default=6, help="each takes about a minute")
     parser.add_argument("--unit", type=int, default=100, help="seeds the first arm's build")
-    parser.add_argument("--seconds", type=float, default=30.0, help="of each arm's program")
+    parser.add_argument("--seconds", type=float, default=24.0, help="of each arm's program")
     args = parser.parse_args()
     found: dict[str, list[float]] = {}
-    for unit, (arm, motion) in enumerate(product(ARMS.values(), MOTIONS), args.unit):
-        # Half of the arms have their gains and their tool point given.
+    kinds = zip(range(args.unit, args.unit + args.arms), cycle(ARMS.values()), cycle(MOTIONS))
+    for unit, arm, motion in kinds:
+        # Every other one has its gains estimated.
         rig = Rig(Build(varied(arm, unit), unit), motion, args.seconds, (unit + unit // 4) % 2 == 0)
         for name, values in measure(rig, np.random.default_rng(unit)).items():
             found.setdefault(name, []).extend(values)

@@ -214,7 +214,7 @@ class StateEstimator:
 
     @property
     def dullness(self) -> float | None:
-        """The alarm level over its usual size on the dullest joint, while there is one."""
+        """The alarm level over its usual size, over all joints, while there is one."""
         arm = self.pipeline.arm
         judged = arm and self.latest.evidence is not None
         return arm.generator.free_effort.dullness if arm and judged else None

@@ -11,6 +11,7 @@ from ..model.rigid.sensitivity import DIRECTIONS, holding_friction
 from ..model.rigid.wrench import GEAR_LOSS
 from ..sample import Array
 from ..signals.motion import POSITION
+from ..signals.residual import LOW
 
 TOOL = "tool"
 MOST_N = 2000.0
@@ -59,6 +60,9 @@ class Moments:
     """From 0 for a joint that slides to 1 for one that stands."""
     friction: Array
     """What it holds while it stands."""
+    sure_band: Array
+    noise: Array
+    """The dead band and the scale without the model's doubts."""
 
     @classmethod
     def now(cls, arm: ResidualFeatures, targets: Targets, scale: Array) -> "Moments":
@@ -67,7 +71,7 @@ class Moments:
         per_newton = -(jacobians[1][:, :3] * scale).swapaxes(1, 2) * (1.0 - GEAR_LOSS)
         friction = np.maximum(holding_friction(free), np.abs(residual.low_band))
         rows = residual.low_band, residual.dead_band, residual.scale, free.parts[0, STUCK], friction
-        return cls(per_newton[None], *np.array(rows)[:, None])
+        return cls(per_newton[None], *np.array([*rows, free.usual_band, free.noise[LOW]])[:, None])
 
     @classmethod
     def joined(cls, parts: list["Moments"]) -> "Moments":

@@ -58,7 +58,7 @@ class _Stretch:
         self.estimates: list[Estimate] = []
         self.under_way: list[bool] = []
         self.path: list[Array] = []
-        self.seconds, self.dullness, self.touched = 0.0, 1.0, False
+        self.seconds, self.touched = 0.0, False
 
 
 class Survey:
@@ -102,7 +102,6 @@ class Survey:
         stretch.estimates.append(estimate)
         stretch.under_way.append(estimator.under_way)
         stretch.seconds += reading.dt
-        stretch.dullness = max(stretch.dullness, estimator.dullness or 1.0)
         alarmed = estimate.verdict not in (FREE, UNKNOWN)
         stretch.touched |= labelled or alarmed or bool(sample.expect_contact)
 
@@ -149,9 +148,9 @@ class Survey:
             place.least[name] = least
             if name == TOOL:
                 place.direction = worst
-        self._explain(place, moments, stretch.dullness)
+        self._explain(place, moments)
 
-    def _explain(self, place: Place, moments: Moments, dullness: float) -> None:
+    def _explain(self, place: Place, moments: Moments) -> None:
         estimator, newtons = self._estimator, place.least[TOOL][0]
         arm, threshold = estimator.pipeline.arm, estimator.parameters["contact.threshold"]
         assert arm is not None
@@ -159,9 +158,7 @@ class Survey:
             place.cause = POSE
             return
         noise, force = arm.bank.model.data.noise, newtons * place.direction
-        place.cause, stuck = cause_of(
-            moments, force, threshold, noise.typical * noise.tail, dullness
-        )
+        place.cause, stuck = cause_of(moments, force, threshold, noise.typical * noise.tail)
         place.joints = tuple(compress(estimator.joints, stuck))
 
 

@@ -16,7 +16,7 @@ from ...pages import write_page
 from ..commissioning import DISCLAIMER, STATES, Commissioning, in_newtons
 from .drawing import BLUE, GREY, INK, RED, image, plot_style
 
-_COLOURS = "viridis_r"
+_COLOURS, _POLE_M = "viridis_r", 0.2
 _NUMBER = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": INK, "linewidth": 0.6}
 
 
@@ -56,7 +56,8 @@ def draw_map(result: Commissioning) -> Figure:
     lines = above.add_collection(LineCollection([place.path[:, :2] for place in places], **style))
     for number, place in enumerate(worst, 1):
         x, y, z = place.path[-1]
-        space.text(x, y, z + 0.1, str(number), bbox=_NUMBER, ha="center", zorder=4)
+        space.plot([x, x], [y, y], [z, z + _POLE_M], color=INK, linewidth=0.6, zorder=4)
+        space.text(x, y, z + _POLE_M, str(number), bbox=_NUMBER, ha="center", zorder=5)
         above.annotate(str(number), (x, y), (7, 7), textcoords="offset points", bbox=_NUMBER)
 
     points = np.vstack([skeleton, *(place.path for place in result.places)])
