@@ -99,7 +99,7 @@ class Relearning:
                 bank.models[bank.name] = trusted.fork(bank.model.data.buffer.capacity)
                 bank.model.data.warm_up.needs_motion = True
             change.no_weight = (
-                f"a force turns the arm about its vertical axis, which no weight does, so payload "
+                f"no weight explains the load on the arm, so payload "
                 f"{bank.name!r} is not learned; free the arm and move it"
             )
 
