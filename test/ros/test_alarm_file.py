@@ -1,5 +1,6 @@
 import signal
 
+import numpy as np
 from support.needs_ros import require_ros
 
 require_ros()
@@ -15,7 +16,8 @@ def test_an_alarm_outlasts_a_kill_and_a_load_until_the_arm_backs_away(lab, tmp_p
     parameters = {"model_path": tmp_path / "model.npz", "learning.enabled": False}
     trained().save(parameters["model_path"])
     clamped, faded = stretch(5, stops_at=2), stretch(14, stops_at=2)
-    clamped.push(3.5, 100, (0.0, 0.0, -6.0))
+    clamped.effort[:, 0] += np.clip(clamped.time - 3.5, 0.0, 0.5) * 5.0
+    faded.effort[:, 0] += 1.0
     first = lab.node(parameters)
     assert first.send([sample for sample, _ in clamped][300:])[-1].label == "contact"
     first.until((tmp_path / "model.npz.alarm").exists)

@@ -65,7 +65,9 @@ class ResidualGenerator:
             self.stall.left_s *= not grips.handover_s
         # The full band is there to start an alarm early. Later it only shows the arm's rebound.
         contact = score.low if self.recent_score > CLEAR_SCORE else max(score.low, score.full)
-        stall = self.stall.score(low_band, whole, free, bank.model.data.noise, motion)
+        stall = self.stall.score(
+            low_band, whole, self.recent_score, free, bank.model.data.noise, motion
+        )
 
         self.recent_score += (self.contact_score - self.recent_score) * dt / (_TREND_S + dt)
         faded = self.collision_score * exp(-dt / _COLLISION_HOLD_S)

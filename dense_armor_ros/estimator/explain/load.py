@@ -161,8 +161,9 @@ class LoadMemory:
         return bool(speeds.max() > STANDING_RAD_S)
 
     def _has_left(self, motion: MotionState) -> bool:
-        travel = (motion.raw[POSITION] - self.position)[self._carriers(self.load)]
-        return bool(np.abs(travel).max() > CLEAR_TRAVEL_RAD)
+        """Whether a joint that carries the load has travelled, or most of the arm."""
+        travelled = np.abs(motion.raw[POSITION] - self.position) > CLEAR_TRAVEL_RAD
+        return bool(travelled[self._carriers(self.load)].any() or travelled.mean() >= 0.5)
 
     def _carriers(self, load: Array) -> np.ndarray:
         sizes = np.abs(load / self.unit)

@@ -8,13 +8,16 @@ from ..model.free_effort import FreeEffort
 from ..model.noise import NoiseModel
 from ..sample import Array
 from ..signals.motion import STANDING_RAD_S, VELOCITY, MotionState
+from ..signals.residual import LOW
 from ..signals.score import CLEAR_SCORE, Score
 
 # After a residual this large in motion, the arm's stop is watched for this long, if it comes soon.
 _NEAR_MISS_SCORE, _WATCH_S, _STOPS_WITHIN_S = 4.0, 0.8, 0.4
+# A model's own error comes slowly, so the score must also be this much above the recent one.
+_RISE = 2.0
 _HEADING_S, _AVERAGE_S = 0.3, 0.08
 # That was one sign of an obstacle, so a second one counts this many times.
-_SECOND_SIGN = 1.6
+_SECOND_SIGN = 2.2
 # Friction tells which way the effort drives a joint if it is this many noise units.
 _TELLING_Z = 3.0
 
@@ -29,6 +32,7 @@ class Stall:
         """Before the stop."""
         self.opposed = np.zeros(joints, bool)
         """The joints whose motion the residual opposed. After a jolt, any may be."""
+        self.uncertainty = np.zeros(joints)
         self.held = np.zeros(joints)
         self.load = np.zeros(joints)
         """The excess, in effort units."""
@@ -38,16 +42,23 @@ class Stall:
         self,
         residual: Array,
         whole: Score,
+        recent: float,
         free: FreeEffort,
         noise: NoiseModel,
         motion: MotionState,
     ) -> float:
         """Of the excess, in the `residual` that no cause explains."""
         dt, self.latest = motion.dt, 0.0
-        struck = not motion.standing and max(whole.low, whole.full) > _NEAR_MISS_SCORE
+        struck = not motion.standing and max(whole.low, whole.full) > max(
+            _NEAR_MISS_SCORE, recent + _RISE
+        )
         if not (struck or self.left_s):
             return 0.0
         gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
+        # The jolt of a stop widens the scale, and not the error of what is then held.
+        self.uncertainty = np.minimum(
+            self.uncertainty if self.left_s else np.inf, free.uncertainty[LOW]
+        )
         self.opposed &= bool(self.left_s)
         if struck:
             forwards = np.sign(motion.filtered[VELOCITY] * free.friction)
@@ -59,8 +70,9 @@ class Stall:
             self.held[:] = 0.0
             return 0.0
         self.held += (residual - self.held) * (dt / (_AVERAGE_S + dt))
-        friction, unit = np.abs(free.friction) * noise.stiction, noise.typical
-        drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * unit)
+        friction = np.abs(free.friction) * noise.stiction
+        unit = np.hypot(noise.typical, self.uncertainty)
+        drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * noise.typical)
         forwards = np.sign(self.velocity * free.friction) * (drove & self.opposed)
         self.load = forwards * np.maximum(forwards * self.held - friction, 0.0)
         self.latest = _SECOND_SIGN * hypot(*(self.load / unit).tolist())

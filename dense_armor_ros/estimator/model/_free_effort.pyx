@@ -121,15 +121,19 @@ cdef int _set_dead_band(
     cdef double fading = exp(-dt / JERK_FADES_S), jolt_fading = exp(-dt / JOLT_FADES_S)
     cdef const double* signals
     cdef Py_ssize_t i, j, k, band
+    cdef double largest = 0.0, coupling = free.coupling
     for j in range(n):
+        change = now[INERTIAL * n + j] - filtered[INERTIAL * n + j]
+        jerk[j] = max(fabs(change) - JERK_NOISE_Z * typical[j], jerk[j] * fading)
+        driven = min(fabs(change), 2.0 * sign(change) * (effort[j] - smooth_effort[j]))
+        driven -= JOLT_NOISE_Z * typical[j]
+        jolt[j], largest = max(driven, jolt[j] * jolt_fading), max(largest, driven / (typical[j] + 1e-300))
+    for j in range(n):
+        jolt[j] = max(jolt[j], coupling * largest * typical[j])
         centre[j], centre[FULL * n + j] = filtered[STUCK_DRY * n + j], now[STUCK_DRY * n + j]
         dead[j] = filtered[STUCK_BAND * n + j] / max(filtered[STUCK * n + j], 1.0 / SWING)
         dead[FULL * n + j] = max(dead[j], SWING * now[STUCK_BAND * n + j])
         dead[HIGH * n + j] = SWING * half[STUCK_BAND * n + j]
-        change = now[INERTIAL * n + j] - filtered[INERTIAL * n + j]
-        jerk[j] = max(fabs(change) - JERK_NOISE_Z * typical[j], jerk[j] * fading)
-        driven = min(fabs(change), 2.0 * sign(change) * (effort[j] - smooth_effort[j]))
-        jolt[j] = max(driven - JOLT_NOISE_Z * typical[j], jolt[j] * jolt_fading)
         for band in range(3):
             dead[band * n + j] += SHARE_OF_JERK[band] * jerk[j] + SHARE_OF_JOLT[band] * jolt[j]
         usual_band[j] = dead[j]

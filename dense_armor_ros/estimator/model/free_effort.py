@@ -32,6 +32,9 @@ _JERK_FADES_S = 0.02
 SHARE_OF_JOLT = 0.3, 1.5, 1.5
 _JOLT_FADES_S = 0.06
 _JOLT_NOISE_Z = 8.0
+# A learned model lacks some of the inertia that couples its joints, so each gets this share of the
+# largest jolt, in noise units.
+_COUPLING = 0.5
 
 # Noise.
 # For an arm that has only stood, whose noise is its sensors'; and for one that starts and stops.
@@ -66,6 +69,7 @@ class FreeEffort:
         self.jerk = np.zeros(joints)
         self.jolt = np.zeros(joints)
         """The sudden effort with which the motors have just changed the arm's speed."""
+        self.coupling = 0.0
         self.usual_band = np.zeros(joints)
         """The low band's dead band without the doubt about the nuisance parameters."""
         self.high_noise = np.ones(joints)
@@ -119,6 +123,8 @@ class FreeEffort:
             self.assumed_friction = assumed_friction(data.noise, prediction.friction)
         elif motion.tick_s:
             self.assumed_friction.fill(0.0)
+        if motion.tick_s:
+            self.coupling = 0.0 if dynamics.extrapolates else _COUPLING
         follow_prediction(self, prediction, motion, data.noise)
         if excess is not None:
             variance = predictive_variance(model, motion.filtered, self.parts[2, LOAD], excess)
@@ -159,6 +165,7 @@ def follow_prediction(
     free.jerk[:] = np.maximum(jerk, free.jerk * exp(-motion.step_s / _JERK_FADES_S))
     driven = np.sign(change) * (motion.raw[EFFORT] - motion.filtered[EFFORT])
     jolt = np.minimum(np.abs(change), 2.0 * driven) - _JOLT_NOISE_Z * noise.typical
+    jolt = np.maximum(jolt, free.coupling * (jolt / (noise.typical + 1e-300)).max() * noise.typical)
     free.jolt[:] = np.maximum(jolt, free.jolt * exp(-motion.step_s / _JOLT_FADES_S))
     free.dead_band[:] += np.outer(_SHARE_OF_JERK, free.jerk) + np.outer(SHARE_OF_JOLT, free.jolt)
     free.usual_band[:] = free.dead_band[LOW]

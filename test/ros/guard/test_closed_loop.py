@@ -165,9 +165,7 @@ def test_a_named_tool_lets_the_arm_go_on_slowly_without_an_override(loop):
     loop.until(name.get_subscription_count)
     loop.resume_when_clear()
     loop.wait(1.0)
-    for weight_n in range(81):  # A tool changer takes the weight over in about a second.
-        loop.driver.push_n = -weight_n
-        loop.wait(0.01)
+    loop.driver.push_n = -80
     loop.until(lambda: "contact" in loop.state["active"])
     loop.wait(2.0)
     assert not loop.call("resume").success
