@@ -33,7 +33,7 @@ from tools.simulation.run import Run
 FACTORS = (0.3, 0.45, 0.6, 0.8, 1.0, 1.25, 1.6, 2.2)
 """Of the force that `commission` found. Each is one simulation."""
 SLOW_RISE_S, HALT_S, STEADY_SAMPLES = 3.0, 5.0, 21
-_MOST_N = 300.0
+_MOST_N, _HELD = 300.0, slice(round(100 * RISE_S), round(100 * PUSH_S))
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ def measure(rig: Rig, rng: np.random.Generator) -> dict[str, list[float]]:
         own = [(p, f) for p, f in zip(places, factors, strict=True) if p.moving == moving]
         found[f"real push over commission, {name}"] = [factor for _, factor in own]
         found[f"sensitivity over real push, {name}"] = [
-            shown[round(100 * (place.time + PUSH_S))] / (factor * place.least[TOOL][0])
+            shown[round(100 * place.time) :][_HELD].min() / (factor * place.least[TOOL][0])
             for place, factor in own
         ]
     halted = rig.run([], True)[0]

@@ -195,5 +195,6 @@ class Pipeline:
         fields["collision_score"] = residual.collision_score
         fields["novelty"], fields["prototype"] = arm.novelty.novelty, arm.novelty.prototype
         if self.urdf.observer:
-            free = arm.generator.free_effort
-            fields |= self.urdf.report(arm.motion, residual, free, alarmed, self.parameters)
+            motion, free = arm.motion, arm.generator.free_effort
+            excused = arm.generator.causes.steady(motion) if motion.tick_s else []
+            fields |= self.urdf.report(motion, residual, free, excused, alarmed, self.parameters)

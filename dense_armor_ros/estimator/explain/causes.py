@@ -48,6 +48,12 @@ class Causes:
         self.grips = Grips(joints)
         self.false_alarms = FalseAlarms(joints)
 
+    def steady(self, motion: MotionState) -> list[Array]:
+        """The lasting efforts that a grip or a known false alarm may now explain."""
+        remembered = self.false_alarms.near(motion)
+        efforts = list((1.0 + SPREAD) * remembered[:, LOW]) if len(remembered) else []
+        return [*efforts, self.grips.handover] if self.grips.handover_s else efforts
+
     def possible(
         self, score: Score, motion: MotionState, free: FreeEffort, bank: PayloadBank, unnamed: bool
     ) -> Iterator[Cause]:

@@ -14,7 +14,7 @@ from .arm import GRAVITY
 from .contact import ContactLocator
 from .dynamics import RigidBodyDynamics
 from .reference import Reference
-from .sensitivity import holding_friction, smallest_alarming_force
+from .sensitivity import as_force, holding_friction, smallest_alarming_force
 from .standstill import Standstill
 from .tool import Tool
 from .weighing import Weigher
@@ -109,10 +109,12 @@ class Observer:
         motion: MotionState,
         residual: Residual,
         free: FreeEffort,
+        excused: list[Array],
         alarmed: bool,
         parameters: Parameters,
     ) -> dict[str, object]:
-        """New on each tick, and during an alarm up to 100 times a second."""
+        """New on each tick, and during an alarm up to 100 times a second. On a tick, `excused` are
+        the efforts that other causes may explain."""
         self.since_located_s += motion.dt
         locate = alarmed and (not self._contact or self.since_located_s > _LOCATE_EVERY_S)
         if not (locate or motion.tick_s or (self._contact and not alarmed)):
@@ -129,22 +131,27 @@ class Observer:
         fields = self._fields = self._fields | {"contact": self._contact, "tool_point": place}
         fields["wrench"] = wrench_at_tool(jacobian, unexplained, std, scales)
         if motion.tick_s:
-            fields["sensitivity_n"] = self._sensitivity(jacobian, residual, free, parameters)
+            fields["sensitivity_n"] = self._sensitivity(jacobian, free, excused, parameters)
             fields["payload_kg"], fields["payload_std_kg"] = self._payload_kg()
         return fields
 
     def _sensitivity(
-        self, jacobian: Array, residual: Residual, free: FreeEffort, parameters: Parameters
+        self, jacobian: Array, free: FreeEffort, excused: list[Array], parameters: Parameters
     ) -> float:
-        band = residual.dead_band + free.filtered[STUCK] * holding_friction(free)
-        excused = parameters["contact.ignore_below_n"]
-        if excused:
-            excused, ignored = self.tool.ignored(jacobian, excused)
-            band += ignored
-        excused += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
         scale, threshold = self.reference.scales.of_known, parameters["contact.threshold"]
-        force = smallest_alarming_force(jacobian, scale, residual.scale, band, threshold)
-        return (force + excused) * (1.0 + GEAR_LOSS + self.reference.weight_doubt)
+        band = free.dead_band[LOW] + free.filtered[STUCK] * holding_friction(free)
+        force, noise = parameters["contact.ignore_below_n"], free.scale[LOW]
+        if force:
+            force, ignored = self.tool.ignored(jacobian, force)
+            band += ignored
+        if excused:
+            alike, rest = as_force(
+                np.array(excused), (jacobian[:3] * scale).T, band + threshold * noise
+            )
+            force, band = force + alike, band + rest
+        force += self.standstill.open * GRAVITY * parameters["payload.max_kg"]
+        force += smallest_alarming_force(jacobian, scale, noise, band, threshold)
+        return force * (1.0 + GEAR_LOSS + self.reference.weight_doubt)
 
     def _without_part(
         self, motion: MotionState, dynamics: RigidBodyDynamics, free: FreeEffort, raw: bool

@@ -19,7 +19,9 @@ def why_rejected(reference: Reference, fits: np.ndarray, joints: Sequence[str]) 
     misfits, fault = list(compress(joints, ~fits)), "they ask for masses far from its own"
     if len(misfits) > len(joints) / 4:
         fault = f"its masses do not explain {', '.join(misfits)}"
-    if reference.audit.weightless and not reference.compensated:
+    sound = len(misfits) <= len(joints) / 4
+    unscaled = reference.audit.weightless and not reference.compensated
+    if unscaled or (sound and reference.audit.coupled.any()):
         return _finding(reference, joints)
     causes = [f"{fault}; check its mounting, masses and gains", _finding(reference, joints)]
     return f"the URDF does not fit the efforts: {'; also, '.join(filter(None, causes))}"

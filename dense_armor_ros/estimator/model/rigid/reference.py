@@ -72,8 +72,9 @@ class Reference:
         """Take the leader's word on each joint. One joint may have a spring or a brake."""
         misfits = np.count_nonzero(self.described & ~fits)
         limit = _FAR_FROM_URDF * (0.9 if self.rejected else 1.0)
-        unscaled = self.audit.weightless and not self.compensated
-        self.rejected = bool(misfits > len(fits) / 4 or self.departure > limit or unscaled)
+        # One joint that is not what it seems bends the inertias and the gains of all.
+        misread = self.audit.coupled.any() or (self.audit.weightless and not self.compensated)
+        self.rejected = bool(misfits > len(fits) / 4 or self.departure > limit or misread)
 
     @property
     def compensated(self) -> bool:
@@ -88,8 +89,7 @@ class Reference:
 
     @property
     def gives_forces(self) -> bool:
-        """One joint that is not what it seems bends the gains of all, so none gives a force."""
-        doubtful = self.rejected or self.contradicted.any() or self.audit.coupled.any()
+        doubtful = self.rejected or self.contradicted.any()
         return bool(not doubtful and self.samples and self.scales.known.any())
 
     def check_gains(self, free: Scales) -> None:

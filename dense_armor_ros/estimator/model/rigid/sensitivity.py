@@ -28,6 +28,13 @@ def holding_friction(free: FreeEffort) -> Array:
     return np.maximum(np.abs(free.friction), 0.5 * free.assumed_friction)
 
 
+def as_force(efforts: Array, effect: Array, level: Array) -> tuple[float, Array]:
+    """A force at the tool and a band for each joint that together cover these rows of efforts."""
+    forces = np.linalg.lstsq(effect / level[:, None], (efforts / level).T, rcond=None)[0]
+    rest = np.abs(efforts - (effect @ forces).T).max(axis=0)
+    return float(np.linalg.norm(forces, axis=0).max()), rest
+
+
 @compiled
 def smallest_alarming_force(
     jacobian: Array, scale: Array, noise: Array, band: Array, threshold: float

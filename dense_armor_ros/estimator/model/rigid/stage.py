@@ -175,6 +175,7 @@ class UrdfStage:
         motion: MotionState,
         residual: Residual,
         free: FreeEffort,
+        excused: list[Array],
         alarmed: bool,
         parameters: Parameters,
     ) -> dict[str, object]:
@@ -187,7 +188,7 @@ class UrdfStage:
             reference.grips.keep(np.concatenate(clocks))
         if not reference.gives_forces:
             return {}
-        return self.observer.report(motion, residual, free, alarmed, parameters)
+        return self.observer.report(motion, residual, free, excused, alarmed, parameters)
 
     def misfits(self, parameters: Parameters) -> bool:
         """Whether the description has been fitted to the efforts, and rejected."""
