@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..explain.evidence import COLLISION_SCORE
+from ..explain.evidence import COLLISION_SCORE, CONTACT_SCORE
 from ..features import ResidualFeatures
 from ..labels import COLLISION, CONTACT, FREE, is_alarm
 from ..parameters import Parameters
 from ..sample import Array
 from ..signals.motion import POSITION, VELOCITY
 from ..signals.score import CLEAR_SCORE
-from .events import GAP_S, Event, Events
+from .events import GAP_S, Events
 from .lessons import Lessons
 from .naming import Naming
+
+_FELT_SHARE = 0.5
 
 
 class Kind(NamedTuple):
@@ -73,18 +75,23 @@ class EventClassifier:
             touch = 1.0 - said.probabilities[FREE]
             held = {FREE: 1.0 - touch, COLLISION: touch}
             return Kind(COLLISION, said.probabilities if said.label == COLLISION else held)
-        self._refused = self._refused or not self._is_harmless(event, clock, parameters)
+        if evidence is not None and not self._refused:
+            self._refused = not self._is_harmless(evidence, clock - event.start, parameters)
         unnamed = CONTACT if said.label in model.extents else said.label
         shared = _shared(said.probabilities, naming.probabilities)
         return Kind(naming.name or unnamed, shared, not self._refused)
 
-    def _is_harmless(self, event: Event, clock: float, parameters: Parameters) -> bool:
-        harmless, naming, age_s = self.lessons.harmless, self._naming, clock - event.start
+    def _is_harmless(self, evidence: Array, age_s: float, parameters: Parameters) -> bool:
+        harmless, naming = self.lessons.harmless, self._naming
         if harmless is None or age_s > parameters["contact.expected_max_s"]:
             return False
         if (naming.name or naming.ripe) and naming.name not in self.lessons.harmless_classes:
             return False
-        return harmless.covers(age_s, *self._signals(parameters["contact.threshold"]))
+        threshold = parameters["contact.threshold"]
+        pose, speed, push, level = self._signals(threshold)
+        # A residual that another cause explains, such as letting go of the part, is no force.
+        felt = evidence.item(CONTACT_SCORE) > _FELT_SHARE * threshold
+        return harmless.covers(age_s, pose, speed, push * felt, level)
 
     def _signals(self, threshold: float) -> tuple[Array, Array, Array, Array]:
         table, residual = self.arm.motion.filtered, self.arm.residual
