@@ -63,9 +63,9 @@
     # (number, 0.1 to 1000)
     # collision.threshold: 25.0
 
-    # Learner that is taught the labels. Another one is taught the kept examples. (softmax,
-    # naive_bayes, knn, lvq)
-    # classifier.type: "softmax"
+    # Learner that is taught the labels. auto is knn to name events, and softmax for single samples.
+    # Another one is taught the kept examples. (auto, softmax, naive_bayes, knn, lvq)
+    # classifier.type: "auto"
 
     # Taught classes that count as expected_contact, near the place, direction and size of their
     # examples. A person's touch that is like one there, or that adds under a third to one, does not

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
+from ..estimator.classifiers import learner_name
 from ..estimator.marks import Mark, MarksTaught, teach_marks
 from ..estimator.storage.previous import keep_previous
 from ..estimator.teaching.event_examples import BUILT_IN
@@ -81,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     options.warn([*skips, *estimator.urdf.warnings, *marks.warnings, *_doubts(estimator)])
     decider = "the label-free rule"
     if estimator.taught:
-        decider = f"{estimator.parameters['classifier.type']}, taught the labels"
+        decider = f"{learner_name(estimator.parameters)}, taught the labels"
     source = f"{printable(args.model)} and " if args.model else ""
     source += counted(len(recordings), "recording")
     print(f"Wrote {printable(args.output)} from {source}.")

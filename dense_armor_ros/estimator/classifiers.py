@@ -83,15 +83,21 @@ def _build(kind: type, prefix: str, parameters: Parameters, *parts: object) -> A
     return kind(*parts, **{argument: parameters[name] for argument, name in names.items()})
 
 
-def learner_name(parameters: Parameters) -> str:
+def type_of(parameters: Parameters, events: bool = False) -> str:
+    """`classifier.type`, with `auto` as what it means for samples, or for whole `events`."""
+    name: str = parameters["classifier.type"]
+    return name if name != "auto" else "knn" if events else "softmax"
+
+
+def learner_name(parameters: Parameters, events: bool = False) -> str:
     """Such as `softmax` or `knn (lego)`."""
-    name = parameters["classifier.type"]
+    name = type_of(parameters, events)
     return f"{name} ({parameters['knn.metric']})" if name == "knn" else name
 
 
 def build_bare(parameters: Parameters) -> Classifier:
     """A fresh classifier of `classifier.type`, without the wrapper."""
-    name, metric = parameters["classifier.type"], parameters["knn.metric"]
+    name, metric = type_of(parameters), parameters["knn.metric"]
     if name != "knn":
         return _build(CLASSIFIERS[name], name, parameters)
     learner = _build(METRICS[metric], metric, parameters) if metric in METRICS else None
@@ -99,7 +105,7 @@ def build_bare(parameters: Parameters) -> Classifier:
 
 
 def _retune_bare(classifier: object, parameters: Parameters) -> None:
-    retune(classifier, parameters["classifier.type"], parameters)
+    retune(classifier, type_of(parameters), parameters)
     if isinstance(classifier, MetricKNNClassifier) and classifier.metric_learner is not None:
         retune(classifier.metric_learner, parameters["knn.metric"], parameters)
 

@@ -20,6 +20,7 @@ def contents_of(estimator: StateEstimator) -> dict[str, Any]:
         "features": parameters["features.type"],
         "urdf": estimator.urdf.description is not None,
         "learner": learner_name(parameters),
+        "event_learner": learner_name(parameters, events=True) if arm else None,
         "classes": {
             name: {
                 "events": events[name],

@@ -75,7 +75,7 @@ def _alike(first: Incident, other: Incident) -> bool:
 
 def _near(first: Incident, other: Incident) -> bool:
     """In about the same pose, and both at rest or going the same way."""
-    if not all(one.position and one.velocity for one in (first, other)):
+    if not (first.position and other.position):
         return False
     (pose, velocity), (other_pose, other_velocity) = _in_radians(first), _in_radians(other)
     # An endless joint is in the same pose after a whole turn.
@@ -91,7 +91,7 @@ def _duration_s(incident: Incident) -> float:
 
 
 def _in_radians(incident: Incident) -> Array:
-    values = np.array([incident.position, incident.velocity])
+    values = np.array([incident.position, incident.velocity or [0.0] * len(incident.position)])
     return np.radians(values) if incident.degrees else values
 
 

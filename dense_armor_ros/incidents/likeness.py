@@ -71,7 +71,7 @@ class Likeness:
         if not members:
             return None
         marked = [example for example, (one, _) in zip(examples, members, strict=True) if one.mark]
-        model = finished(fit(marked or examples, resolve_parameters({"classifier.type": "knn"})))
+        model = finished(fit(marked or examples, resolve_parameters()))
         return _Arm(members, model, np.array([model.descriptor(one.trace) for one in examples]))
 
 

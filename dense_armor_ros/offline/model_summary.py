@@ -32,7 +32,8 @@ def summary_text(summary: dict[str, Any]) -> str:
         "previous": summary["previous"],
         "joints": ", ".join(summary["joints"]) or "none yet",
         "features": summary["features"] + (", with a URDF" if summary["urdf"] else ""),
-        "learner": summary["learner"],
+        "samples by": summary["learner"],
+        "events by": summary["event_learner"],
     }
     classes = [
         (

@@ -38,6 +38,10 @@ def test_the_slots_of_a_pallet_are_one_place_whatever_part_is_held():
     assert group(slots) == [slots]
 
 
+def test_the_pose_alone_is_the_place_where_there_is_no_velocity():
+    assert len(group([incident(number, velocity=()) for number in range(3)])) == 1
+
+
 def test_the_largest_group_comes_first():
     elsewhere = [incident(number, position=(0.0, 0.0)) for number in (1, 2)]
     assert group([incident(0), *elsewhere]) == [elsewhere, [incident(0)]]

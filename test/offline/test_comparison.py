@@ -1,7 +1,7 @@
 import numpy as np
 from support.touched import EXTERNAL, evaluate_json, run, write_efforts, write_touched
 
-CLASSIFIERS = {"softmax", "naive_bayes", "lvq"}
+CLASSIFIERS = {"auto", "softmax", "naive_bayes", "lvq"}
 CLASSIFIERS |= {f"knn ({metric})" for metric in ("oasis", "lego", "pola", "euclidean")}
 
 

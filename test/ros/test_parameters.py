@@ -39,7 +39,7 @@ def test_every_parameter_is_described_with_its_range(probe):
         ("contact.effort_limits", "[900, 900.5, 0, 0, 0, 0]", [900.0, 900.5, 0, 0, 0, 0]),
         ("contact.effort_limits", "900,800,0,0,0,0", [900.0, 800.0, 0, 0, 0, 0]),
         ("contact.effort_limits", [], []),
-        ("classifier.type", "softmax", "softmax"),
+        ("features.type", "residual", "residual"),
     ],
 )
 def test_a_value_is_taken_as_people_type_it(probe, name, typed, kept):

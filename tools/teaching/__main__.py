@@ -61,7 +61,11 @@ def main() -> None:
     row("Learner", *(f"{name}, {size}" for name in sets for size in SIZES))
     print("|---" * (1 + len(sets) * len(SIZES)) + "|")
     for name, choice in classifiers().items():
-        row(name, *(f"{x:.0%}" for pool, test in sets.values() for x in curve(pool, test, choice)))
+        if name != "auto":
+            row(
+                name,
+                *(f"{x:.0%}" for pool, test in sets.values() for x in curve(pool, test, choice)),
+            )
     print()
     blocks = range(WORN_FROM - BLOCK, CYCLES, BLOCK)
     row("`drift.wrapper`", *(f"Cycles {first + 1} to {first + BLOCK}" for first in blocks))

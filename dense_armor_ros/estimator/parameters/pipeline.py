@@ -68,9 +68,10 @@ PIPELINE = (
     ),
     Parameter(
         "classifier.type",
-        "softmax",
-        "Learner that is taught the labels. Another one is taught the kept examples.",
-        choices=("softmax", "naive_bayes", "knn", "lvq"),
+        "auto",
+        "Learner that is taught the labels. auto is knn to name events, and softmax for single "
+        "samples. Another one is taught the kept examples.",
+        choices=("auto", "softmax", "naive_bayes", "knn", "lvq"),
     ),
     Parameter(
         "classes.harmless",

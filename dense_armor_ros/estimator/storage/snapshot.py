@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...learners import DriftAdaptiveClassifier
 from ..alarm.latch import Latch
+from ..classifiers import type_of
 from ..errors import InputError
 from ..explain.evidence import SUMMARY
 from ..features import ResidualFeatures
@@ -239,7 +240,7 @@ def _detector_parts(pipeline: Pipeline, stored: Collection[str]) -> Iterator[_Pa
         inner = {"classifier": learner.model, "classifier/background": learner.background}
     for name, one in inner.items():
         if one is not None:
-            section = learners.CLASSIFIERS[parameters["classifier.type"]]
+            section = learners.CLASSIFIERS[type_of(parameters)]
             yield _Part(name, section, one, empty=not one.n_features)
         if (metric := getattr(one, "metric_learner", None)) is not None:
             section = learners.METRICS[parameters["knn.metric"]]

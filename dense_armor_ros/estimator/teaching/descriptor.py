@@ -53,7 +53,6 @@ def describe(trace: Trace, level: Array) -> Array:
 def stages(trace: Trace, number: int) -> np.ndarray:
     """A few rows from early to last, for a learner to see the event unfold. Each `number` gives
     others, so that the examples together cover every age."""
-    steps = np.floor(np.log(trace.ages + _FIRST_ROW_S) / np.log(_STAGE_RATIO) + 0.618 * number)
-    chosen = (np.diff(steps, append=0.0) > 0.0) & (trace.ages >= _BRIEFEST_S)
-    chosen[-1] = True
+    steps = np.floor(np.log(trace.ages + _BRIEFEST_S) / np.log(_STAGE_RATIO) + 0.618 * number)
+    chosen = np.diff(steps, append=np.inf) > 0.0
     return np.flatnonzero(chosen)

@@ -12,10 +12,9 @@ from ..sample import Array
 from ..signals.motion import POSITION, VELOCITY
 from ..signals.score import CLEAR_SCORE
 from .events import GAP_S, Events
+from .harmless import QUIET
 from .lessons import Lessons
 from .naming import Naming
-
-_FELT_SHARE = 0.5
 
 
 class Kind(NamedTuple):
@@ -45,7 +44,7 @@ class EventClassifier:
         if not self.events.open:
             self.events.begin(time, clock, len(arm.joints))
             self._naming, self._refused = Naming(), False
-        return self.events.note(alarmed, clock, *self._signals(CLEAR_SCORE))
+        return self.events.note(alarmed, clock, *self._signals())
 
     def close(self) -> None:
         """End the event that is open, if any."""
@@ -71,7 +70,7 @@ class EventClassifier:
         impact = 0.0 if evidence is None else evidence.item(COLLISION_SCORE)
         self._refused |= evidence is None or impact > parameters["collision.threshold"]
         self._refused |= said.label == COLLISION or not said.harmless
-        if naming.shows_collision(said.label, impact, clock):
+        if naming.shows_impact(said.label, impact, clock):
             touch = 1.0 - said.probabilities[FREE]
             held = {FREE: 1.0 - touch, COLLISION: touch}
             return Kind(COLLISION, said.probabilities if said.label == COLLISION else held)
@@ -79,23 +78,25 @@ class EventClassifier:
             self._refused = not self._is_harmless(evidence, clock - event.start, parameters)
         unnamed = CONTACT if said.label in model.extents else said.label
         shared = _shared(said.probabilities, naming.probabilities)
-        return Kind(naming.name or unnamed, shared, not self._refused)
+        return Kind(naming.label(unnamed), shared, not self._refused)
 
     def _is_harmless(self, evidence: Array, age_s: float, parameters: Parameters) -> bool:
         harmless, naming = self.lessons.harmless, self._naming
         if harmless is None or age_s > parameters["contact.expected_max_s"]:
             return False
-        if (naming.name or naming.ripe) and naming.name not in self.lessons.harmless_classes:
+        judged = naming.name or naming.ripe
+        if naming.strange or (judged and naming.name not in self.lessons.harmless_classes):
             return False
         threshold = parameters["contact.threshold"]
-        pose, speed, push, level = self._signals(threshold)
-        # A residual that another cause explains, such as letting go of the part, is no force.
-        felt = evidence.item(CONTACT_SCORE) > _FELT_SHARE * threshold
-        return harmless.covers(age_s, pose, speed, push * felt, level)
-
-    def _signals(self, threshold: float) -> tuple[Array, Array, Array, Array]:
         table, residual = self.arm.motion.filtered, self.arm.residual
-        level = residual.dead_band + threshold * residual.scale
+        # A residual that another cause explains, such as letting go of the part, is no force.
+        push = residual.low_band * (evidence.item(CONTACT_SCORE) > QUIET * threshold)
+        limits = residual.dead_band, threshold * residual.scale
+        return harmless.covers(age_s, table[POSITION], table[VELOCITY], push, *limits)
+
+    def _signals(self) -> tuple[Array, Array, Array, Array]:
+        table, residual = self.arm.motion.filtered, self.arm.residual
+        level = residual.dead_band + CLEAR_SCORE * residual.scale
         return table[POSITION], table[VELOCITY], residual.low_band, level
 
 

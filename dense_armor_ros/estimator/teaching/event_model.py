@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...learners import Classifier, MetricKNNClassifier, OnlineTemperatureScaling
-from ..classifiers import build_bare, build_calibrator
+from ..classifiers import build_bare, build_calibrator, type_of
 from ..parameters import Parameters
 from ..sample import Array
 from .descriptor import describe, stages
@@ -18,7 +18,7 @@ from .trace import Trace
 from .work import HEAVY, Work
 
 # The learners' default rates suit inputs of this total variance.
-_VARIANCE = 3.0
+_VARIANCE = 2.0
 _PASSES, _MOST_STEPS, _METRIC_COST = 20, 2000, 3
 _MOST_NEIGHBOURS = 5
 _FOLDS = 3
@@ -52,11 +52,12 @@ class EventModel:
         if self.learner is None:
             return {}
         said = self.learner.predict_proba_one((descriptor - self.centre) / self.scale)
-        said = self.calibrator.calibrate(said)
         held = {name: extent.holds(descriptor) for name, extent in self.extents.items()}
-        weights = {name: p * held.get(name, 1.0) for name, p in said.items()}
-        share = max(held.values()) / sum(weights.values(), 1e-300)
-        return {name: share * weights[name] for name in held}
+        least = self.calibrator.clip
+        weights = {name: max(p, least) * held.get(name, 1.0) for name, p in said.items()}
+        total, known = sum(weights.values()), max(held.values())
+        said = self.calibrator.calibrate({name: weight / total for name, weight in weights.items()})
+        return {name: known * said[name] for name in held}
 
     def distances(self, descriptor: Array, others: Array) -> Array:
         """By the learned metric."""
@@ -90,7 +91,8 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     inputs, counts = (data.descriptors - centre) / scale, Counter(one.label for one in used)
     # A class with few examples must be able to win the vote.
     voters = min(parameters["knn.n_neighbors"], _MOST_NEIGHBOURS, *counts.values())
-    parameters = {**parameters, "knn.n_neighbors": voters}
+    chosen = {"classifier.type": type_of(parameters, events=True), "knn.n_neighbors": voters}
+    parameters = {**parameters, **chosen}
     if own := [label for label in counts if label not in BUILT_IN]:
         model.learner = yield from _trained(inputs, data.labels, parameters)
         model.calibrator = yield from _calibrated(inputs, data, parameters)

@@ -12,6 +12,9 @@ REACH_RAD = 0.25
 """Of the pose, with the speed counted as the way of a third of a second."""
 HARDER, LONGER, SPREAD = 1.3, 1.5, 0.15
 
+QUIET = 0.6
+"""The share of the alarm level that may be left unexplained."""
+
 _RAD_PER_SPEED = 0.3
 _FADING_S = 0.15
 
@@ -25,14 +28,21 @@ class Harmless:
         lengths = [LONGER * trace.ages[-1] + _FADING_S for trace in traces]
         self._longest_s = np.repeat(lengths, [len(trace.ages) for trace in traces])
 
-    def covers(self, age_s: float, pose: Array, speed: Array, push: Array, level: Array) -> bool:
-        """Whether some share of what an example felt near here leaves too little to alarm."""
+    def covers(
+        self, age_s: float, pose: Array, speed: Array, push: Array, band: Array, level: Array
+    ) -> bool:
+        """Whether some share of what an example felt near here explains the residual `push`.
+
+        `band` is what friction may account for, and `level` what would alarm beyond that.
+        """
         table = self._table
         turns = (table[:, POSE] - pose + np.pi) % (2.0 * np.pi) - np.pi
         gaps = np.hstack((turns, _RAD_PER_SPEED * (table[:, SPEED] - speed)))
         near = (np.einsum("ij,ij->i", gaps, gaps) < REACH_RAD**2) & (age_s <= self._longest_s)
-        felt, push = table[near, PUSH] / level, push / level
+        felt, push = table[near, PUSH] / (band + level), push / (band + level)
         sizes = np.linalg.norm(felt, axis=1) + 1e-9
         shares = np.clip(felt @ push / sizes**2, 0.0, HARDER)
-        left = np.linalg.norm(push - shares[:, None] * felt, axis=1)
-        return bool((left < np.hypot(1.0, SPREAD * shares * sizes)).any())
+        gaps = np.abs(push - shares[:, None] * felt) * (band + level)
+        left = np.linalg.norm(np.maximum(gaps - band, 0.0) / level, axis=1)
+        # With all of the level allowed, any faint alarm would pass for the start of an example.
+        return bool((left < np.hypot(QUIET, SPREAD * shares * sizes)).any())

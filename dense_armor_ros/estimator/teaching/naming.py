@@ -6,9 +6,10 @@ from ...learners.base import most_probable
 from ..labels import COLLISION
 
 _LIKELY, _KNOWN, _LOST = 0.8, 0.5, 0.2
-_YOUNGEST_S, _RIPE_S = 0.15, 1.0
+_STRANGE = 1e-5  # About twice as far as a class reaches.
+_EARLIEST_S, _YOUNGEST_S, _RIPE_S = 0.05, 0.15, 1.0
 _FADED = 0.5
-_LEAD = 0.1
+_LEAD = 1.2
 _NEWEST_SHARE = 0.6
 _COLLISION_S, _HARDER = 0.05, 2.0
 
@@ -21,6 +22,8 @@ class Naming:
         self.probabilities: dict[str, float] = {}
         self.ripe = False
         """There is little more to be learned by waiting."""
+        self.strange = False
+        """It is already far from every class."""
         self._peak = self._impact = 0.0
         self._struck_at = -inf
 
@@ -35,23 +38,26 @@ class Naming:
             for name, p in probabilities.items()
         }
         best, known = most_probable(now), sum(now.values())
+        self.strange = age_s > _EARLIEST_S and sum(probabilities.values()) < _STRANGE
         likely = now[best] > _LIKELY and (grown or faded)
-        leads = known > _KNOWN and now[best] > now.get(self.name or "", -1.0) + _LEAD
+        leads = known > _KNOWN and now[best] > _LEAD * now.get(self.name or "", 0.0)
         if known < _LOST:
             self.name = None
         elif likely or (self.ripe and leads):
             self.name = best
 
-    def shows_collision(self, verdict: str, impact: float, clock: float) -> bool:
-        """No class hides an alarm's first impact, or a much harder one. `collision` then stays
-        while a name is awaited."""
+    def shows_impact(self, verdict: str, impact: float, clock: float) -> bool:
+        """No class hides an alarm's first impact, or a much harder one."""
         if verdict == COLLISION and impact >= _HARDER * self._impact:
             self._struck_at, self._impact = clock, impact
-        if clock - self._struck_at < _COLLISION_S:
+        showing = clock - self._struck_at < _COLLISION_S
+        if showing:
             self._impact = max(self._impact, impact)
-            return True
-        awaited = self._impact > 0.0 and not self.ripe
-        return self.name is None and (awaited or verdict == COLLISION)
+        return showing
+
+    def label(self, unnamed: str) -> str:
+        """After an impact it stays `collision` while a name is awaited."""
+        return self.name or (COLLISION if self._impact and not self.ripe else unnamed)
 
     def new_alarm(self) -> None:
         self._impact = 0.0
