@@ -31,7 +31,7 @@ def curve(pool: list[Example], test: list[Example], choice: dict[str, str]) -> l
             shuffled = [pool[n] for n in np.random.default_rng(draw).permutation(len(pool))]
             model = finished(fit(newest(shuffled, size), resolve_parameters(choice)))
             for one in test:
-                said = model.probabilities(model.descriptor(one.trace))
+                said = model.probabilities(one.trace)
                 right.append(most_probable(said) == one.label and sum(said.values()) > 0.5)
         means.append(float(np.mean(right)))
     return means

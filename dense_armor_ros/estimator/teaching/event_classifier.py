@@ -65,8 +65,7 @@ class EventClassifier:
             return Kind(said.label, said.probabilities)
         if grown:
             size = float(np.linalg.norm(self.arm.residual.low_band / model.level))
-            probabilities = model.probabilities(model.descriptor(event.trace))
-            naming.weigh(probabilities, clock - event.start, size)
+            naming.weigh(model.probabilities(event.trace), clock - event.start, size)
         impact = 0.0 if evidence is None else evidence.item(COLLISION_SCORE)
         self._refused |= evidence is None or impact > parameters["collision.threshold"]
         self._refused |= said.label == COLLISION or not said.harmless

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,8 @@ _VARIANCE = 2.0
 _PASSES, _MOST_STEPS, _METRIC_COST = 20, 2000, 3
 _MOST_NEIGHBOURS = 5
 _FOLDS = 3
-_CALIBRATION_STEPS = 1000
+_CALIBRATION_STEPS = 400
+_AGES_S = 0.15, 0.4
 _KEPT_AFTER_DRIFT = 3
 
 
@@ -40,23 +42,25 @@ class EventModel:
     metric: Array | None = None
     learner: Classifier | None = None
     """There is one if a class of the user's own has an example."""
-    calibrator: OnlineTemperatureScaling = field(default_factory=OnlineTemperatureScaling)
+    calibrators: list[OnlineTemperatureScaling] = field(default_factory=list)
+    """One for each age, since events that end differently may begin alike."""
     extents: dict[str, Extent] = field(default_factory=dict)
     """Of the user's own classes."""
 
     def descriptor(self, trace: Trace) -> Array:
         return describe(trace, self.level)[-1]
 
-    def probabilities(self, descriptor: Array) -> dict[str, float]:
+    def probabilities(self, trace: Trace) -> dict[str, float]:
         """Of the user's own classes. What is left of 1 is the probability of none of them."""
         if self.learner is None:
             return {}
+        descriptor, calibrator = self.descriptor(trace), self.calibrators[_age_of(trace.ages[-1])]
         said = self.learner.predict_proba_one((descriptor - self.centre) / self.scale)
         held = {name: extent.holds(descriptor) for name, extent in self.extents.items()}
-        least = self.calibrator.clip
+        least = calibrator.clip
         weights = {name: max(p, least) * held.get(name, 1.0) for name, p in said.items()}
         total, known = sum(weights.values()), max(held.values())
-        said = self.calibrator.calibrate({name: weight / total for name, weight in weights.items()})
+        said = calibrator.calibrate({name: weight / total for name, weight in weights.items()})
         return {name: known * said[name] for name in held}
 
     def distances(self, descriptor: Array, others: Array) -> Array:
@@ -73,9 +77,10 @@ class EventModel:
 def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]:
     """The same examples and parameters always give the same model."""
     level = np.median([one.trace.level for one in examples], axis=0)
-    unfolded = {}
+    unfolded, ages = {}, {}
     for number, one in enumerate(examples):
-        unfolded[one] = describe(one.trace, level)[stages(one.trace, number)]
+        rows = stages(one.trace, number)
+        unfolded[one], ages[one] = describe(one.trace, level)[rows], one.trace.ages[rows]
         yield 2 * HEAVY
     first = 0
     if parameters["drift.wrapper"]:
@@ -95,7 +100,11 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     parameters = {**parameters, **chosen}
     if own := [label for label in counts if label not in BUILT_IN]:
         model.learner = yield from _trained(inputs, data.labels, parameters)
-        model.calibrator = yield from _calibrated(inputs, data, parameters)
+        said = yield from _held_out(inputs, data, parameters)
+        age = _age_of(np.concatenate([ages[one] for one in used]))
+        for number in range(len(_AGES_S) + 1):
+            pairs = [(p, data.labels[row]) for row, p in said.items() if age[row] == number]
+            model.calibrators.append((yield from _calibrated(pairs, parameters)))
         model.extents = yield from measure_extents(data, own)
     knn = model.learner
     if len(counts) > 1 and not isinstance(knn, MetricKNNClassifier):
@@ -103,6 +112,10 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     if (learned := getattr(knn, "metric_learner", None)) and learned.n_features:
         model.metric = learned.M
     return model
+
+
+def _age_of(seconds: float | Array) -> Any:
+    return np.searchsorted(_AGES_S, seconds)
 
 
 def _stages(examples: Sequence[Example], unfolded: Sequence[Array]) -> Stages:
@@ -127,24 +140,30 @@ def _trained(inputs: Array, labels: np.ndarray, parameters: Parameters) -> Work[
     return learner
 
 
-def _calibrated(
+def _held_out(
     inputs: Array, data: Stages, parameters: Parameters
-) -> Work[OnlineTemperatureScaling]:
-    """On what the learner says of examples that it has not seen: of other recordings, where a
+) -> Work[dict[int, dict[str, float]]]:
+    """By row, what the learner says of examples that it has not seen: of other recordings, where a
     class has several."""
     folds = np.zeros(len(inputs), int)
     for label in set(data.labels):
         own = data.labels == label
         groups = data.stretches[own] if np.ptp(data.stretches[own]) else data.examples[own]
         folds[own] = np.unique(groups, return_inverse=True)[1] % _FOLDS
-    said = []
+    said = {}
     for fold in range(_FOLDS):
         seen = folds != fold
         if len(set(data.labels[seen])) > 1 and not seen.all():
             learner = yield from _trained(inputs[seen], data.labels[seen], parameters)
-            for row in np.flatnonzero(~seen):
-                said.append((learner.predict_proba_one(inputs[row]), data.labels[row]))
+            for row in np.flatnonzero(~seen).tolist():
+                said[row] = learner.predict_proba_one(inputs[row])
                 yield 1
+    return said
+
+
+def _calibrated(
+    said: list[tuple[dict[str, float], str]], parameters: Parameters
+) -> Work[OnlineTemperatureScaling]:
     calibrator = build_calibrator(parameters)
     order = np.random.default_rng(0).permutation(len(said))
     for number in np.resize(order, min(_CALIBRATION_STEPS, _PASSES * len(said))):

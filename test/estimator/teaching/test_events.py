@@ -138,7 +138,7 @@ def test_a_learner_is_switched_between_answers_and_the_old_one_answers_meanwhile
         assert same(live.snapshot()["sections"][name], switched.snapshot()["sections"][name])
     trace = live.examples[0].trace
     models = (one.pipeline.teaching.kinds.lessons.model for one in (live, switched, gripper()))
-    first, second, old = (one.probabilities(one.descriptor(trace)) for one in models)
+    first, second, old = (one.probabilities(trace) for one in models)
     assert first == second != old
 
 
