@@ -37,6 +37,8 @@ class UrdfStage:
         self.description: Description | None = None
         self.observer: Observer | None = None
         """There while the description is in use."""
+        self.tool: Tool | None = None
+        """There while it gives forces."""
         self.carriage: Carriage | None = None
         self.problem = ""
         """Why it is not."""
@@ -103,7 +105,7 @@ class UrdfStage:
         if self._built_for == (key := (self.text, link, offset, usable)):
             return False
         self._built_for, before, self.observer, self.problem = key, self.observer, None, ""
-        self.no_forces, self.carriage = "", None
+        self.no_forces, self.carriage, self.tool = "", None, None
         if self.description is None or not self.joints:
             return True
         try:
@@ -186,7 +188,7 @@ class UrdfStage:
         if motion.tick_s and reference.grips.full:
             clocks = [model.data.buffer.clocks for model in self.bank.models.values()]
             reference.grips.keep(np.concatenate(clocks))
-        if not reference.gives_forces:
+        if self.tool is None:
             return {}
         return self.observer.report(motion, residual, free, excused, alarmed, parameters)
 
@@ -212,6 +214,7 @@ class UrdfStage:
         assert self.observer is not None and self.bank is not None
         reference, models = self.observer.reference, list(self.bank.models.values())
         reference.refitted = False
+        self.tool = self.observer.tool if reference.gives_forces else None
         leader = next((m for m in models if self.serves(m) and self.adopt(m).fit.leads), None)
         if leader is None:
             reference.abdicate()
@@ -237,13 +240,6 @@ class UrdfStage:
         needed_s = parameters["urdf.warm_up_s"]
         all_s = sum(one.data.warm_up.motion_s for one in self.bank.models.values())
         return min(all_s / needed_s, model.data.warm_up.motion_s / min(_NEW_PAYLOAD_S, needed_s))
-
-    @property
-    def tool(self) -> Tool | None:
-        """There while the description gives forces."""
-        return (
-            self.observer.tool if self.observer and self.observer.reference.gives_forces else None
-        )
 
     def _complain(self, problem: str) -> None:
         if not self.problem:

@@ -1,5 +1,6 @@
 """`contact.require_n` and `contact.ignore_below_n`, in the simulated cell."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -52,6 +53,19 @@ def test_the_arm_is_insensitive_where_it_moves_and_could_not_feel_the_required_f
     assert 0 < dull[speed > 0.3].mean() < 1 and np.array_equal(*np.array(rows)[speed > 0.3].T[:2])
     assert insensitive[speed < 0.005].mean() < 0.05 < dull[speed < 0.005].mean()
     assert clear.any() and not (clear & insensitive).any()
+
+
+def test_the_sensitivity_covers_a_part_that_is_changing_hands():
+    estimator, run = described(), untouched()
+    estimator.pipeline.arm.bank.models["box"] = heavy = estimator.pipeline.arm.bank.model.fork(750)
+    heavy.data.warm_up.done, regressor = True, estimator.urdf.observer.reference.regressor
+    heavy.dynamics.fit.weights[:, regressor.tool] += (
+        5.0 * heavy.dynamics.fit.weights[:, regressor.part]
+    )
+    plain = answers(described(), run.between(0, 5.3))[-1]
+    answers(estimator, run.between(0, 5))
+    named = [estimator.update(replace(one, payload="box")) for one, _ in run.between(5, 5.3)][-1]
+    assert named.label == "free" and named.sensitivity_n > plain.sensitivity_n + 0.9 * 5.0 * 9.81
 
 
 def test_without_newtons_no_requirement_is_met_and_no_force_ignored():
