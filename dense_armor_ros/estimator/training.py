@@ -8,7 +8,6 @@ import numpy as np
 
 from .alarm.machine import Alarm
 from .errors import InputError
-from .explain.recurring import RecurringErrors
 from .features import Observation, ResidualFeatures
 from .intake import Reading
 from .labels import FREE, UNKNOWN, canonical, is_alarm
@@ -113,8 +112,6 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
         if abs(arm.lag.delay_s - delay_s) < _SETTLED_LAG_S and (number or not doubted):
             break
     arm.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
-    if doubted:
-        _excuse_recurring(estimator, arm, recordings("finding repeats"))
     _finish(estimator, arm)
     return True
 
@@ -147,16 +144,6 @@ def _without_touches(estimator: StateEstimator, recordings: Recordings) -> tuple
         touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
         cleaned.offer(motion, residual, payload, clock, touched, label == FREE)
     return cleaned, doubted
-
-
-def _excuse_recurring(
-    estimator: StateEstimator, arm: ResidualFeatures, recordings: Recordings
-) -> None:
-    errors = RecurringErrors()
-    for *_, label in observations(estimator, recordings):
-        if label is None:
-            errors.note(arm.motion, arm.residual, estimator.pipeline.clock)
-    errors.add_to(arm.generator.causes.false_alarms.known)
 
 
 def _finish(estimator: StateEstimator, arm: ResidualFeatures) -> None:

@@ -47,10 +47,6 @@ MECHANISMS = {
         "Tells the robot's own abrupt stop from an obstacle",
         {f"explain.causes.{name}": lambda *_: None for name in ("braking_effort", "halting_slack")},
     ),
-    "recurring": Mechanism(
-        "Excuses the model's errors that recur in unlabelled training",
-        {"explain.recurring.RecurringErrors.add_to": lambda *_: None},
-    ),
     "stall": Mechanism(
         "Finds a clamp within static friction, after a near miss",
         {"explain.stall.Stall.score": lambda *_: 0.0},
@@ -58,10 +54,6 @@ MECHANISMS = {
     "load_memory": Mechanism(
         "Holds an alarm until there is evidence that the force has gone",
         {"explain.load.LoadMemory.update": lambda *_: None},
-    ),
-    "own_errors": Mechanism(
-        "Learns a faint, brief alarm where the model is unsure",
-        {"learning.adaptation._FAINT_SCORE": 0.0},
     ),
 }
 

@@ -20,8 +20,6 @@ _MOST_STEPS_AT_ONCE = 3.0
 _LONGEST_INTERVAL_S = 30.0
 _TURNOVER = 3  # Times the buffer's capacity. By then it holds the rare motion, too.
 _UNSURE = 1.0  # The predictive deviation over the noise.
-_FAINT_SCORE = 12.0
-_BRIEF_S = 1.5
 
 
 class ModelAdaptation:
@@ -36,9 +34,6 @@ class ModelAdaptation:
         self._generator = generator
         self.gate = TrainingGate(len(generator.free_effort.effort), history_s)
         self.steps_allowed = 0.0
-        self.quiet_at = 0.0
-        self.doubted = False
-        """Whether the latest sample alarmed, and is taken for the model's own error."""
 
     def note(
         self,
@@ -50,21 +45,9 @@ class ModelAdaptation:
         parameters: Parameters,
     ) -> None:
         """Tell the gate whether something touches the arm. A label overrules the alarm."""
-        generator = self._generator
-        if not alarmed:
-            self.quiet_at = clock
-        # Where the model is unsure, a brief and faint alarm in motion may be its own error, which
-        # it could never mend if it did not see it, or discounted it as a touch.
-        own_error = (
-            generator.contact_score < _FAINT_SCORE
-            and clock - self.quiet_at < _BRIEF_S
-            and motion.moving
-            and generator.free_effort.unsureness > _UNSURE
-        )
-        self.doubted = alarmed and own_error and label is None
-        if (alarmed and not own_error) if label is None else label != FREE:
+        if alarmed if label is None else label != FREE:
             self.gate.note_touch(clock)
-        causes = generator.causes
+        causes = self._generator.causes
         if alarmed or residual.contact_score > parameters["contact.threshold"]:
             causes.false_alarms.note(motion, residual.bands, self._bank.model.data.arm_size, clock)
         if label is not None:
@@ -88,10 +71,7 @@ class ModelAdaptation:
         data, nuisance = model.data, free.nuisance
         if data.bounded and clock - self.gate.touched_at > MARGIN_S:
             take_step(nuisance, residual.z * residual.scale, data.arm_size, motion.tick_s)
-        labelled_free = labelled_free or self.doubted
-        interval_s = (
-            INTERVAL_S if eager or self.doubted else max(2 * INTERVAL_S, motion.still_s / 10)
-        )
+        interval_s = INTERVAL_S if eager else max(2 * INTERVAL_S, motion.still_s / 10)
         gap_s = min(interval_s, _LONGEST_INTERVAL_S) - 0.035
         drift, load = nuisance.correction(free.regressors), free.filtered[LOAD]
         self.gate.offer(motion, drift, load, residual.high_band, clock, labelled_free, gap_s)

@@ -70,8 +70,7 @@ class ReplayBuffer:
 
     @property
     def labelled_free(self) -> Array:
-        """1 where a label said `free`, or an alarm was taken for the model's own error. Such a
-        sample is not dropped as contact."""
+        """1 where a label said `free`. Such a sample is not dropped as contact."""
         return self._facts[1, : self.size]
 
     @property

@@ -39,7 +39,6 @@ MONITORS = Section(
         Field("novelty", F8, attribute="novelty.novelty", low=0),
         Field("prototype", I8, attribute="novelty.prototype", low=-1),
         Field("steps_allowed", F8, attribute="learning.adaptation.steps_allowed", low=0),
-        Field("quiet_at", F8, (), "s", "learning.adaptation.quiet_at"),
     ),
 )
 
