@@ -10,6 +10,7 @@ from ...sample import Array
 from ...signals.motion import EFFORT, SLIDING, VELOCITY
 from ..training_set import TrainingSet
 from .gains import root_of
+from .grips import GripLog
 from .regressor import Regressor, at_rest
 from .terms import OWN
 
@@ -50,7 +51,13 @@ class Audit:
         return self.findings[_WRONG_GAIN] > _DECISIVE_FOR_GAIN
 
     def examine(
-        self, joint: int, regressor: Regressor, data: TrainingSet, own_std: Array, gain: float
+        self,
+        joint: int,
+        regressor: Regressor,
+        data: TrainingSet,
+        grips: GripLog,
+        own_std: Array,
+        gain: float,
     ) -> None:
         """Judge one joint anew. Its `gain` is 0 unless it is given."""
         step, bodies = -(-data.buffer.size // _SAMPLES), slice(regressor.part.start)
@@ -58,7 +65,11 @@ class Audit:
         tables, no_part = stored.transpose(2, 0, 1).astype(float, "C"), np.zeros(len(robust))
         terms, static = (regressor.terms.of(x, no_part) for x in (tables, at_rest(tables)))
         torque, gravity = (x[:, :, bodies] @ regressor.mean[bodies] for x in (terms, static))
-        effort, robust = tables[:, EFFORT, joint], robust / (robust.max() + 1e-300)
+        # An unnamed part is carried one way only, and would pass for a neighbour's friction.
+        held, gripping = grips.held(data.buffer.clocks[::step])
+        part = held[0] * (terms[:, :, regressor.part] @ regressor.mean[regressor.part])
+        torque += part
+        effort, robust = tables[:, EFFORT, joint], ~gripping * robust / (robust.max() + 1e-300)
         size, weight = _size(effort) + 1e-30, _size(gravity[joint])
         heavy = weight > _HEAVY * regressor.torque_nm.max()
         others = [k for k in (joint - 1, joint + 1) if 0 <= k < len(torque)]
@@ -75,11 +86,11 @@ class Audit:
         lifted = (terms - static)[joint, :, tool] @ root_of(
             regressor.payload_covariance[tool, tool]
         )
-        errors = np.c_[terms[joint, :, bodies] @ regressor.root[bodies], lifted]
+        errors = np.c_[terms[joint, :, bodies] @ regressor.root[bodies], lifted, part[joint]]
         shared = root * errors, root * rivals.T, root[:, 0] * effort, scales
         misfit, volume = _misfits(root * own, *shared)
         foreign = np.column_stack([own, *(size * _friction(tables, joint, k) for k in others)])
-        least, samples = misfit.min(), robust.sum()
+        least, samples = misfit.min(), robust.sum() + 1.0
         # Where the noise model is too narrow for every reading, they differ by that much less.
         costs = 0.5 * (misfit / max(least / samples, 1.0) + volume)
         best, plain = costs.min(axis=1), costs[0].argmin()
@@ -91,7 +102,7 @@ class Audit:
         self.findings[:, joint] = (
             heavy * (no_gravity if explained[0] else -_DECISIVE),
             heavy * explained[1] * (best[:2].min() - best[2:].min(initial=best[0])),
-            1.0 - further / (least + 1.0),
+            explained[1] * (1.0 - further / (least + 1.0)),
             heavy * bool(gain) * (costs[1, -1] - best[1]),
         )
         if joint == len(torque) - 1:

@@ -208,7 +208,9 @@ class RigidFit:
         if self.leads and self.rounds % _ROUNDS_PER_AUDIT == 2 and data.movers().any():
             own_std = _OWN_STD * (data.effort_size[joint] + 1e-12)
             before, gain = reference.audit.weightless, reference.given_gains[joint]
-            reference.audit.examine(joint, reference.regressor, data, own_std, gain)
+            reference.audit.examine(
+                joint, reference.regressor, data, reference.grips, own_std, gain
+            )
             self.repeats *= before == reference.audit.weightless
             if reference.audit.weightless:
                 reference.contradicted = reference.audit.misjudged
