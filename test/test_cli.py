@@ -47,6 +47,7 @@ def test_a_closed_pipe_is_silent(tmp_path):
     assert process.returncode == 141
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_no_traceback_and_no_file(tmp_path, stop):
     recording = write_touched(tmp_path / "r.csv", seconds=100)

@@ -57,6 +57,7 @@ def test_a_missing_a_stale_and_a_broken_kernel_are_each_named(copy):
         assert expected in answer.replace('"', "'")
 
 
+@pytest.mark.slow
 def test_without_kernels_a_command_warns_once_and_gives_the_same_answers(copy, tmp_path):
     for built in copy.rglob("*.so"):
         built.unlink()
@@ -96,6 +97,7 @@ for field, value, effort in itertools.product(fields, junk, ([1.0, 2.0], [])):
 """
 
 
+@pytest.mark.slow
 def test_junk_in_a_sample_gets_the_answers_that_python_gives(copy):
     for built in copy.rglob("*.so"):
         built.unlink()
@@ -111,6 +113,7 @@ class Counting(StateEstimator):
         return super().update(sample, label)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("twin_of", [copying.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
 def test_a_subclass_of_the_estimator_is_copied_with_all_that_it_learned(twin_of):
     run = stretch(30.0, joints=3)

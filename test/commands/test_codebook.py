@@ -40,12 +40,14 @@ def test_two_places_are_two_clusters_and_the_figures_match_the_saved_codebook(tm
     assert summary["reconstruction_error"] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_the_end_of_a_long_recording_is_learned_too(tmp_path, capsys):
     path = write(tmp_path / "long.csv", np.r_[around((0.2, 1), 22_000), around((2, -1), 8000)])
     summary = summary_of(capsys, path, "--prototypes", "12")
     assert sorted(cluster["samples"] for cluster in summary["clusters"]) == [8000, 22_000]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, start", [("a.png", b"\x89PNG"), ("a.svg", b"<?xml"), ("A.PDF", b"%PDF")]
 )

@@ -14,6 +14,8 @@ from tools.analytic_arm import stretch
 from tools.simulation.cell import Cell, Touch, simulate
 from tools.simulation.files import write_recording
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):

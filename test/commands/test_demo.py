@@ -1,9 +1,11 @@
 import re
 from importlib.util import find_spec
 
+import pytest
 from support.touched import run
 
 
+@pytest.mark.slow
 def test_the_demo_has_no_false_alarm_and_beats_the_fixed_threshold(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert run("demo") == 0

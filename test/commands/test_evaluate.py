@@ -38,6 +38,7 @@ def steps(path, labels):
     return write_efforts(path, np.arange(len(labels)) / 100, efforts, labels)
 
 
+@pytest.mark.slow
 def test_a_trained_model_finds_the_pushes_and_the_baseline_stands_beside_it(files, capsys):
     recording, model = files
     result = evaluate_json(capsys, recording, "--model", model)
@@ -52,6 +53,7 @@ def test_a_trained_model_finds_the_pushes_and_the_baseline_stands_beside_it(file
     assert output.err == ""
 
 
+@pytest.mark.slow
 def test_predictions_are_the_estimators_own_to_the_last_bit_with_labels_hidden(files, tmp_path):
     recording, model = files
     assert run("evaluate", recording, "--model", model, "--predictions", tmp_path / "p.csv") == 0
@@ -138,6 +140,7 @@ def test_several_recordings_go_through_one_estimator(tmp_path, capsys):
     assert (result["total"]["events"], result["total"]["samples"]) == (2, 120)
 
 
+@pytest.mark.slow
 def test_without_labels_alarms_are_counted_and_an_intervals_file_adds_scores(
     files, tmp_path, capsys
 ):
@@ -150,6 +153,7 @@ def test_without_labels_alarms_are_counted_and_an_intervals_file_adds_scores(
     assert (result["total"]["events"], result["total"]["events_detected"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_set_overrides_the_file_which_overrides_the_model(files, tmp_path, capsys):
     (tmp_path / "p.yaml").write_text(
         "/**:\n  ros__parameters:\n    contact.threshold: 5.0\n    collision.threshold: 6.0\n"
@@ -160,6 +164,7 @@ def test_set_overrides_the_file_which_overrides_the_model(files, tmp_path, capsy
     assert [used[name] for name in names] == [7, 6, "external"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -203,6 +208,7 @@ def test_bad_input_gives_status_2_with_the_cause_and_changes_no_file(
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bag", "outcome"),
     [

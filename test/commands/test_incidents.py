@@ -45,6 +45,7 @@ def listed(capsys, folder, *arguments):
     return json.loads(capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_those_that_recur_are_a_group_and_each_is_listed_and_plotted(folder, tmp_path, capsys):
     found = listed(capsys, folder)
     ids = [one["id"] for one in found["incidents"]]
@@ -60,6 +61,7 @@ def test_those_that_recur_are_a_group_and_each_is_listed_and_plotted(folder, tmp
     assert "&lt;b&gt;x" in html and "<b>x" not in html
 
 
+@pytest.mark.slow
 def test_a_mark_labels_the_alarm_alone_and_can_be_taken_away(folder, tmp_path, capsys):
     trained().save(model := tmp_path / "arm.npz")
     push = listed(capsys, folder)["incidents"][-1]
@@ -97,6 +99,7 @@ def test_an_empty_folder_is_no_error_but_a_missing_one_is(tmp_path, capsys):
     assert "No incidents" in output.out and "absent: cannot read" in output.err
 
 
+@pytest.mark.slow
 def test_adding_a_folder_without_marks_is_refused_and_leaves_the_model(folder, tmp_path, capsys):
     trained().save(model := tmp_path / "arm.npz")
     before = model.read_bytes()
@@ -104,6 +107,7 @@ def test_adding_a_folder_without_marks_is_refused_and_leaves_the_model(folder, t
     assert "--label" in capsys.readouterr().err and model.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_group_marked_free_no_longer_alarms_and_the_model_keeps_the_rest(
     folder, tmp_path, capsys
 ):

@@ -20,6 +20,7 @@ def inspect(capsys):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "topic", "samples", "joints", "rate_hz"),
     [

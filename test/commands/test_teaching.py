@@ -15,6 +15,8 @@ from dense_armor_ros.estimator.storage.snapshot import without_classifier
 from dense_armor_ros.incidents.folder import IncidentFolder
 from tools.teaching.tasks import grasps, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 def untaught():
     snapshot = without_classifier(gripper().snapshot()) | {"classes": []}

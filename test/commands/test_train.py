@@ -5,6 +5,7 @@ from support.touched import EXTERNAL, evaluate_json, run, write_efforts, write_t
 from dense_armor_ros.estimator import StateEstimator
 
 
+@pytest.mark.slow
 def test_labels_are_used_unless_told_not_to(tmp_path):
     recording = write_touched(tmp_path / "r.csv", seconds=15, label="wipe")
     assert run("train", recording, "-o", tmp_path / "with.npz", *EXTERNAL) == 0
@@ -32,6 +33,7 @@ def test_the_model_may_not_replace_a_recording(tmp_path, capsys):
     assert "is an input" in capsys.readouterr().err and recording.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ur3_hw_ros2", "panda_ros2", "panda_clock_offset", "hebi"])
 def test_a_model_of_a_real_untouched_bag_calls_it_free(real_data, tmp_path, capsys, name):
     bag = real_data / "bags" / name
@@ -57,6 +59,7 @@ def test_labels_without_free_are_named_as_the_cause(tmp_path, capsys):
     assert "no sample is labelled 'free'" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_skipped_samples_are_counted_once_however_many_passes_read_them(tmp_path, capsys):
     efforts = np.random.default_rng(0).standard_normal((600, 3))
     efforts[300:307] = 0.0

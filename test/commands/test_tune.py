@@ -5,6 +5,8 @@ from support.touched import EXTERNAL, evaluate_json, run, write_efforts, write_t
 from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.files import read_parameter_file
 
+pytestmark = pytest.mark.slow
+
 
 def tuned_and_untuned(tmp_path, capsys, start, goal, labels=(), **recording):
     """Scores on a third recording, with the tuned file and with the threshold `start`."""

@@ -14,6 +14,8 @@ from dense_armor_ros.estimator.urdf import joint_fits
 from tools.simulation.cell import NM_PER_AMPERE, Cell, simulate
 from tools.simulation.files import write_recording
 
+pytestmark = pytest.mark.slow
+
 
 def recorded(simulated, folder):
     write_recording(simulated, folder / "cell.csv")

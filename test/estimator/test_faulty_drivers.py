@@ -43,6 +43,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_push_is_found_and_nothing_else(fault):
     answers = Answers(trained(), FAULTS[fault](pushed_once()))
@@ -70,6 +71,7 @@ spoilings = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(spoilings, min_size=1, max_size=3), st.booleans())
 def test_no_sample_can_end_the_estimator(spoiled, warm):
@@ -88,6 +90,7 @@ def test_no_sample_can_end_the_estimator(spoiled, warm):
     assert "malformed" not in estimator.intake.skipped
 
 
+@pytest.mark.slow
 def test_an_effort_that_is_mostly_zero_neither_alarms_nor_counts_as_frozen():
     seen, run = stretch(40, seed=1, reach_rad=0.6), stretch(20, seed=1, reach_rad=0.6)
     for effort in (seen.effort[:, -1], run.effort[:, -1]):

@@ -19,6 +19,8 @@ from dense_armor_ros.offline.scoring import Scorer, summarise
 from dense_armor_ros.offline.training import train
 from tools.simulation.cell import Cell, Touch, simulate
 
+pytestmark = pytest.mark.slow
+
 SIDEWAYS = (0.8, 0.6, 0.0)
 
 

@@ -107,6 +107,7 @@ def test_every_module_has_a_kernel():
     assert homes == {module.__name__ for module in MODULES}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KERNELS)
 @given(seed=st.integers(0, 10**6))
 def test_a_kernel_agrees_with_its_reference(calls, name, seed):
@@ -125,6 +126,7 @@ def test_a_kernel_agrees_with_its_reference(calls, name, seed):
     assert_close(arguments, twin)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(KERNELS.keys() - ANY_SIZE))
 def test_a_kernel_refuses_a_short_array_that_it_reads(calls, name):
     arguments, refused = calls[name][-1], 0

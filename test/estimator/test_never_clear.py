@@ -72,6 +72,7 @@ def test_what_is_no_carried_alarm_is_refused(carried):
         trained().carried_alarm = carried
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [None, "box"])
 def test_a_sideways_pull_is_not_learned_as_a_payload(name):
     run = stretch(45, reach_rad=0.5)
@@ -82,6 +83,7 @@ def test_a_sideways_pull_is_not_learned_as_a_payload(name):
     assert not answers.swaps()
 
 
+@pytest.mark.slow
 def test_announced_contact_is_not_learned_however_long():
     run = stretch(45)
     run.push(2, 40, DOWN)
@@ -92,6 +94,7 @@ def test_announced_contact_is_not_learned_however_long():
     assert {one.label for one in estimates[4050:]} == {"free"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unnamed", [False, True])
 def test_a_weight_that_was_carried_before_passes_only_when_asked_for(unnamed):
     run = stretch(90, stops_at=82, reach_rad=0.4)
@@ -111,6 +114,7 @@ def test_efforts_that_are_frozen_from_the_start_are_no_data():
     assert answers.statuses(7) != {"no_data"}
 
 
+@pytest.mark.slow
 def test_coarse_efforts_that_stop_flickering_are_not_ok():
     training, run = stretch(120, seed=100), stretch(12, stops_at=2)
     for one in (training, run):
@@ -129,6 +133,7 @@ def test_a_model_that_has_only_seen_its_arm_stand_is_never_clear_to_move():
     assert labels[-1] == "free"
 
 
+@pytest.mark.slow
 def test_a_push_after_a_swap_alarms_or_is_not_ok():
     run = pushed(50, first=22, every=3)
     run.carry(3.0, run.time > 2.8)

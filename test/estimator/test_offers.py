@@ -9,6 +9,8 @@ from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.offers import Offers
 from tools.simulation.cell import urdf_text
 
+pytestmark = pytest.mark.slow
+
 OTHERS = {
     "another robot": '<robot name="camera"><link name="lens"/></robot>',
     "masses are not real": re.sub("<inertial>.*?</inertial>", "", TEXT, flags=re.DOTALL),

@@ -1,6 +1,7 @@
 """The evidence depends on the input alone, and one excuse never hides another touch."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -23,6 +24,7 @@ def touched(seed, force_n):
     return run
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(st.integers(0, 99), forces, st.floats(2, 50), st.floats(5, 200))
 def test_train_tune_and_the_node_see_the_same_evidence(seed, force_n, contact, collision):
@@ -61,6 +63,7 @@ def test_causes_together_hide_no_more_than_the_best_alone(values, efforts):
     assert unexplained(bands, bands.score(), causes)[1].low == min(alone)
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(st.permutations(range(7)), st.sampled_from([-1.0, 1.0]))
 def test_an_alarm_that_is_labelled_free_on_one_joint_hides_no_push_on_another(joints, sign):

@@ -1,7 +1,9 @@
+import pytest
 from support.described import described, pushed
 from support.recorded import Recorded
 
 
+@pytest.mark.slow
 def test_with_a_urdf_an_incident_has_the_link_and_the_newtons(tmp_path):
     run = pushed()
     recorded = Recorded(described(), run, str(tmp_path))

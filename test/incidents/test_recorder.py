@@ -113,6 +113,7 @@ def test_a_folder_that_cannot_be_made_is_reported_and_the_log_goes_on(tmp_path):
     assert len(recorded.lines) == 1 and os.listdir(tmp_path) == ["file"]
 
 
+@pytest.mark.slow
 def test_on_an_arm_that_has_only_stood_a_push_is_an_incident_and_the_first_move_is_none():
     pytest.importorskip("mujoco")
     from tools.closed_loop.arm import Arm

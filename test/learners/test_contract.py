@@ -178,6 +178,7 @@ def test_its_arguments_are_attributes(learner):
     assert set(inspect.signature(type(learner)).parameters) <= set(vars(learner))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pause", [0, 1, 7, 115])
 def test_it_continues_identically_once_saved_and_restored(learner, pause):
     samples = stream(260)
@@ -287,6 +288,7 @@ def test_a_tie_goes_to_the_class_seen_first(model, first, second):
     assert model.predict_one([0.0]) == first
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", CLASSIFIERS)
 @given(

@@ -68,6 +68,7 @@ def test_a_replacement_that_is_only_as_good_never_takes_over():
     assert model.adapting
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["naive_bayes", "softmax"])
 @pytest.mark.parametrize("seed", [0, 1, 42])
 def test_the_nodes_wrapper_alarms_once_for_the_drift_and_never_without_it(kind, seed):

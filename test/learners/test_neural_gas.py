@@ -109,6 +109,7 @@ def test_an_index_over_all_cells_is_exact_although_the_gas_moves_on():
     assert index.search(rows[250], 1, n_cells=1)[0].tolist() == [250]
 
 
+@pytest.mark.slow
 def test_a_large_index_finds_the_neighbours_in_a_tenth_of_the_vectors_and_rivals_k_means():
     vectors, queries = clustered_vectors(100_000, 100)
     gas = NeuralGas(256).fit(vectors)

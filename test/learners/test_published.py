@@ -22,6 +22,7 @@ def test_the_published_wrapper_thrashes_around_softmax_as_reported():
     assert (sum(alarms), sum(swaps), sum(alarms[:3000]), sum(swaps[:3000])) == (510, 11, 250, 5)
 
 
+@pytest.mark.slow
 def test_the_markov_filter_beats_the_best_published_figures():
     before, just_after, late = tables.markov_accuracy(filtered=True)
     assert before >= 0.975
@@ -29,6 +30,7 @@ def test_the_markov_filter_beats_the_best_published_figures():
     assert late >= 0.975
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["Phishing", "ImageSegments"])
 @pytest.mark.parametrize("column, metric", [(1, "OASIS"), (2, "LEGO"), (3, "POLA")])
 def test_each_learned_metric_is_within_a_point_of_its_published_figure(data, column, metric):

@@ -39,6 +39,7 @@ def test_a_clone_keeps_the_arguments_and_forgets_the_lessons():
     assert clone.model.alpha == 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classifier, detector",
     [(learners.OnlineGaussianNB, drift.ADWIN), (naive_bayes.GaussianNB, drift.PageHinkley)],

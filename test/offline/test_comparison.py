@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from support.touched import EXTERNAL, evaluate_json, run, write_efforts, write_touched
 
 CLASSIFIERS = {"auto", "softmax", "naive_bayes", "lvq"}
 CLASSIFIERS |= {f"knn ({metric})" for metric in ("oasis", "lego", "pola", "euclidean")}
 
 
+@pytest.mark.slow
 def test_every_classifier_and_the_rule_are_ranked_on_all_events(tmp_path, capsys):
     a, b = (write_touched(tmp_path / f"{seed}.csv", seed, 12) for seed in range(2))
     ranking = evaluate_json(capsys, a, b, "--compare", *EXTERNAL)["compare"]["ranking"]

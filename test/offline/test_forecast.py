@@ -19,6 +19,7 @@ def trained(tmp_path, capsys, seconds, knocks=(), label=None, free=None, options
     return " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.slow
 def test_without_labels_held_out_alarms_are_false_and_it_says_so(tmp_path, capsys):
     # Two knocks lie in the last 72 s, and 2 in 72 s are 100 an hour.
     said = trained(tmp_path, capsys, 216, knocks=(50, 160, 190))
@@ -26,6 +27,7 @@ def test_without_labels_held_out_alarms_are_false_and_it_says_so(tmp_path, capsy
     assert "about 100 an hour, and at most 31" in said.rpartition("False stops to expect")[2]
 
 
+@pytest.mark.slow
 def test_labelled_touches_are_found_and_a_clean_test_gives_only_a_bound(tmp_path, capsys):
     said = trained(tmp_path, capsys, 216, (160, 190), "contact", "free", ["--no-labels"])
     assert "0 false alarms" in said and "detected 2 of 2 events" in said
@@ -33,6 +35,7 @@ def test_labelled_touches_are_found_and_a_clean_test_gives_only_a_bound(tmp_path
     assert "at most 15" in said and "about" not in said and "assumes" not in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seconds", [3, 30])
 def test_a_short_input_gives_a_model_but_no_rate(tmp_path, capsys, seconds):
     said = trained(tmp_path, capsys, seconds)

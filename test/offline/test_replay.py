@@ -10,6 +10,7 @@ from dense_armor_ros.offline.evaluation import evaluate
 from dense_armor_ros.recordings import open_recording
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [7, 10_000])
 def test_a_replay_in_blocks_equals_sample_by_sample(tmp_path, monkeypatch, size):
     recording = open_recording(write_touched(tmp_path / "r.csv", seconds=28))

@@ -9,6 +9,7 @@ from dense_armor_ros.recordings import open_recording
 FROZEN = {"features.type": "external", "learning.enabled": False}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("use_labels", "parameter"), [(False, "contact.threshold"), (True, "decision.on_probability")]
 )

@@ -7,6 +7,8 @@ from dense_armor_ros.estimator import InputError
 from dense_armor_ros.offline.training import teach_again, train
 from tools.analytic_arm import stretch
 
+pytestmark = pytest.mark.slow
+
 ARM = {"joints": 3, "rate_hz": 50}
 
 

@@ -38,6 +38,7 @@ def stored(request, tmp_path_factory, pushed_arm):
     return write_bag(folder, as_messages(pushed_arm), request.param)
 
 
+@pytest.mark.slow
 def test_every_form_gives_the_samples_that_were_stored_on_every_pass(stored, pushed_arm):
     recording = open_recording(stored)
     assert contents(recording) == contents(recording) == contents(pushed_arm)
@@ -56,6 +57,7 @@ def expected(pushed_arm):
     return predictions(pushed_arm)
 
 
+@pytest.mark.slow
 def test_every_form_gives_identical_predictions(stored, expected):
     assert len({label for _, label, _, _ in expected} - {"unknown"}) >= 2
     assert predictions(open_recording(stored)) == expected

@@ -32,6 +32,7 @@ cells = (
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     st.tuples(numbers, cells, cells).map(list) | st.lists(cells, max_size=4),

@@ -1,6 +1,7 @@
 import signal
 
 import numpy as np
+import pytest
 from support.needs_ros import require_ros
 
 require_ros()
@@ -9,6 +10,8 @@ from support.arms import trained
 from support.live import COMMAND, ros_args
 
 from tools.analytic_arm import stretch
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_alarm_outlasts_a_kill_and_a_load_until_the_arm_backs_away(lab, tmp_path):

@@ -12,6 +12,8 @@ require_ros()
 from dense_armor_ros.ros.player import joint_state
 from tools.analytic_arm import stretch
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def probe(module_lab, tmp_path_factory):

@@ -2,11 +2,14 @@
 
 import sys
 
+import pytest
 from support.needs_ros import require_ros
 
 require_ros()
 
 from support.live import ros_args
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_stops_when_the_estimator_is_killed(lab, model, demo):

@@ -19,6 +19,8 @@ from dense_armor_ros.ros.conditions import parse
 from dense_armor_ros.ros.messages import OURS, seconds
 from tools.analytic_arm import stretch
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pressed():

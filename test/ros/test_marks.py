@@ -15,6 +15,8 @@ from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.incidents.folder import IncidentFolder
 from tools.teaching.tasks import CYCLE_S, program
 
+pytestmark = pytest.mark.slow
+
 DOWN, SIDEWAYS = (0.0, 0.0, -30.0), (5.0, 5.0, 0.0)
 
 

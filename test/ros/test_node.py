@@ -25,6 +25,8 @@ from dense_armor_ros.estimator import JointSample, StateEstimator
 from dense_armor_ros.ros.messages import OURS, seconds, stamp_of
 from dense_armor_ros.ros.player import joint_state
 
+pytestmark = pytest.mark.slow
+
 RAW = {"features.type": "raw", "decision.filter": "none"}
 
 

@@ -23,6 +23,8 @@ from dense_armor_ros.ros.feed import Feed
 from dense_armor_ros.ros.messages import stamp_of
 from dense_armor_ros.ros.player import joint_state
 
+pytestmark = pytest.mark.slow
+
 RAW = {"features.type": "raw"}
 ON_CYCLONE = "cyclonedds" in get_rmw_implementation_identifier()
 
@@ -77,7 +79,6 @@ def test_clock_messages_between_the_samples_hide_no_backlog(lab):
     assert "dropped_samples" in probe.conditions()
 
 
-@pytest.mark.slow
 def test_a_backlog_that_fits_the_queue_but_has_waited_too_long_is_dropped(lab):
     probe = lab.node({**RAW, "input.reliable": True, "input.hold_s": 3600, "input.max_wait_s": 1})
     samples = moving_arm(0.5)
@@ -107,7 +108,6 @@ def test_messages_that_dds_loses_are_counted_and_hold_the_heartbeat_down(lab):
     assert "dropped_samples" in probe.conditions()
 
 
-@pytest.mark.slow
 def test_a_middleware_that_hides_its_losses_is_warned_of(lab):
     assert ("does not report lost messages" in lab.node(RAW).process.log) == ON_CYCLONE
 

@@ -11,6 +11,8 @@ from rcl_interfaces.srv import DescribeParameters
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.parameters import SCHEMA
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def probe(module_lab, trained):

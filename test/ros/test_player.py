@@ -14,6 +14,8 @@ from support.live import COMMAND, ros_args
 
 from dense_armor_ros.ros.messages import OURS, seconds, stamp_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def recording(tmp_path):

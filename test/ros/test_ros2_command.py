@@ -18,10 +18,13 @@ from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.files import read_parameter_file
 
 # Not `launch`, which our own launch folder would satisfy.
-pytestmark = pytest.mark.skipif(
-    not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")),
-    reason="needs launch_ros and the ros2 command, which the ROS wheels lack",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")),
+        reason="needs launch_ros and the ros2 command, which the ROS wheels lack",
+    ),
+]
 
 
 def launch(lab, name, **arguments):

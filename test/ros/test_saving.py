@@ -19,6 +19,8 @@ from support.streams import moving_arm
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.ros.player import joint_state
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_node_cleanly_and_a_restart_carries_on(lab, tmp_path, stop):

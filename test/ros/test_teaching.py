@@ -18,6 +18,8 @@ from support.streams import moving_arm
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.ros.messages import OURS, seconds, stamp_of
 
+pytestmark = pytest.mark.slow
+
 SECONDS = count(100)
 
 

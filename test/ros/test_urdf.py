@@ -19,6 +19,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 from dense_armor_ros.offline.training import train
 from dense_armor_ros.ros.messages import OURS
 
+pytestmark = pytest.mark.slow
+
 KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 TOPICS = {
     "wrench": WrenchStamped,

@@ -96,6 +96,7 @@ def test_evaluate_counts_no_excused_press_as_a_false_stop(suited):
     assert (false_alarms(pressed()), false_alarms(announced(pressed(), (1.9, 5.0)))) == (1, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [True, False])
 def test_a_press_that_is_labelled_free_is_not_learned(batch):
     run = stretch(40, joints=3, rate_hz=50)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
@@ -6,6 +7,7 @@ from scipy.optimize import minimize
 from dense_armor_ros.estimator.alarm.light_forces import beyond_force
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.floats(0.0, 3.0))
 def test_what_is_left_is_what_the_best_force_within_the_limit_leaves(seed, size):
     random = np.random.default_rng(seed)

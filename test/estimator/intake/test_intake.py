@@ -116,6 +116,7 @@ def any_sample(draw):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.lists(any_sample(), max_size=20), st.sampled_from([(), ("a", "b")]), st.booleans())
 def test_nothing_raises_and_nothing_absurd_passes(samples, joints, needs_motion):
@@ -138,6 +139,7 @@ def test_nothing_raises_and_nothing_absurd_passes(samples, joints, needs_motion)
     assert intake.accepted + intake.ignored + intake.skipped.total() == len(samples)
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.integers(1, 249), st.sampled_from(FAULTS), max_size=30), st.booleans())
 def test_skipped_samples_change_nothing_that_follows(faults, named):
     arm = moving_arm(2.5)

@@ -10,6 +10,7 @@ from dense_armor_ros.estimator import StateEstimator
 from tools.analytic_arm import stretch
 
 
+@pytest.mark.slow
 @settings(max_examples=3, phases=[Phase.generate])
 @given(st.integers(0, 2), st.integers(-12, 12).filter(bool), st.integers(0, 100))
 def test_no_score_depends_on_the_unit_of_one_joints_effort(joint, power, seed):
@@ -32,6 +33,7 @@ def test_a_clamp_that_is_there_from_the_first_sample_is_never_free_nor_a_collisi
     assert answers.labels() == {"unknown", "contact"} and answers.labels(0.1) == {"contact"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("newtons_per_s", "followed"), [(0.005, True), (0.2, False)])
 def test_a_standing_arm_follows_a_drifting_sensor_but_not_a_slow_clamp(newtons_per_s, followed):
     run = stretch(200, stops_at=0, reach_rad=0.0, rate_hz=25)
@@ -42,6 +44,7 @@ def test_a_standing_arm_follows_a_drifting_sensor_but_not_a_slow_clamp(newtons_p
     assert answers.labels(195.6, 196.5) == {"contact"}
 
 
+@pytest.mark.slow
 def test_a_change_that_cannot_be_relearned_ends_as_a_mismatch():
     estimator, run = trained(), stretch(190, pause_s=0.0, rate_hz=25)
     run.effort += 6.0 * np.sin(np.outer(run.time, np.linspace(0.9, 1.7, 7)))

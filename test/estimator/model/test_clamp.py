@@ -13,6 +13,8 @@ from tools.closed_loop.arm import Arm, Crate, Move
 from tools.closed_loop.program import CRATE, PALLET, solve, trained_model
 from tools.simulation.cell.arm import COULOMB, NM_PER_AMPERE, VISCOUS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def snapshot():

@@ -6,6 +6,7 @@ from dense_armor_ros.estimator import StateEstimator
 from tools.analytic_arm import stretch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("joints", "rate_hz"), [(7, 100), (6, 30), (2, 50), (1, 50), (14, 50)])
 def test_any_arm_is_learned_from_cold_while_it_is_being_pushed(joints, rate_hz):
     answers = Answers(StateEstimator(), pushed(150, every=6, joints=joints, rate_hz=rate_hz))
@@ -18,6 +19,7 @@ def test_any_arm_is_learned_from_cold_while_it_is_being_pushed(joints, rate_hz):
     assert not answers.alarms("dynamics")
 
 
+@pytest.mark.slow
 def test_an_arm_at_one_kilohertz_is_learned():
     run = pushed(26, first=20, every=3, joints=2, rate_hz=1000, pause_s=0.1)
     score = Answers(StateEstimator({"learning.warm_up_s": 18}), run).score(19)
@@ -34,6 +36,7 @@ def test_a_stream_that_starts_while_the_arm_accelerates_is_free():
         }
 
 
+@pytest.mark.slow
 def test_positions_in_degrees_and_efforts_in_other_units_give_the_same_answers():
     plain, other = (pushed(90, first=70, joints=4, rate_hz=50) for _ in range(2))
     other.position, other.velocity = np.degrees(other.position), np.degrees(other.velocity)
@@ -43,6 +46,7 @@ def test_positions_in_degrees_and_efforts_in_other_units_give_the_same_answers()
     assert np.mean([a.label == b.label for a, b in zip(first, second, strict=True)]) > 0.98
 
 
+@pytest.mark.slow
 def test_an_arm_that_never_moves_leaves_warm_up_and_feels_a_push():
     answers = Answers(StateEstimator(), pushed(30, first=20, stops_at=0))
     assert answers.statuses(17, 20) == answers.statuses(20.3, 20.8) == {"ok"}
@@ -50,6 +54,7 @@ def test_an_arm_that_never_moves_leaves_warm_up_and_feels_a_push():
     assert answers.labels(20.3, 20.8) == {"contact"}
 
 
+@pytest.mark.slow
 def test_an_arm_known_only_at_rest_warms_up_again_when_it_moves_off():
     run, rest = stretch(10, seed=3), stretch(20, seed=3, stops_at=0)
     estimator = StateEstimator()
@@ -57,6 +62,7 @@ def test_an_arm_known_only_at_rest_warms_up_again_when_it_moves_off():
     assert Answers(estimator, run).statuses(1.5) == {"warming_up"}
 
 
+@pytest.mark.slow
 def test_motion_beyond_the_learned_range_is_unfamiliar_rather_than_an_alarm():
     estimator = StateEstimator({"learning.warm_up_s": 30})
     narrow = Answers(estimator, stretch(40, reach_rad=0.2, rate_hz=50))

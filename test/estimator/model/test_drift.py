@@ -7,6 +7,8 @@ from dense_armor_ros.estimator.learning.background import MOST_NOISE
 from dense_armor_ros.estimator.model.noise import MOST_PEAK
 from tools.analytic_arm import stretch
 
+pytestmark = pytest.mark.slow
+
 
 def loaded(seconds, **options):
     run = pushed(seconds, first=seconds - 8, **options)

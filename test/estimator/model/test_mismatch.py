@@ -33,6 +33,7 @@ def test_one_reversed_effort_is_named_until_it_is_mended(joint):
     assert not estimator.mismatch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("joints", "gain"), [(slice(None), 1.5), ([1], 3.0), ([3], 0.4)])
 def test_a_lasting_gain_that_is_not_relearned_is_a_mismatch(joints, gain):
     estimator, run = trained({"drift.adapt": False}), stretch(24, seed=1)
@@ -42,6 +43,7 @@ def test_a_lasting_gain_that_is_not_relearned_is_a_mismatch(joints, gain):
     assert float(factor) == pytest.approx(gain, rel=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("touch", ["push", "drag", "weight"])
 def test_a_lasting_force_on_a_moving_arm_is_no_gain(touch):
     estimator, run = trained({"drift.adapt": False}), stretch(24, seed=1)
@@ -65,6 +67,7 @@ def test_brakes_are_named_and_are_neither_a_touch_nor_clear(ramp_s):
     assert not estimator.mismatch and "brakes" in estimator.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [-1.0, 0.0, 2.0])
 def test_a_clamp_that_mimics_one_joints_sign_brake_or_gain_stays_an_alarm(factor):
     run = parked()

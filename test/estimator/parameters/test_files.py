@@ -141,6 +141,7 @@ def test_a_bad_assignment_is_refused(text):
         parse_assignment(text)
 
 
+@pytest.mark.slow
 @given(joints=st.lists(st.text(min_size=1), max_size=3), threshold=st.floats(0.1, 1000))
 def test_a_written_file_reads_back_unchanged(tmp_path_factory, joints, threshold):
     path = tmp_path_factory.mktemp("written") / "params.yaml"

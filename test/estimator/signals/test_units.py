@@ -65,6 +65,7 @@ def on_a_lift(seconds, seed):
     return run
 
 
+@pytest.mark.slow
 def test_a_prismatic_joint_feels_a_push_and_hides_none():
     estimator, run = train([list(on_a_lift(90, 100))], use_labels=False), on_a_lift(12, 1)
     run.effort[run.during(4, 5), 0] += 80.0

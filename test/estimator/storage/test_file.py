@@ -17,6 +17,7 @@ from tools.analytic_arm import stretch
 STORED = Path(__file__).parents[1] / "models"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -40,6 +41,7 @@ def test_a_saved_model_continues_identically(parameters, tmp_path):
     assert same(original.snapshot(), loaded.snapshot())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
 def test_a_copy_of_a_running_estimator_continues_identically(duplicate):
     original = trained()
@@ -50,6 +52,7 @@ def test_a_copy_of_a_running_estimator_continues_identically(duplicate):
     assert same(original.snapshot(), twin.snapshot())
 
 
+@pytest.mark.slow
 def test_a_format_1_model_goes_on_learning():
     estimator = StateEstimator.load(STORED / "format1.npz")
     assert estimator.taught and estimator.parameters["contact.threshold"] == 9.0
@@ -126,6 +129,7 @@ def _leaves(tree):
             yield from _leaves(branch)
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(["knn_lego", "lvq_local", "named_payloads", "wrapper_mid_race"]),
     st.booleans(),

@@ -33,6 +33,7 @@ def replay(estimator, name):
     return stored, estimates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_format_1_model_gives_its_stored_answers(name):
     stored, estimates = replay(StateEstimator.load(STORED / f"{name}.npz"), name)
@@ -51,6 +52,7 @@ def test_a_format_1_model_gives_its_stored_answers(name):
         assert np.mean(agrees[first:]) >= 0.99, field
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_migrated_model_survives_being_saved_in_todays_format(name, tmp_path):
     migrated = StateEstimator.load(STORED / f"{name}.npz")

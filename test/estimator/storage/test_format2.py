@@ -63,11 +63,13 @@ def test_all_that_a_model_had_learned_is_there_after_loading_and_saving(name, tm
             assert [f for f, value in section["values"].items() if not same(value, values[f])] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({*NAMES} - {"mid_adaptation"}))
 def test_a_model_tells_its_touches_from_free_motion_without_a_warm_up(name):
     check_answers(*replay(load(name), name))
 
 
+@pytest.mark.slow
 def test_a_model_that_was_saved_while_adapting_finishes_that():
     stored, estimates = replay(load("mid_adaptation"), "mid_adaptation")
     assert estimates[0].status == "adapting"

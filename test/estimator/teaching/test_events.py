@@ -27,6 +27,7 @@ HARMLESS = {"classes.harmless": ["grasp_ok"]}
 DOWN = (0.0, 0.0, -30.0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", classifiers())
 def test_every_learner_names_outcomes_steadily_and_is_as_sure_as_it_is_right(learner):
     answers = Answers(gripper(classifiers()[learner]), grasps(4, seed=2, pushed=True))
@@ -42,6 +43,7 @@ def test_every_learner_names_outcomes_steadily_and_is_as_sure_as_it_is_right(lea
     assert ended == [one.truth for one in events]
 
 
+@pytest.mark.slow
 def test_detection_is_the_same_whatever_the_touches_are_called():
     named, plain = grasps(6, seed=1), grasps(6, seed=1)
     plain.labels = [label if label == "free" else "contact" for label in plain.labels]
@@ -53,6 +55,7 @@ def test_detection_is_the_same_whatever_the_touches_are_called():
         assert one.probabilities["free"] == other.probabilities["free"]
 
 
+@pytest.mark.slow
 def test_a_class_does_not_hide_an_impact_and_the_latch_holds_it():
     run = program(1, seed=3)
     run.push(1.0, 2.0, DOWN, rise_s=0.2, label="grasp_ok")
@@ -62,6 +65,7 @@ def test_a_class_does_not_hide_an_impact_and_the_latch_holds_it():
     assert answers.during(1.5)[0].excused and not any(one.excused for one in answers.during(1.65))
 
 
+@pytest.mark.slow
 def test_a_harmless_class_is_excused_throughout_and_nothing_else_is():
     events = outcomes(Answers(gripper(HARMLESS), grasps(6, seed=2, pushed=True)))
     assert {(one.truth, one.stops) for one in events} == {
@@ -71,6 +75,7 @@ def test_a_harmless_class_is_excused_throughout_and_nothing_else_is():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "end", "force_n", "more", "stops"),
     [
@@ -94,6 +99,7 @@ def test_an_excuse_holds_only_near_the_examples(start, end, force_n, more, stops
     assert excused == sorted(excused, reverse=True)
 
 
+@pytest.mark.slow
 def test_an_alarm_that_another_model_began_is_not_excused():
     run = program(1, seed=3)
     run.push(1.0, 1.8, DOWN, rise_s=0.2)
@@ -104,6 +110,7 @@ def test_an_alarm_that_another_model_began_is_not_excused():
     assert is_alarm(later[-1].label) and not any(one.excused for one in later)
 
 
+@pytest.mark.slow
 def test_a_wrong_name_among_the_harmless_is_told():
     assert "'grasp-ok'" in gripper({"classes.harmless": ["grasp-ok"]}).notes[0]
     assert gripper(HARMLESS).notes == []
@@ -111,6 +118,7 @@ def test_a_wrong_name_among_the_harmless_is_told():
         StateEstimator({"classes.harmless": ["contact"]})
 
 
+@pytest.mark.slow
 def test_late_labels_teach_classes_and_a_later_label_replaces_an_earlier_one():
     estimator, truths = with_fresh_classifier(gripper(), {}), []
     for seed in (3, 4):
@@ -124,6 +132,7 @@ def test_late_labels_teach_classes_and_a_later_label_replaces_an_earlier_one():
     assert [one.labels[-1] for one in events] == [one.truth for one in events]
 
 
+@pytest.mark.slow
 def test_a_learner_is_switched_between_answers_and_the_old_one_answers_meanwhile():
     choice = {"classifier.type": "knn", "knn.metric": "lego"}
     live, run = gripper({"learning.enabled": False}), grasps(4, seed=2)
@@ -159,6 +168,7 @@ def test_the_drift_wrapper_follows_a_worn_gripper():
     assert all(right[14:24]) and sum(right[24:36]) <= 8 and sum(right[40:]) >= 13
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", ["lengths", "ages", "classes"])
 def test_damaged_examples_are_refused(field):
     snapshot = gripper().snapshot()

@@ -39,6 +39,7 @@ def test_the_wrapper_raises_one_loss_alarm_for_one_change():
     assert estimates[-1].label == "contact"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_free", [False, True])
 def test_a_few_late_labels_lose_neither_accuracy_nor_the_collision_class(with_free):
     estimator = trained()
@@ -56,6 +57,7 @@ def test_a_few_late_labels_lose_neither_accuracy_nor_the_collision_class(with_fr
     assert "collision" in taught.labels(16.5, 16.53)
 
 
+@pytest.mark.slow
 def test_labels_teach_touches_too_faint_for_the_rule():
     def faint(seed):
         run = stretch(30, seed=seed, stops_at=0, reach_rad=0.0)
@@ -71,6 +73,7 @@ def test_labels_teach_touches_too_faint_for_the_rule():
     assert Answers(estimator, faint(2)).score()["balanced_accuracy"] > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["softmax", "naive_bayes", "knn", "lvq"])
 def test_every_classifier_learns_classes_of_the_users_own(kind):
     def run(seed):
@@ -88,6 +91,7 @@ def test_every_classifier_learns_classes_of_the_users_own(kind):
     assert answers.labels(22.3, 22.7) == {"right"}
 
 
+@pytest.mark.slow
 def test_taught_impacts_stay_apart_from_pushes():
     def run(seed):
         both = pushed(24, seed=seed)
@@ -105,6 +109,7 @@ def test_taught_impacts_stay_apart_from_pushes():
         assert answers.labels(start + 2, start + 3) <= {"free", "contact"}
 
 
+@pytest.mark.slow
 def test_a_rare_class_survives_an_hour_of_free_motion_in_a_windowed_learner():
     parameters = resolve_parameters({"classifier.type": "knn", "knn.metric": "euclidean"})
     classifier, random = ContactClassifier(parameters), np.random.default_rng(0)

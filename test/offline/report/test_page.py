@@ -6,6 +6,8 @@ import pytest
 from support import worn
 from support.touched import EXTERNAL, run, write_efforts, write_touched
 
+pytestmark = pytest.mark.slow
+
 
 class Page(HTMLParser):
     def __init__(self, path):
@@ -71,7 +73,6 @@ def test_the_shortest_recordings_still_give_a_page(tmp_path, labels, features):
     assert "Timeline" in page.texts
 
 
-@pytest.mark.slow
 def test_a_worn_joint_is_named_in_the_report_the_terminal_and_the_json(tmp_path, capsys):
     arm, path = worn.worn(), tmp_path / "worn.csv"
     header = [f"joint{n}/{field}" for field in ("position", "velocity", "effort") for n in "123"]

@@ -32,6 +32,7 @@ def test_reliability_counts_only_labelled_samples_that_were_answered():
     assert (stated.tolist(), touched.tolist(), counts.tolist()) == ([0.25, 1], [0.25, 1], [4, 1])
 
 
+@pytest.mark.slow
 def test_one_sample_in_a_long_recording_stays_visible():
     trace = Trace(detailed=True)
     for i in range(30_000):

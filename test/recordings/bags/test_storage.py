@@ -33,6 +33,7 @@ def test_a_bag_may_be_named_by_any_of_its_files(tmp_path, form):
     assert contents(open_recording(bag / "metadata.yaml")) == whole
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["sqlite_zstd_message", "mcap_zstd_file", "split"])
 @pytest.mark.parametrize("metadata", [None, "", "{ not yaml", "rosbag2_bagfile_information: 12"])
 def test_metadata_may_be_absent_or_unreadable(tmp_path, form, metadata):
@@ -43,6 +44,7 @@ def test_metadata_may_be_absent_or_unreadable(tmp_path, form, metadata):
     assert [s.time for s, _ in open_recording(bag)] == [100 + i / 64 for i in range(128)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [form for form in BAG_FORMS if form != "split"])
 def test_what_is_left_of_a_cut_off_bag_is_used_with_a_warning(tmp_path, form):
     bag = write_bag(tmp_path, messages(30), form)
@@ -56,6 +58,7 @@ def test_what_is_left_of_a_cut_off_bag_is_used_with_a_warning(tmp_path, form):
     assert sum(f"{file}: cut off" in warning for warning in recording.warnings) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", BAG_FORMS)
 def test_messages_written_out_of_order_are_read_in_the_order_of_receipt(tmp_path, form):
     random = Random(0)

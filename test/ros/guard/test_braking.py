@@ -13,6 +13,8 @@ from tools.closed_loop.arm import Arm, Move
 from tools.closed_loop.program import CYCLE, START, trained_model
 from tools.simulation.cell.program import SLOW
 
+pytestmark = pytest.mark.slow
+
 CANCEL_S = 1.2
 
 

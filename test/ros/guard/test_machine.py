@@ -324,6 +324,7 @@ SETTINGS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(SETTINGS, EVENTS)
 def test_no_order_of_events_moves_a_robot_that_should_stand_or_locks_one_up(changes, events):

@@ -8,6 +8,8 @@ pytest.importorskip("mujoco")
 
 from tools.closed_loop.cold_start import cold_start
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_arm_that_stood_first_warms_up_slowly_and_reaches_full_speed_by_itself():
     orders = list(cold_start(seconds=110, stand_s=18))

@@ -11,6 +11,8 @@ from dense_armor_ros.estimator.urdf import gains_caveat, joint_fits
 from dense_armor_ros.offline.training import train
 from tools.simulation.cell import NM_PER_AMPERE, urdf_text
 
+pytestmark = pytest.mark.slow
+
 pinocchio = pytest.importorskip("pinocchio")
 
 

@@ -53,6 +53,7 @@ def apart_and_without_velocity(sample, x, v):
     return [JointSample(sample.time, ("cell_rail",), (), [x]), sample]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axis", [(1, 0, 0), (0, 0, 1)])
 @pytest.mark.parametrize("messages", [unheard, in_one_message, apart_and_without_velocity])
 def test_its_motion_is_no_touch_once_its_position_is_given(axis, messages):

@@ -18,6 +18,7 @@ def pushes():
     return estimates, {e.link: held(run, estimates, e) for e in run.events if e.kind == "push"}
 
 
+@pytest.mark.slow
 def test_a_push_at_the_tool_is_told_within_a_tenth_and_within_its_deviation(pushes):
     during = pushes[1]["tool"]
     errors = np.array([estimate.contact.force - force for estimate, force in during])
@@ -27,6 +28,7 @@ def test_a_push_at_the_tool_is_told_within_a_tenth_and_within_its_deviation(push
     assert {estimate.contact.frame for estimate, _ in during} == {"base"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("touched", "links"),
     [("tool", {"wrist_2", "wrist_3"}), ("forearm", {"forearm"}), ("upper_arm", {"upper_arm"})],
@@ -35,12 +37,14 @@ def test_the_touched_link_is_named(pushes, touched, links):
     assert np.mean([estimate.contact.link in links for estimate, _ in pushes[1][touched]]) > 0.7
 
 
+@pytest.mark.slow
 def test_two_joints_cannot_tell_three_components_and_say_so(pushes):
     contacts = [estimate.contact for estimate, _ in pushes[1]["upper_arm"]]
     assert np.mean([np.isnan(contact.force).any() for contact in contacts]) > 0.7
     assert np.mean([contact.in_words.startswith("at least") for contact in contacts]) > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("force_n", [20.0, 50.0])
 def test_a_force_that_is_told_as_at_least_is_no_larger_than_the_push(force_n):
     touches = [Touch("push", force_n, "motion", link) for link in ("upper_arm", "forearm") * 4]
@@ -50,6 +54,7 @@ def test_a_force_that_is_told_as_at_least_is_no_larger_than_the_push(force_n):
     assert np.quantile(bounds, 0.95) < force_n < 3 * np.median(bounds)
 
 
+@pytest.mark.slow
 def test_there_is_a_contact_exactly_during_an_alarm(pushes):
     known = [estimate for estimate in pushes[0] if estimate.label != "unknown"]
     assert all((e.contact is None) == (e.label == "free") for e in known)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pytest
 from support.arms import trained
 from support.described import answers, described, held, untouched
 
@@ -25,6 +26,7 @@ def alarmed(run, estimates):
     return [any(e.label != "free" for e, _ in held(run, estimates, one)) for one in pushes(run)]
 
 
+@pytest.mark.slow
 def test_a_light_force_is_ignored_and_a_larger_one_alarms_until_it_has_gone():
     run = touched()
     plain = answers(described(), run)
@@ -35,6 +37,7 @@ def test_a_light_force_is_ignored_and_a_larger_one_alarms_until_it_has_gone():
     assert 60 < tolerant[300].sensitivity_n - plain[300].sensitivity_n < 120
 
 
+@pytest.mark.slow
 def test_raising_the_limit_ends_an_alarm_that_is_on():
     run, estimator = touched(), described()
     start, end = pushes(run)[0].held
@@ -44,6 +47,7 @@ def test_raising_the_limit_ends_an_alarm_that_is_on():
     assert [estimator.update(one) for one, _ in run.between(middle, end)][-1].label == "free"
 
 
+@pytest.mark.slow
 def test_the_arm_is_insensitive_where_it_moves_and_could_not_feel_the_required_force():
     estimator, run, rows = described({"contact.require_n": 40}), untouched().between(0, 15), []
     for sample, _ in run:

@@ -14,6 +14,8 @@ from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.training import train
 from tools.simulation.cell import Cell, simulate
 
+pytestmark = pytest.mark.slow
+
 
 def first_label_s(estimates):
     return next((one.time for one in estimates if one.label != "unknown"), np.inf)

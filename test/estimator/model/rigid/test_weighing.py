@@ -12,6 +12,8 @@ from dense_armor_ros.estimator.labels import is_alarm
 from dense_armor_ros.estimator.urdf import gains_caveat, joint_fits
 from tools.simulation.cell import NM_PER_AMPERE, Cell, Touch, simulate, urdf_text
 
+pytestmark = pytest.mark.slow
+
 LIMIT = {"payload.max_kg": 3.5}
 HEAVY = Cell(seed=5, minutes=0.3, masses="3", names=False, override="1", hard_stops=0.0)
 
