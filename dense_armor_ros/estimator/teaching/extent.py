@@ -9,8 +9,8 @@ from .work import HEAVY, Work
 
 # Distances count in the class's own spread of each feature, which is taken to be at least this.
 _LEAST_SPREAD = 0.1
-_LEAST_LIMIT = 6.0
-_EVENT_MARGIN, _RECORDING_MARGIN = 1.6, 1.25
+_LEAST_LIMIT = 7.0
+_EVENT_MARGIN, _RECORDING_MARGIN = 1.8, 1.25
 _STEEPNESS = 16
 
 
