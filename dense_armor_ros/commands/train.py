@@ -10,6 +10,7 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
@@ -134,9 +135,15 @@ def _split(
         others = incidents if raw else [without_mark(one) for one in incidents]
     elif raw:  # It has no events, and learns a mark as it does any label.
         others += [one for one in incidents if one.labelled]
-    kept = [mark_of(read_facts(one.path.with_suffix(".json")), one.path) for one in incidents]
+    kept = [_mark(one) for one in incidents]
     kept = [] if args.no_labels or raw else kept
     return ([], others, kept) if args.model else (others, [], kept)
+
+
+def _mark(incident: Recording) -> Mark:
+    """Its samples are read as any recording's are, so a spreadsheet may have saved them."""
+    mark = mark_of(read_facts(incident.path.with_suffix(".json")), incident.path)
+    return replace(mark, samples=lambda: (sample for sample, _ in incident))
 
 
 def _fit(

@@ -35,12 +35,15 @@ class Columns:
         self.path = path
         try:
             with open(path, encoding="utf-8-sig", newline="") as file:
-                columns = zip(*filter(any, csv.reader(file)), strict=True)
-                self._cells = {from_cell(title.strip()): cells for title, *cells in columns}
+                rows = (list(map(str.strip, row)) for row in csv.reader(file))
+                columns = zip(*filter(any, rows), strict=True)
+                self._cells = {from_cell(title): cells for title, *cells in columns}
         except OSError as error:
             raise InputError(f"{path}: cannot read: {error.strerror}") from error
         except (ValueError, csv.Error) as error:
             raise self._changed("it is no table of UTF-8 text and commas") from error
+        if len(self._cells) < 2:
+            raise self._changed("its columns are not separated by commas")
         self.time = self.numbers("time")
         if not (len(self.time) and np.isfinite(self.time).all()):
             raise self._changed("it lacks times")
@@ -54,7 +57,7 @@ class Columns:
         """NaN for an empty cell."""
         cells = self.texts(title)
         try:
-            return np.array([float(cell.strip() or "nan") for cell in cells])
+            return np.array([float(cell or "nan") for cell in cells])
         except ValueError as error:
             raise self._changed(f"{title!r} holds something other than numbers") from error
 

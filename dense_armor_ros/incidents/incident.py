@@ -95,7 +95,7 @@ class Incident:
         what = f"expected {self.label}" if self.expected else self.label
         holding = self.payload and f"holding {self.payload}"
         parts = (f"{what} at {self.when}", self.how_long(), self.how_hard(), self.where(), holding)
-        like = f"like {', '.join(self.like)}" if self.like else ""
+        like = f"nearest labelled: {', '.join(self.like)}" if self.like else ""
         return printable(f"incident {self.id}: {'; '.join(filter(None, (*parts, like)))}")
 
     def to_json(self) -> str:

@@ -50,7 +50,7 @@ def summary_text(summary: dict[str, Any]) -> str:
         for name, one in summary["payloads"].items()
     ]
     tables = (
-        Table(("class", "example events", "of them marks", "labelled samples"), classes),
+        Table(("class", "example events", "of them marks", "samples for detection"), classes),
         Table(("payload", "warmed up", "kept samples"), payloads, text_columns=2),
         Table(("marked incident", "mark"), list(summary["marks"].items()), text_columns=2),
     )

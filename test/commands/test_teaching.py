@@ -78,7 +78,9 @@ def test_marks_teach_classes_which_the_log_and_inspect_then_name(folder, model, 
     for incident, line in zip(recorded.published, recorded.lines, strict=True):
         truth = test.labels[round(100 * incident.peak_time)]
         assert incident.label == truth
-        assert any(f"; like {truth} ({id})" in line for id in marks if marks[id] == truth)
+        assert any(
+            f"nearest labelled: {truth} ({id})" in line for id in marks if marks[id] == truth
+        )
     assert len(recorded.lines) == 2
 
     assert run("inspect", model, "--json") == 0
@@ -108,7 +110,7 @@ def test_alike_incidents_are_found_across_folders_and_named_on_the_page(folder, 
         "--new-class",
     )
     assert run("incidents", folder, "--report", page := tmp_path / "page.html") == 0
-    assert page.read_text().count(f"Like slip ({slips[1]})") >= 2
+    assert page.read_text().count(f"Nearest labelled: slip ({slips[1]})") >= 2
     other.mkdir()
     for path in folder.glob(f"{slips[2]}.*"):
         path.rename(other / path.name)
@@ -125,9 +127,12 @@ def test_a_changed_recording_is_named_and_the_model_is_left(folder, model, capsy
     first, before = next(iter(truths(folder))), model.read_bytes()
     mark(folder, {first: "contact"})
     path = folder / f"{first}.csv"
-    path.write_text(path.read_text().replace("payload", "other"))
+    text = path.read_text()
+    path.write_text(text.replace("joint1/", "other/"))
     assert run("train", folder, "--model", model, "-o", model) == 2
-    assert "no column 'payload'" in capsys.readouterr().err and model.read_bytes() == before
+    assert first in capsys.readouterr().err and model.read_bytes() == before
+    path.write_text(text.replace(",", ";"))
+    assert "Marks taught: 1" in teach(capsys, folder, model)
 
 
 def test_evaluate_scores_the_classes_and_says_what_was_excused(tmp_path, capsys):
