@@ -98,7 +98,8 @@ class _Alarm:
         self._over_limit |= estimate.over_limit
         self.on_cold_arm &= not estimate.over_limit
         contact = estimate.contact
-        if contact and (self._contact is None or contact.newtons > self._contact.newtons):
+        # The most newtons would be those of a sample that was put on the wrong link.
+        if contact and (self._contact is None or peak == self._peak):
             self._contact = contact
 
     def report(self, end: float | None) -> Incident:

@@ -18,6 +18,8 @@ _RISE = 2.0
 _HEADING_S, _AVERAGE_S = 0.3, 0.08
 # That was one sign of an obstacle, so a second one counts this many times.
 _SECOND_SIGN = 2.2
+# A larger load shows in the residual, which tells its true size.
+_MOST_SCORE = 2 * CLEAR_SCORE
 # Friction tells which way the effort drives a joint if it is this many noise units.
 _TELLING_Z = 3.0
 
@@ -75,5 +77,5 @@ class Stall:
         drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * noise.typical)
         forwards = np.sign(self.velocity * free.friction) * (drove & self.opposed)
         self.load = forwards * np.maximum(forwards * self.held - friction, 0.0)
-        self.latest = _SECOND_SIGN * hypot(*(self.load / unit).tolist())
+        self.latest = min(_SECOND_SIGN * hypot(*(self.load / unit).tolist()), _MOST_SCORE)
         return self.latest

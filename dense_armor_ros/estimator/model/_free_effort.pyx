@@ -70,6 +70,7 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
         harmless = honest * HARMLESS_OF_FRICTION * fabs(friction[j])
         usual = noise[j] + max(USUAL_OF_BAND * filtered[STUCK_BAND * n + j], harmless)
         largest = max(largest, variances[j] / (usual * usual))
+        harmless = min(harmless, uncertainty[j])
         usual = usual_band[j] + THRESHOLD * sqrt((noise[j] / rough[j]) ** 2 + harmless * harmless)
         dullness *= (dead[j] + THRESHOLD * scale[j]) / usual
     free.unsureness, free.dullness = sqrt(largest), pow(dullness, 1.0 / n)

@@ -195,5 +195,6 @@ def widen_scale(
     usual = noise + np.maximum(_USUAL_OF_BAND * free.filtered[STUCK_BAND], harmless)
     free.unsureness = sqrt((variance / usual**2).max())
     level = free.dead_band[LOW] + CLEAR_SCORE * free.scale[LOW]
+    harmless = np.minimum(harmless, free.uncertainty[LOW])
     usual = free.usual_band + CLEAR_SCORE * np.hypot(noise / roughness, harmless)
     free.dullness = float(np.prod(level / usual) ** (1 / len(level)))

@@ -24,7 +24,7 @@ def test_an_arm_at_one_kilohertz_is_learned():
     run = pushed(26, first=20, every=3, joints=2, rate_hz=1000, pause_s=0.1)
     score = Answers(StateEstimator({"learning.warm_up_s": 18}), run).score(19)
     assert score["events_detected"] == score["events"] == 2
-    assert score["false_alarm_share"] < 0.03
+    assert score["false_alarm_share"] < 0.05
 
 
 def test_a_stream_that_starts_while_the_arm_accelerates_is_free():

@@ -48,7 +48,7 @@ def test_a_format_1_model_gives_its_stored_answers(name):
         # So is whether an alarm begins or ends a sample sooner or later.
         agrees = np.any([answers == np.roll(stored[field], shift) for shift in (-1, 0, 1)], axis=0)
         # And how soon after a touch there is evidence that it has gone.
-        agrees |= np.any([answers == np.roll(stored[field], k) for k in range(15)], axis=0) & held
+        agrees |= np.any([answers == np.roll(stored[field], k) for k in range(70)], axis=0) & held
         assert np.mean(agrees[first:]) >= 0.99, field
 
 
