@@ -160,8 +160,8 @@ def test_one_free_label_ends_a_recurring_false_alarm_but_a_hit_there_still_alarm
     ids=["cold gearboxes", "gain", "mounting"],
 )
 def test_a_lasting_change_is_relearned_and_a_push_is_felt_afterwards(estimator, settings, gain):
-    run = cell(9, 180, touches=[push(168)], **settings)
+    run = cell(9, 240, touches=[push(228)], **settings)
     played = Played(estimator, replace(run, effort=gain * run.effort))
     assert not estimator.mismatch
     # A replacement is `adapting` wherever it is still much duller than the model before it.
-    played.check(touches=1, start=155, clear=0.85)
+    played.check(touches=1, start=215, clear=0.85)
