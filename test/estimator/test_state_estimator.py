@@ -54,7 +54,8 @@ def test_wild_but_valid_input_gives_probabilities(seed, effort, motion):
 def test_an_estimate_is_a_frozen_value_with_only_its_declared_fields(make):
     estimate = make().update(SAMPLES[0])
     assert vars(estimate).keys() <= vars(replace(estimate)).keys()
-    assert estimate == replace(estimate)
+    # Not with ==, which from Python 3.13 on compares the arrays among the fields.
+    assert all(getattr(estimate, name) is value for name, value in vars(replace(estimate)).items())
     with pytest.raises(FrozenInstanceError):
         estimate.label = "free"
 
