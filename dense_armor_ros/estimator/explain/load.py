@@ -75,28 +75,22 @@ class LoadMemory:
         self, residual: Residual, stall: Stall, friction: Array, usual: Array, motion: MotionState
     ) -> None:
         """Take a sample that can be judged, with each joint's dry friction and usual noise."""
+        if not motion.fresh:
+            self.score = max(self.score, residual.whole_score)
+            return
         if motion.restarted:
             self.pass_over(motion)
-        visible, dt = residual.low_score > ALERT_SCORE, motion.dt
+        visible, dt = residual.low_score > ALERT_SCORE, motion.step_s
         self.seen_s, self.score = self.seen_s + dt if visible else 0.0, residual.whole_score
         if not (visible or self.remembers or stall.latest > ALERT_SCORE):
             return
-        low, band = residual.low_band, residual.dead_band
-        possible = np.clip(self.load * self.remembers, low - band, low + band)
+        possible = _within_band(self.load * self.remembers, residual)
         self.unit = np.minimum(self.unit if self.remembers else np.inf, residual.scale)
         slides = self._slides(possible if visible else self.load, motion)
         self.settled_s = 0.0 if slides or not self.remembers else self.settled_s + dt
         settles = _SETTLING_S <= self.settled_s < _SETTLING_S + dt
         if visible and (slides or settles or not self.remembers):
-            if slides and self.remembers:
-                possible = np.clip(self._shrunk(low, band), low - band, low + band)
-            self.load[:], self.position[:] = possible, motion.raw[POSITION]
-            if slides:
-                driving = np.sign(friction) * motion.filtered[VELOCITY]
-                self.backing = bool(possible @ driving < 0.0)
-            if not self.remembers:
-                self.driven = slides and not self.backing
-            self.remembers |= slides or self.seen_s > _LASTING_S
+            possible = self._see(residual, friction, slides, motion)
         if stall.latest > max(self.remembers * _size(self.load / self.unit), ALERT_SCORE):
             possible = self.load[:] = stall.load
             self.position[:] = motion.raw[POSITION]
@@ -105,17 +99,10 @@ class LoadMemory:
         if not self.remembers:
             return
         self.score = max(self.score, _size(possible / self.unit))
-        # A clamp's force changes only with the pose, so one that falls at rest is being let go.
-        # But an arm that backs out and stops short has a load that is smaller than the last seen.
-        if self.backing and not slides:
+        # An arm that backs out and stops short has a smaller load than was last seen.
+        if self.backing and not (slides or visible):
             self.load[:] = possible
-        missing = (self.load - possible) / self.unit
-        gone = _size(missing) > max(_MISSING_Z, _MISSING_SHARE * _size(self.load / self.unit))
-        if self.settled_s < _SETTLING_S + dt:
-            self.held[:] = low
-        elif self._released(low, usual, dt):
-            gone = True
-        gone = gone or self.score < ALERT_SCORE or self._has_left(motion)
+        gone = self._has_gone(possible, residual.low_band, usual, motion)
         self.gone_s = self.gone_s + dt if gone and not visible else 0.0
         if self.gone_s > (_MISSING_S if slides else _SETTLING_S):
             self.forget()
@@ -150,10 +137,30 @@ class LoadMemory:
         self.driven, self.remembers = carried["driven"], bool(self.load.any())
         self.score = self.remembers * max(_size(self.load / self.unit), CLEAR_SCORE)
 
-    def _shrunk(self, residual: Array, band: Array) -> Array:
-        """One force loads all joints, so those that slide tell what the stuck ones have lost."""
-        weighted = self.load / (self.unit**2 + band**2)
-        return self.load * np.clip(weighted @ residual / (weighted @ self.load + 1e-300), 0.0, 1.0)
+    def _see(self, residual: Residual, friction: Array, slides: bool, motion: MotionState) -> Array:
+        """Take the load from a residual that shows it."""
+        load = self.load * self.remembers
+        if slides and self.remembers:
+            # One force loads all joints, so those that slide tell what the stuck ones have lost.
+            weighted = load / (self.unit**2 + residual.dead_band**2)
+            load *= np.clip(weighted @ residual.low_band / (weighted @ load + 1e-300), 0.0, 1.0)
+        self.load[:], self.position[:] = _within_band(load, residual), motion.raw[POSITION]
+        if slides:
+            self.backing = bool(self.load @ (np.sign(friction) * motion.filtered[VELOCITY]) < 0.0)
+        if not self.remembers:
+            self.driven = slides and not self.backing
+        self.remembers |= slides or self.seen_s > _LASTING_S
+        return self.load
+
+    def _has_gone(self, possible: Array, low: Array, usual: Array, motion: MotionState) -> bool:
+        """A clamp's force changes only with the pose, so one that falls at rest is being let go."""
+        if self.settled_s < _SETTLING_S + motion.step_s:
+            self.held[:] = low
+        elif self._released(low, usual, motion.step_s):
+            return True
+        least = max(_MISSING_Z, _MISSING_SHARE * _size(self.load / self.unit))
+        missing = _size((self.load - possible) / self.unit) > least
+        return missing or self.score < ALERT_SCORE or self._has_left(motion)
 
     def _slides(self, load: Array, motion: MotionState) -> bool:
         """Whether any joint that carries this load does."""
@@ -175,6 +182,11 @@ class LoadMemory:
         if fall > 0.0:
             self.held += (residual - self.held) * (dt / _TAKEOVER_S)
         return fall > _RELEASED_SHARE * float(along @ self.load)
+
+
+def _within_band(load: Array, residual: Residual) -> Array:
+    low, band = residual.low_band, residual.dead_band
+    return np.minimum(np.maximum(load, low - band), low + band)
 
 
 def _size(z: Array) -> float:
