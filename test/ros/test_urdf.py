@@ -111,6 +111,6 @@ def test_the_sensitivity_is_shown_and_a_requirement_can_change_while_it_runs(lab
     newtons = probe.next("sensitivity").data
     assert 5 < newtons < 500 and probe.next("warm_up").data == 1.0
     report = probe.report(lambda report: report["sensitivity (N)"] == f"{newtons:.3f}")
-    assert float(report["alarm level over usual"]) >= 1.0 and report["warm-up"] == "1.000"
+    assert 0.3 < float(report["alarm level over usual"]) < 3 and report["warm-up"] == "1.000"
     probe.set({"contact.require_n": newtons + 1.0})
     probe.conditions(lambda words: "insensitive" not in words)
