@@ -80,7 +80,7 @@ class WeightCheck:
         row = np.array([1.0, np.cos(angle), np.sin(angle), table[ACCELERATION, axis], z[axis]])
         self.moments += gain * (np.outer(row, row) - self.moments)
         static = _fitted(self.moments)[:3]
-        return not _tells(static @ self.moments[:3, :3] @ static, self.squared_score)
+        return not _tells(float(static @ self.moments[:3, :3] @ static), self.squared_score)
 
     def _fits_part(self, table: Array, residual: Array, unit: Array, gain: float) -> bool:
         dynamics = self.trusted.dynamics
@@ -96,7 +96,7 @@ class WeightCheck:
 
 def _fitted(moments: Array) -> Array:
     """The least-squares weights of the first four signals for the fifth."""
-    return np.linalg.solve(moments[:4, :4] + _RIDGE * np.eye(4), moments[:4, 4])
+    return np.asarray(np.linalg.solve(moments[:4, :4] + _RIDGE * np.eye(4), moments[:4, 4]), float)
 
 
 def _tells(squared_z: float, squared_score: float) -> bool:
