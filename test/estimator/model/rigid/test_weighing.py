@@ -115,6 +115,8 @@ def test_unnamed_parts_do_not_confirm_the_gains_that_they_were_weighed_with():
     run, estimator = simulate(replace(HEAVY, minutes=0.7, masses="any")), StateEstimator(LIMIT)
     estimator.set_urdf(urdf_text(gripper=False))
     answers(estimator, run)
+    # Both are fitted to all of the samples at once, which the live fit was not.
+    estimator.set_urdf(urdf_text(gripper=False, mass_factors=[1.001] * 6))
     before = [fit.gain for fit in joint_fits(estimator.urdf)[1:3]]
     estimator.set_urdf(urdf_text(gripper=False, mass_factors=[1.15] * 6))
     after = [fit.gain for fit in joint_fits(estimator.urdf)[1:3]]
