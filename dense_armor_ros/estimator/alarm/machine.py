@@ -6,6 +6,9 @@ from ..labels import COLLISION, CONTACT, FREE, UNKNOWN
 from ..parameters import Parameters
 from .rule import probability
 
+# A load that is only remembered may well have gone.
+_LIKELIEST_HELD = 0.55
+
 
 class Alarm:
     """It begins when a touch is likely, and ends only on evidence that the force has gone.
@@ -36,6 +39,7 @@ class Alarm:
         elif self.on:
             held = probability(held_score, parameters["contact.threshold"])
             if held > parameters["decision.off_probability"]:
+                held = min(held, _LIKELIEST_HELD)
                 return self.kind, {FREE: 1.0 - held, self.kind: held}
             self.on = label == UNKNOWN
         return label, probabilities

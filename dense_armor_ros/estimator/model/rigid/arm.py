@@ -37,7 +37,7 @@ class Arm:
             measured, multiplier, self.offset[index] = body.driver
             self.coupling[index, measured] = multiplier
         self._data = self._model.createData()
-        self._mounted = pinocchio.Model(self._model)
+        self._mounted = self._model.copy()
         """For the kinematics, which follow a carriage."""
         self.mounted_at: list[float] = []
         self.tool = slice(10 * tree.tool, 10 * tree.tool + 10)
