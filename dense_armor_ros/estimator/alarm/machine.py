@@ -6,9 +6,6 @@ from ..labels import COLLISION, CONTACT, FREE, UNKNOWN
 from ..parameters import Parameters
 from .rule import probability
 
-# A load that is only remembered may well have gone.
-_LIKELIEST_HELD = 0.55
-
 
 class Alarm:
     """It begins when a touch is likely, and ends only on evidence that the force has gone.
@@ -38,9 +35,10 @@ class Alarm:
             self.on, self.kind = True, CONTACT if label == COLLISION else label
         elif self.on:
             held = probability(held_score, parameters["contact.threshold"])
-            if held > parameters["decision.off_probability"]:
-                held = min(held, _LIKELIEST_HELD)
-                return self.kind, {FREE: 1.0 - held, self.kind: held}
+            if held > (least := parameters["decision.off_probability"]):
+                # Such a load has mostly gone. The alarm stays since it may not have.
+                touch = max(1.0 - probabilities[FREE], least) if probabilities else held
+                return self.kind, {FREE: 1.0 - touch, self.kind: touch}
             self.on = label == UNKNOWN
         return label, probabilities
 
