@@ -37,7 +37,7 @@ class Alarm:
             held = probability(held_score, parameters["contact.threshold"])
             if held > (least := parameters["decision.off_probability"]):
                 # Such a load has mostly gone. The alarm stays since it may not have.
-                touch = max(1.0 - probabilities[FREE], least) if probabilities else held
+                touch = max(1.0 - probabilities.get(FREE, 1.0), least)
                 return self.kind, {FREE: 1.0 - touch, self.kind: touch}
             self.on = label == UNKNOWN
         return label, probabilities
