@@ -1,4 +1,4 @@
-"""A day of simulated work at 100 Hz through a default estimator, from cold and without labels.
+"""A day of simulated work at 100 Hz from cold, without labels and with `payload.unnamed`.
 
 A round of 20 minutes is repeated with fresh noise. It has pushes, impacts, clamps, drags, named
 and unnamed payloads, corrupt samples, time jumps and servos going off. The first period is the
@@ -127,7 +127,7 @@ def main() -> int:
         parser.error(f"--samples must be three or more whole periods of {length} samples")
 
     samples = endless(simulate_round(args.seed), args.seed)
-    estimator = StateEstimator()
+    estimator = StateEstimator({"payload.unnamed": True})
     print(HEADER)
     periods = []
     for number in range(1, count + 1):
