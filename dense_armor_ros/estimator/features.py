@@ -11,6 +11,7 @@ from .explain.generator import ResidualGenerator
 from .explain.load import LoadMemory
 from .intake.reading import Reading
 from .labels import NO_DATA, OK, WARMING_UP
+from .learning.gate import MARGIN_S
 from .learning.learning import Learning
 from .learning.weight import may_be_weight
 from .model.bank import PayloadBank
@@ -85,8 +86,12 @@ class ResidualFeatures:
         bank, unnamed = self.bank, self.parameters["payload.unnamed"]
         residual = self.residual = generator.update(effort, motion, bank, self.ready, unnamed)
         data, change = bank.model.data, self.learning.relearning.change
-        if motion.tick_s and self.ready and not expected:
-            generator.free_effort.weigh_nuisance(residual, motion.tick_s)
+        if motion.tick_s:
+            # The doubt may narrow only on a residual that has settled, and that could be followed.
+            quiet = motion.age_s > MARGIN_S and residual.whole_score < CLEAR_SCORE
+            generator.free_effort.weigh_nuisance(
+                residual, motion.tick_s, self.ready and quiet and not expected
+            )
         self.monitors.update(motion, residual, data, self.ready, expected or change.adapting)
 
         fault = self.monitors.fault or change.mismatch or change.no_weight

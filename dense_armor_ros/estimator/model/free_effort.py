@@ -108,12 +108,13 @@ class FreeEffort:
         """What static friction may hold."""
         return self.parts[2, STUCK_BAND]
 
-    def weigh_nuisance(self, residual: Residual, elapsed_s: float) -> None:
-        """Take a tick, which narrows the doubt about friction and gains."""
+    def weigh_nuisance(self, residual: Residual, elapsed_s: float, usable: bool) -> None:
+        """Take a tick. A `usable` one narrows the doubt about friction and gains."""
         self.nuisance.wait(elapsed_s)
-        kalman_step(
-            self.nuisance, self.regressors, residual.low_band, self.usual_band, residual.scale
-        )
+        self.nuisance.step.fill(0.0)
+        if usable:
+            low, scale = residual.low_band, residual.scale
+            kalman_step(self.nuisance, self.regressors, low, self.usual_band, scale)
 
     def update(self, motion: MotionState, model: PayloadModel, excess: float | None) -> None:
         """Predict. The uncertainty is worked out anew whenever the codebook's `excess` is given."""

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import uniform_filter1d
 from support.arms import Answers, pushed, trained
 
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.offline.training import train
 from tools.analytic_arm import stretch
 
 
@@ -51,3 +53,12 @@ def test_a_change_that_cannot_be_relearned_ends_as_a_mismatch():
     answers = Answers(estimator, run)
     assert answers.alarms("dynamics") and "adapting" in answers.statuses()
     assert answers.statuses(180) == {"no_data"} and "relearned" in estimator.mismatch
+
+
+def test_a_standing_arm_whose_gains_are_a_little_off_starts_without_an_alarm():
+    """Its sensors are quiet, so the gains' share of gravity is far beyond the noise."""
+    training, run = stretch(100, seed=100), stretch(8, stops_at=0)
+    for one in (training, run):
+        one.effort = uniform_filter1d(one.effort, 5, axis=0)
+    run.effort *= 1.05
+    assert Answers(train([training]), run).labels(0.1) == {"free"}
