@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from scipy.ndimage import uniform_filter1d
 from support.arms import Answers, pushed, trained
 
 from dense_armor_ros.estimator import StateEstimator
@@ -56,9 +55,9 @@ def test_a_change_that_cannot_be_relearned_ends_as_a_mismatch():
 
 
 def test_a_standing_arm_whose_gains_are_a_little_off_starts_without_an_alarm():
-    """Its sensors are quiet, so the gains' share of gravity is far beyond the noise."""
-    training, run = stretch(100, seed=100), stretch(8, stops_at=0)
+    """It is so heavy that the gains' share of gravity is far beyond noise and friction."""
+    training, run = stretch(80, joints=2, seed=100), stretch(8, joints=2, stops_at=0)
     for one in (training, run):
-        one.effort = uniform_filter1d(one.effort, 5, axis=0)
+        one.carry(100.0, one.time >= 0)
     run.effort *= 1.05
     assert Answers(train([training]), run).labels(0.1) == {"free"}
