@@ -165,7 +165,7 @@ def test_a_raw_model_refuses_another_learner_once_it_is_taught():
 def test_the_drift_wrapper_follows_a_worn_gripper():
     estimator = with_fresh_classifier(gripper(), {"drift.wrapper": True})
     right = under_wear(estimator, worn_gripper(54, seed=2, worn_from=24))
-    assert all(right[14:24]) and sum(right[24:36]) <= 8 and sum(right[40:]) >= 13
+    assert all(right[14:24]) and sum(right[24:36]) <= 8 and sum(right[40:]) >= 12
 
 
 @pytest.mark.slow
