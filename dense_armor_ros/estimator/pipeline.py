@@ -51,21 +51,20 @@ class Pipeline:
     ) -> Estimate:
         """Answer a reading, and then learn from it. Nothing is learned from `expected` contact."""
         arm, parameters, clock = self.arm, self.parameters, self.clock
-        seen = self.features.observe(reading, payload, expected, clock)
-        if (light_n := parameters["contact.ignore_below_n"]) and arm:
-            seen = without_light_force(seen, arm, light_n)
+        seen = self._observe(reading, payload, expected)
         fields = self._decide(reading.time, seen, reading.effort, reading.position)
         alarmed, events = fields["verdict"] not in (FREE, UNKNOWN), []
         if arm:
             if seen.evidence is not None:
                 self._describe(fields, arm, alarmed)
+            if parameters["contact.ignore_below_n"]:
+                # A force that is ignored is still no free motion to learn from.
+                alarmed |= arm.residual.contact_score > parameters["contact.threshold"]
             state = arm.motion, arm.residual, seen.status, arm.ready, arm.novel
-            # A force that is ignored is still no free motion to learn from.
-            alarmed |= light_n > 0 and arm.residual.contact_score > parameters["contact.threshold"]
             events = arm.learning.update(*state, alarmed, expected, label, clock, parameters)
         label = None if expected else label
-        lesson = reading.time, seen.evidence, label, clock, reading.dt
-        events += self.teaching.update(*lesson, parameters)
+        time, dt = reading.time, reading.dt
+        events += self.teaching.update(time, seen.evidence, label, clock, dt, parameters)
         fields["effort"] = reading.effort
         if events:
             fields["events"], fields["drift"] = tuple(events), drift_of(events)
@@ -73,15 +72,17 @@ class Pipeline:
 
     def would_alarm(self, reading: Reading, payload: str | None) -> bool:
         """`step` as far as the alarm, for a copy that tries a virtual push and learns nothing."""
-        parameters = self.parameters
         self.clock += reading.dt
-        seen = self.features.observe(reading, payload, False, self.clock)
-        if (light_n := parameters["contact.ignore_below_n"]) and self.arm:
-            seen = without_light_force(seen, self.arm, light_n)
-        if seen.evidence is not None:
-            said = self.teaching.classifier.probabilities(seen.evidence, parameters)
-            self.alarm.update(said, seen.held_score, parameters)
+        self.judge(self._observe(reading, payload, False), self.alarm)
         return self.alarm.on
+
+    def judge(self, seen: Observation, alarm: Alarm) -> tuple[str, dict[str, float], str]:
+        """Move an alarm on. Returns its verdict and probabilities, and any reason why this sample
+        had no say in them."""
+        parameters, classifier, evidence = self.parameters, self.teaching.classifier, seen.evidence
+        said = {} if evidence is None else classifier.probabilities(evidence, parameters)
+        verdict, probabilities = alarm.update(said, seen.held_score, parameters)
+        return verdict, probabilities, "" if said else seen.reason
 
     def skip(self, time: float, reason: str, effort: Values) -> Estimate:
         """The answer when there is no reading. A load, the limits and the latch still hold."""
@@ -109,6 +110,11 @@ class Pipeline:
         """Let the next reading start a new stretch of time."""
         self.last_time = None
         self.teaching.new_stretch()
+
+    @property
+    def carries_alarm(self) -> bool:
+        """Whether an alarm is on, with a load that is known."""
+        return bool(self.arm and self.alarm.on and self.arm.load.known)
 
     def carried_alarm(self) -> Carried | None:
         """The alarm that is on, as plain data for `hold_alarm` in another pipeline."""
@@ -147,14 +153,19 @@ class Pipeline:
             stage.bind(self.joints, None)
             stage.configure(self.parameters)
 
+    def _observe(self, reading: Reading, payload: str | None, expected: bool) -> Observation:
+        seen = self.features.observe(reading, payload, expected, self.clock)
+        if (light_n := self.parameters["contact.ignore_below_n"]) and self.arm:
+            return without_light_force(seen, self.arm, light_n)
+        return seen
+
     def _decide(
         self, time: float, seen: Observation, effort: Values, position: Array | None
     ) -> dict[str, Any]:
         """The fields of an `Estimate` that the alarm gives. The effort limits overrule it."""
         parameters, teaching, evidence = self.parameters, self.teaching, seen.evidence
-        said = {} if evidence is None else teaching.classifier.probabilities(evidence, parameters)
         was_on, kinds, harmless = self.alarm.on, teaching.kinds, False
-        verdict, probabilities = self.alarm.update(said, seen.held_score, parameters)
+        verdict, probabilities, reason = self.judge(seen, self.alarm)
         past_limits = self.limits.exceeded_by(effort)
         if kinds and (self.alarm.on or kinds.events.open):
             # Nothing is known of how an alarm began that was carried over.
@@ -183,7 +194,7 @@ class Pipeline:
             "episode": episode,
             "evidence": evidence,
             "held_score": seen.held_score,
-            "reason": "" if said else seen.reason,
+            "reason": reason,
         }
 
     def _describe(self, fields: dict[str, Any], arm: ResidualFeatures, alarmed: bool) -> None:

@@ -117,6 +117,11 @@ class StateEstimator:
         self.carried_alarm = other.carried_alarm
 
     @property
+    def carries_alarm(self) -> bool:
+        """Whether there is a `carried_alarm`."""
+        return self.pipeline.carries_alarm or self._stream.awaited_alarm is not None
+
+    @property
     def carried_alarm(self) -> Carried | None:
         """The alarm that is on and its load, as plain data. Another estimator that is given it
         holds the alarm until it has evidence that the force has gone."""

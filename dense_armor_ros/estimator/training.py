@@ -166,9 +166,7 @@ def teach_labels(estimator: StateEstimator, recordings: Pass) -> None:
     teaching, parameters = pipeline.teaching, pipeline.parameters
     alarm, kinds = Alarm(parameters), teaching.kinds
     for arm, seen, label in observations(estimator, recordings("teaching")):
-        evidence = seen.evidence
-        said = {} if evidence is None else teaching.classifier.probabilities(evidence, parameters)
-        alarmed = is_alarm(alarm.update(said, seen.held_score, parameters)[0])
+        evidence, alarmed = seen.evidence, is_alarm(pipeline.judge(seen, alarm)[0])
         if kinds and (alarmed or kinds.events.open):
             kinds.follow(alarmed, evidence is not None, pipeline.last_time or 0.0, pipeline.clock)
         if label and label != UNKNOWN and seen.evidence is not None:

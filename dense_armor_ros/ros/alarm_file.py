@@ -32,16 +32,15 @@ class AlarmFile:
             except (OSError, ValueError) as error:
                 advice = "make sure that nothing presses on the arm, and delete it"
                 raise InputError(f"{path}: cannot read the last alarm: {error}; {advice}") from None
-        self._on = estimator.carried_alarm is not None
+        self._on = estimator.carries_alarm
 
     def poll(self, estimator: StateEstimator) -> None:
         """Write when an alarm begins or ends, and now and then while it lasts."""
-        carried, now = estimator.carried_alarm, time.monotonic()
-        on = carried is not None
+        on, now = estimator.carries_alarm, time.monotonic()
         if on != self._on or (on and now - self._written_at > _REFRESH_S):
             self._on, self._written_at = on, now
             if path := _path_for(estimator):
-                self._worker.submit(self._write, path, carried)
+                self._worker.submit(self._write, path, estimator.carried_alarm)
 
     def close(self, estimator: StateEstimator) -> None:
         self._written_at = 0.0

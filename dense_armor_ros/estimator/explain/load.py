@@ -121,9 +121,14 @@ class LoadMemory:
         self.score = self.gone_s = self.seen_s = 0.0
         self.remembers = self.driven = self.backing = False
 
+    @property
+    def known(self) -> bool:
+        """Whether a load is seen or remembered."""
+        return self.remembers or self.seen_s > 0.0
+
     def carried(self, joints: tuple[str, ...]) -> Carried | None:
         """The load as plain data, for `take_over` in another model or process."""
-        if not (self.remembers or self.seen_s):
+        if not self.known:
             return None
         rows = np.column_stack([self.load, self.unit, self.position]).tolist()
         return {"driven": self.driven, "joints": dict(zip(joints, rows, strict=True))}
