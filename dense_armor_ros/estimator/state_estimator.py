@@ -238,7 +238,7 @@ class StateEstimator:
     @property
     def joints(self) -> tuple[str, ...]:
         """The joints in use, in the order of every per-joint array."""
-        return self.pipeline.joints
+        return self._stream.pipeline.joints
 
     @property
     def classes(self) -> tuple[str, ...]:

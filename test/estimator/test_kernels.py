@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator import StateEstimator, answer
+from dense_armor_ros.estimator.alarm import rule
 from dense_armor_ros.estimator.explain import evidence
 from dense_armor_ros.estimator.learning import drift
 from dense_armor_ros.estimator.model import buffer, free_effort, nuisance, uncertainty
@@ -22,14 +23,15 @@ from dense_armor_ros.estimator.teaching import history
 from tools.analytic_arm import stretch
 
 MODULES = answer, evidence, free_effort, history, drift, regressor, motion, score
-MODULES += buffer, nuisance, uncertainty, gains
+MODULES += rule, buffer, nuisance, uncertainty, gains
 KERNELS = {
     name: one
     for module in MODULES
     for name, one in vars(module).items()
     if callable(one) and reference(one) is not one and reference(one).__module__ == module.__name__
 }
-ANY_SIZE = {"estimate_of", "features_of", "joined", "top_speed"}
+ANY_SIZE = {"add_process_noise", "carrying", "probability", "rule_probabilities"}
+ANY_SIZE |= {"estimate_of", "features_of", "joined", "top_speed"}
 KEPT = 12
 
 

@@ -29,6 +29,10 @@ class Expectation:
 
     def excuses(self, estimate: Estimate, announced: bool, parameters: Parameters) -> bool:
         """Take each answer in turn, with whether its sample was announced."""
+        episode = estimate.episode
+        if not (announced or self._announced or episode):
+            self._refused = False
+            return False
         since_s, score = estimate.time - self._last_time, estimate.contact_score
         goes_on, self._announced = announced and self._announced, announced
         self._announced_s = self._announced_s + max(since_s, 0.0) if goes_on else 0.0
@@ -36,7 +40,6 @@ class Expectation:
         if announced:
             self._last_time, self._last_score = estimate.time, score
             self._peak = self._peak if goes_on else 0.0
-        episode = estimate.episode
         if episode is None or episode.end is not None:
             self._refused = False
             return False

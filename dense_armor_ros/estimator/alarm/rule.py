@@ -1,11 +1,13 @@
 """The label-free rule: scores in noise units as probabilities."""
 
+from ...compiled import compiled
 from ..labels import COLLISION, CONTACT, FREE
 
 _STEEPNESS = 6
 _CERTAIN = 1e6
 
 
+@compiled
 def probability(score: float, threshold: float) -> float:
     """One half at the threshold, 0.1 at 69% of it, and 0.9 at 144%."""
     ratio = score / threshold
@@ -15,6 +17,7 @@ def probability(score: float, threshold: float) -> float:
     return odds / (1.0 + odds)
 
 
+@compiled
 def rule_probabilities(
     contact_score: float,
     collision_score: float,

@@ -12,6 +12,15 @@ cdef enum:
 cdef double MIDDLE = layout._MIDDLE
 
 
+def carrying(z, double share):
+    cdef Py_ssize_t j, n = len(z)
+    cdef const double* given = const_doubles(z, n)
+    cdef double largest = 0.0
+    for j in range(n):
+        largest = max(largest, fabs(given[j]))
+    return [fabs(given[j]) >= share * largest for j in range(n)]
+
+
 def joined(tuple summary not None, z):
     cdef Py_ssize_t j, first = len(summary), n = len(z)
     evidence = empty(first + n)

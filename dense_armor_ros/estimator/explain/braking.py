@@ -1,5 +1,7 @@
 """The robot's own abrupt stop, which the efforts show a sample before the velocities do."""
 
+from math import sqrt
+
 import numpy as np
 
 from ..model.dynamics import DynamicsModel
@@ -23,7 +25,7 @@ def braking_effort(motion: MotionState, dynamics: DynamicsModel, scale: Array) -
     slowing = dynamics.predict(table).inertial / scale
     step = motion.raw[EFFORT] - motion.filtered[EFFORT]
     z = step / scale
-    aligned = z @ slowing > _ALIGNED_COSINE * np.sqrt((z @ z) * (slowing @ slowing))
+    aligned = z.dot(slowing) > _ALIGNED_COSINE * sqrt(z.dot(z) * slowing.dot(slowing))
     return _SHARE_IN_BANDS * step if aligned else None
 
 
@@ -34,9 +36,10 @@ def halting_slack(motion: MotionState, free: FreeEffort) -> Array | None:
     """
     before = motion.filtered[VELOCITY]
     loss = before - motion.raw[VELOCITY]
-    speed = np.linalg.norm(before)
-    alike = loss @ before > speed * max(_LOST_SHARE * speed, _ALIKE_COSINE * np.linalg.norm(loss))
-    several = np.count_nonzero(np.abs(before) > _PART_OF_SPEED * speed) >= _FEWEST_JOINTS
-    if motion.standing or not (alike and several):
+    speed, lost = sqrt(before.dot(before)), sqrt(loss.dot(loss))
+    alike = loss.dot(before) > speed * max(_LOST_SHARE * speed, _ALIKE_COSINE * lost)
+    if motion.standing or not alike:
+        return None
+    if np.count_nonzero(np.abs(before) > _PART_OF_SPEED * speed) < _FEWEST_JOINTS:
         return None
     return np.array([free.jerk, *np.full((2, len(before)), np.inf)])

@@ -32,10 +32,14 @@ def blame(evidence: Array | None, joints: tuple[str, ...]) -> tuple[float, tuple
     """The contact score, and the joints that carry it."""
     if evidence is None:
         return 0.0, ()
-    values: list[float] = evidence.tolist()
-    sizes = [abs(z) for z in values[SUMMARY:]]
-    least = _CARRYING_SHARE * max(sizes)
-    return values[CONTACT_SCORE], tuple(compress(joints, [size >= least for size in sizes]))
+    carriers = carrying(evidence[SUMMARY:], _CARRYING_SHARE)
+    return evidence.item(CONTACT_SCORE), tuple(compress(joints, carriers))
+
+
+@compiled
+def carrying(z: Array, share: float) -> list[bool]:
+    """For each joint, whether it has this share of the largest size."""
+    return (np.abs(z) >= share * np.abs(z).max()).tolist()
 
 
 @compiled

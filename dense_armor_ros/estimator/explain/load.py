@@ -1,5 +1,7 @@
 """The load that was last seen, which static friction may hide once the joints stand."""
 
+from collections.abc import Iterator
+from itertools import compress
 from math import hypot
 from typing import Any
 
@@ -18,6 +20,7 @@ from ..signals.motion import (
 )
 from ..signals.residual import Residual
 from ..signals.score import ALERT_SCORE, CLEAR_SCORE
+from .evidence import carrying
 from .stall import Stall
 
 # An arm rings for this long as it stops, and its gears take over what they can.
@@ -148,7 +151,8 @@ class LoadMemory:
         if slides and self.remembers:
             # One force loads all joints, so those that slide tell what the stuck ones have lost.
             weighted = load / (self.unit**2 + residual.dead_band**2)
-            load *= np.clip(weighted @ residual.low_band / (weighted @ load + 1e-300), 0.0, 1.0)
+            left = weighted.dot(residual.low_band) / (weighted.dot(load) + 1e-300)
+            load *= min(max(left, 0.0), 1.0)
         self.load[:], self.position[:] = _within_band(load, residual), motion.raw[POSITION]
         if slides:
             self.backing = bool(self.load @ (np.sign(friction) * motion.filtered[VELOCITY]) < 0.0)
@@ -169,17 +173,15 @@ class LoadMemory:
 
     def _slides(self, load: Array, motion: MotionState) -> bool:
         """Whether any joint that carries this load does."""
-        speeds = motion.filtered[SPEED, self._carriers(load)]
-        return bool(speeds.max() > STANDING_RAD_S)
+        return max(self._of_carriers(motion.filtered[SPEED].tolist(), load)) > STANDING_RAD_S
 
     def _has_left(self, motion: MotionState) -> bool:
         """Whether a joint that carries the load has travelled, or most of the arm."""
-        travelled = np.abs(motion.raw[POSITION] - self.position) > CLEAR_TRAVEL_RAD
-        return bool(travelled[self._carriers(self.load)].any() or travelled.mean() >= 0.5)
+        travelled = (np.abs(motion.raw[POSITION] - self.position) > CLEAR_TRAVEL_RAD).tolist()
+        return 2 * sum(travelled) >= len(travelled) or any(self._of_carriers(travelled, self.load))
 
-    def _carriers(self, load: Array) -> np.ndarray:
-        sizes = np.abs(load / self.unit)
-        return sizes >= _CARRYING_SHARE * sizes.max()
+    def _of_carriers(self, values: list[float], load: Array) -> Iterator[float]:
+        return compress(values, carrying(load / self.unit, _CARRYING_SHARE))
 
     def _released(self, residual: Array, usual: Array, dt: float) -> bool:
         along = self.load / usual**2

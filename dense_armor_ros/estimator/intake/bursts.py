@@ -29,8 +29,8 @@ class Bursts:
             self._end_burst(1 if self._longest_s < _CLUMPED * self._span_s / self._samples else -1)
         elif self._samples > _LONGEST_BURST:
             self._end_burst(-_MOST_CREDIT)
-        else:
-            self._longest_s = max(self._longest_s, step_s)
+        elif step_s > self._longest_s:
+            self._longest_s = step_s
         self._last_s = step_s
 
     def _end_burst(self, credit: int) -> None:

@@ -96,7 +96,8 @@ class Clock:
             return self._restart(given, period)
         was_even = not self._bursts.period_s
         self._bursts.note(step)
-        self.period_s = max(self._bursts.period_s or self.period_s, _SHORTEST_PERIOD_S)
+        if self._bursts.period_s:
+            self.period_s = max(self._bursts.period_s, _SHORTEST_PERIOD_S)
         # A repeat put the clock ahead of the stamps; half steps let them catch up.
         time = max(given, self.time + 0.5 * self.period_s) if self.time > self._given else given
         # Samples that arrive in a burst would otherwise blow up every derivative.

@@ -1,7 +1,7 @@
 """Velocity from positions that may be held, coarse, noisy or badly stamped."""
 
 from collections import deque
-from math import copysign, exp, tau
+from math import copysign, exp, pi, tau
 
 from .values import MAX_MOTION
 
@@ -27,6 +27,8 @@ _BACKLOG = 48  # samples
 def unwrapped(travel: float, expected: float = 0.0) -> float:
     """An endless joint reported within one turn leaps by that turn, in radians or degrees."""
     surprise = travel - expected
+    if abs(surprise) < pi:
+        return travel
     for turn in (tau, 360.0):
         if abs(abs(surprise) - turn) < 0.03 * turn:
             return travel - copysign(turn, surprise)

@@ -9,6 +9,16 @@ cdef double MOST_OFFSET = c.MOST_OFFSET, OFFSET_RATE_PER_S = c._OFFSET_RATE_PER_
 cdef double OFFSET_FOLLOWING_S = c._OFFSET_FOLLOWING_S
 cdef double[3] LEAST = c.LEAST_SHARES.ravel().tolist()
 cdef double[3] MOST = c.MOST_SHARES.ravel().tolist()
+cdef double[3] VARIANCE_PER_S = (c._DRIFT_PER_ROOT_S**2).tolist()
+cdef double[3] UNKNOWN_VARIANCE = (c._UNKNOWN_STD**2).tolist()
+
+
+def add_process_noise(covariance, double elapsed_s):
+    cdef Py_ssize_t i, k, n = covariance.size // 9
+    cdef double* entries = doubles(covariance, 9 * n)
+    for k in range(3):
+        for i in range(4 * k * n, (4 * k + 1) * n):
+            entries[i] = min(entries[i] + elapsed_s * VARIANCE_PER_S[k], UNKNOWN_VARIANCE[k])
 
 
 def corrected(shares, regressors, offset):

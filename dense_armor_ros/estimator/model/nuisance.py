@@ -58,10 +58,16 @@ class Nuisance:
         """The temperature may change meanwhile. After an unknown time, so may the arm."""
         if elapsed_s == inf:
             self.covariance[:] = np.diag(_UNKNOWN_STD**2)[:, :, None]
-            return
-        diagonal = self.covariance.reshape(9, -1)[::4]
-        grown = diagonal + (elapsed_s * _DRIFT_PER_ROOT_S**2)[:, None]
-        np.minimum(grown, (_UNKNOWN_STD**2)[:, None], out=diagonal)
+        else:
+            add_process_noise(self.covariance, elapsed_s)
+
+
+@compiled
+def add_process_noise(covariance: Array, elapsed_s: float) -> None:
+    """No variance grows past that of an unknown arm."""
+    diagonal = covariance.reshape(9, -1)[::4]
+    grown = diagonal + (elapsed_s * _DRIFT_PER_ROOT_S**2)[:, None]
+    np.minimum(grown, (_UNKNOWN_STD**2)[:, None], out=diagonal)
 
 
 @compiled

@@ -31,7 +31,7 @@ class FrozenMonitor:
         """Take a tick. While `learning`, any pause is taken for a sound sensor's."""
         efforts = zip(motion.raw[EFFORT].tolist(), motion.filtered[EFFORT].tolist(), strict=True)
         still = [abs(now - mean) <= _RESOLUTION * (abs(now) + 1e-3) for now, mean in efforts]
-        if not (any(still) or self.paused_s.any()):
+        if not (any(still) or any(self.paused_s.tolist())):
             return
         self.paused_s = (self.paused_s + motion.tick_s) * [*still, all(still)]
         if learning and not motion.restarted:

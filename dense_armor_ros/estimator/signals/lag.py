@@ -2,8 +2,6 @@
 
 from collections import deque
 
-import numpy as np
-
 from ..sample import Array
 
 LONGEST_S = 0.05
@@ -48,13 +46,14 @@ class Lag:
 
     def learn(self, z: Array, rate: Array, elapsed_s: float) -> None:
         """Take a tick's residual, and the inertial effort's rate per second, in noise units."""
-        error = np.clip(z - (self.seconds - self.delay_s) * rate, -_OUTLIER_Z, _OUTLIER_Z)
+        error = (z - (self.seconds - self.delay_s) * rate).clip(-_OUTLIER_Z, _OUTLIER_Z)
+        squared_rate = float(rate.dot(rate))
         variance = min(self.variance + elapsed_s * _DRIFT_PER_ROOT_S**2, _UNKNOWN_S**2)
-        self.variance = 1.0 / (1.0 / variance + float(rate @ rate) / _TICK_VARIANCE)
-        seconds = self.seconds + self.variance * float(rate @ error) / _TICK_VARIANCE
+        self.variance = 1.0 / (1.0 / variance + squared_rate / _TICK_VARIANCE)
+        seconds = self.seconds + self.variance * float(rate.dot(error)) / _TICK_VARIANCE
         self.seconds = min(max(seconds, -LONGEST_S), LONGEST_S)
         self.seen_s = min(self.seen_s + elapsed_s, _WINDOW_S)
-        self.squared_rate += (float(rate @ rate) - self.squared_rate) * elapsed_s / self.seen_s
+        self.squared_rate += (squared_rate - self.squared_rate) * elapsed_s / self.seen_s
         beyond = max(abs(self.seconds) - _TOLERATED_Z / (self.squared_rate**0.5 + 1e-9), 0.0)
         delay_s = beyond if self.seconds > 0.0 else -beyond
         if delay_s * self.delay_s <= 0.0:

@@ -55,6 +55,11 @@ class ContactClassifier(RawClassifier):
         self.run_label = ""
         self.run_start = self.run_end = self.kept_at = -1e9
         self.run_missed = False
+        self._weight = 0.0
+
+    def review(self) -> None:
+        super().review()
+        self._weight = self._earned_weight()
 
     def train_step(self) -> list[DriftEvent]:
         if self.owed_steps and len(self.examples.reservoirs) > 1 and not self.successor:
@@ -100,11 +105,10 @@ class ContactClassifier(RawClassifier):
             super()._switch(parameters)
 
     def _uncalibrated(self, evidence: Array, parameters: Parameters) -> dict[str, float]:
-        scores: list[float] = evidence.tolist()
-        contact, recent = scores[CONTACT_SCORE], scores[RECENT_SCORE]
+        contact, impact = evidence.item(CONTACT_SCORE), evidence.item(COLLISION_SCORE)
         threshold: float = parameters["contact.threshold"]
         collision_threshold: float = parameters["collision.threshold"]
-        rule = rule_probabilities(contact, scores[COLLISION_SCORE], threshold, collision_threshold)
+        rule = rule_probabilities(contact, impact, threshold, collision_threshold)
         if not self.decides:
             return rule
         features = features_of(
@@ -117,7 +121,7 @@ class ContactClassifier(RawClassifier):
         if FREE in taught:
             opinion = _log_odds(1.0 - taught.pop(FREE), _SUREST) + _PRIOR_LOG_ODDS
             if not _only_collision(taught):
-                weight = self._weight()
+                weight, recent = self._weight, evidence.item(RECENT_SCORE)
                 pooled = weight * opinion + (1.0 - weight) * _log_odds(touch, _SUREST_RULE)
                 touch = self._bounded(1.0 / (1.0 + exp(-pooled)), touch, contact, recent, threshold)
             touch = max(touch, probability(contact, _UNMISTAKABLE * threshold))
@@ -148,6 +152,7 @@ class ContactClassifier(RawClassifier):
             owed = _STEPS_PER_EXAMPLE if self.examples.count(label) else _FIRST_STEPS
             self.owed_steps = min(self.owed_steps + owed, _MOST_STEPS_OWED)
             self.examples.add(label, features_of(evidence))
+        self._weight = self._earned_weight()
 
     def _begin_run(self, label: str, clock: float) -> None:
         self.misses += self._missed_last()
@@ -157,7 +162,7 @@ class ContactClassifier(RawClassifier):
     def _missed_last(self) -> bool:
         return self.run_missed and self.run_end - self.run_start > 2 * _DENSE_START_S
 
-    def _weight(self) -> float:
+    def _earned_weight(self) -> float:
         """The classifier's weight beside the rule's. Together they beat either alone, so it stops
         at a half, unless the rule misses many of the touches that are taught."""
         misses = self.misses + self._missed_last()

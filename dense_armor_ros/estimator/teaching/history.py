@@ -32,14 +32,14 @@ class History:
 
     def __init__(self, width: int, span_s: float) -> None:
         self._rows = np.zeros((_CAPACITY, _EVIDENCE + width))
-        self._span_s = span_s
+        self._span_s, self._spacing_s = span_s, 0.999 * span_s / _CAPACITY
         self._slot = 0
         self._latest = self._latest_time = -inf
         self.clear()
 
     def add(self, time: float, clock: float, evidence: Array | None) -> None:
         """Keep a sample, unless they come too fast for the ring to cover the span."""
-        if clock - self._latest < 0.999 * self._span_s / _CAPACITY:
+        if clock - self._latest < self._spacing_s:
             return
         if time < self._latest_time:
             # The input's clock went back, so its old times would now be ambiguous.
