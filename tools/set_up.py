@@ -21,6 +21,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 VENV = CHECKOUT / ".venv"
 USUAL_DISTRO = "jazzy"
+USERS_ENVIRONMENT = dict(os.environ)
 # Python and its packages, as Humble's Ubuntu 22.04 and Lyrical's 26.04 have them.
 VERSIONS = {
     "oldest": ("3.10", "numpy==1.21.*", "scipy==1.8.*", "Cython==0.29.28", "setuptools==59.6.*"),
@@ -70,11 +71,15 @@ def install_build_tools(venv):
     return not missing or install(venv, *missing)
 
 
-def ros_wheels(distro):
-    """The `ros` extra, under the distribution's own names, and what colcon needs there."""
+def requirements_of(extra):
     package = configparser.ConfigParser()
     package.read(CHECKOUT / "setup.cfg", encoding="utf-8")
-    wheels = package["options.extras_require"]["ros"].split()
+    return package["options.extras_require"][extra].split()
+
+
+def ros_wheels(distro):
+    """The `ros` extra, under the distribution's own names, and what colcon needs there."""
+    wheels = requirements_of("ros")
     if distro != USUAL_DISTRO:
         wheels = [wheel.partition("==")[0].replace(USUAL_DISTRO, distro) for wheel in wheels]
     listed = (CHECKOUT / "tools/colcon-requirements.txt").read_text(encoding="utf-8")
@@ -115,8 +120,9 @@ def build_messages(venv, environment):
     workspace = venv / "colcon"
     shutil.rmtree(workspace, ignore_errors=True)
     build = (
-        "python -m colcon --log-base log build --symlink-install --event-handlers status- "
-        "--base-paths src sim_arm_msgs --cmake-args -Wno-dev --no-warn-unused-cli "
+        "python -m colcon --log-base log --log-level error build --symlink-install "
+        "--event-handlers status- --base-paths src sim_arm_msgs "
+        "--cmake-args -Wno-dev --no-warn-unused-cli "
         f"-DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE={shlex.quote(str(venv / 'bin/python'))}"
     )
     # Through links, since CMake refuses NumPy headers that lie inside the source folder.
@@ -125,7 +131,14 @@ def build_messages(venv, environment):
     for name in BUILT_FROM:
         (source / name).symlink_to(CHECKOUT / name)
     (workspace / "sim_arm_msgs").symlink_to(CHECKOUT / "tools/closed_loop/sim_arm_msgs")
-    return succeeds("sh", "-ec", "\n".join([*environment, f"cd {venv.name}/colcon", build]))
+    with building_kernels(venv):
+        return succeeds("sh", "-ec", "\n".join([*environment, f"cd {venv.name}/colcon", build]))
+
+
+def building_kernels(venv):
+    """Meanwhile, since neither build keeps all cores busy. The Makefile's own reports a failure."""
+    command = [venv / "bin/python", "setup.py", "-q", "build_ext", "--inplace"]
+    return subprocess.Popen(command, cwd=CHECKOUT, env=USERS_ENVIRONMENT, stderr=subprocess.DEVNULL)
 
 
 def prepend(variable, path):
@@ -150,7 +163,7 @@ def set_up(venv=VENV, distro=USUAL_DISTRO):
         sys.exit("Set-up failed; the cause is above.")
     (venv / "COLCON_IGNORE").touch()
     for extra in ("river", "sim", "urdf"):
-        if not install(venv, "-e", f".[{extra}]", *pins):
+        if not install(venv, *requirements_of(extra), *pins):
             print(f"Going on without the [{extra}] extra: the tests that need it will skip.")
 
     environment = ["unset _ROS_WHEELS_BOOTSTRAP_COMPLETE", prepend("PATH", venv / "bin")]

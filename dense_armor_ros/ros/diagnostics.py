@@ -17,6 +17,8 @@ from .saving import Saver
 from .step_times import StepTimes
 
 PERIOD_S = 1.0
+# DDS may take this long to find a driver that runs, so the log does not miss one before.
+_DISCOVERY_S = 5.0
 
 _WARN, _ERROR = DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -42,14 +44,16 @@ class Diagnostics:
         self._counts: dict[str, int] = {}
         self._warnings: list[str] = []
         self._logged = 0
+        self._discovered_by = time.monotonic() + _DISCOVERY_S
         self._noted: set[str] = set()
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def publish(self, estimator: StateEstimator, estimate: Estimate, teaching: str | None) -> None:
         self._steps.tally(estimator.parameters["budget_ms"])
         faults = list(self._faults(estimator, estimate))
-        for _, text in faults:
-            self._log.warning(text)
+        if self._inbox.received or time.monotonic() > self._discovered_by:
+            for _, text in faults:
+                self._log.warning(text)
         self._log_once(estimator.intake.warnings)
         for note in set(estimator.notes) - self._noted:
             self._node.get_logger().info(note)

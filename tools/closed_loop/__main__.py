@@ -73,7 +73,7 @@ def main():
     print(wrapped(INTRODUCTION), end="\n\n", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         trained_model().save(model := f"{folder}/model.npz")
-        trace, early_stops, retreat = guarded({"model_path": model})
+        trace, early_stops, retreat = guarded({"model_path": model, "urdf.topic": '""'})
     runs = {"Without the guard": unguarded(), "With the guard": trace}
     rows = [
         (name, f"{max(run.force_n):.0f} N", f"{1000 * max(run.depth_m):.0f} mm")
