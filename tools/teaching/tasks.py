@@ -10,6 +10,7 @@ from tools.analytic_arm import Array, Stretch, stretch
 MOVE_S = 3.0
 CYCLE_S = 2 * MOVE_S
 LINKS = 2, 4, 6
+GESTURES = "tap", "push", "rub"
 _DOWN = np.array([0.0, 0.0, -1.0])
 
 
@@ -22,6 +23,10 @@ def _pulse(run: Stretch, start: float, seconds: float) -> Array:
     return np.clip(np.minimum(run.time - start, start + seconds - run.time) / 0.2, 0.0, 1.0)
 
 
+def _chatter(run: Stretch, random: np.random.Generator) -> Array:
+    return 0.7 + 0.3 * np.sin(random.uniform(25.0, 35.0) * run.time)
+
+
 def grasps(cycles: int, seed: int, pushed: bool = False) -> Stretch:
     """In each cycle a part pulls on the gripper: steadily, or chattering as it slips.
 
@@ -30,7 +35,7 @@ def grasps(cycles: int, seed: int, pushed: bool = False) -> Stretch:
     run, random = program(cycles, seed), np.random.default_rng(seed)
     for cycle, slips in enumerate(random.permutation(cycles) % 2):
         start, force_n = cycle * CYCLE_S + random.uniform(0.9, 1.2), random.uniform(24.0, 36.0)
-        chatter = 0.7 + 0.3 * np.sin(random.uniform(25.0, 35.0) * run.time) if slips else 1.0
+        chatter = _chatter(run, random) if slips else 1.0
         size = _pulse(run, start, random.uniform(0.7, 0.9)) * chatter
         run.apply(force_n * _DOWN, size, "slip" if slips else "grasp_ok")
         if pushed:
@@ -60,6 +65,20 @@ def touched_links(each: int, seed: int) -> Stretch:
         force_n = random.uniform(20.0, 50.0) * direction / np.linalg.norm(direction)
         size = _pulse(run, 1.0 + 2.2 * number, random.uniform(0.5, 1.0))
         run.touch_link(link, force_n, size, f"link{link}")
+    return run
+
+
+def gestures(each: int, seed: int) -> Stretch:
+    """Taps, pushes and rubs in turn, on any link, in any direction, at any pose and speed."""
+    count, random = each * len(GESTURES), np.random.default_rng(seed)
+    run = stretch(2.2 * count + 1.0, joints=6, seed=seed)
+    for number in range(count):
+        name, direction = GESTURES[number % len(GESTURES)], random.normal(size=3)
+        force_n = random.uniform(20.0, 50.0) * direction / np.linalg.norm(direction)
+        seconds = random.uniform(0.3, 0.45) if name == "tap" else random.uniform(0.8, 1.2)
+        size = _pulse(run, 1.0 + 2.2 * number, seconds)
+        size *= _chatter(run, random) if name == "rub" else 1.0
+        run.touch_link(int(random.choice(LINKS)), force_n, size, name)
     return run
 
 

@@ -1,6 +1,6 @@
 """An event so far as one vector: its direction, size, shape in time, and place in the motion.
 
-The weights make a distance of about 1 a clear difference, before any metric is learned.
+The units make a difference of about 1 a clear one.
 """
 
 import numpy as np
@@ -12,8 +12,12 @@ from .trace import POSE, PUSH, SPEED, Trace
 # of the direction, and to this share of a joint's alarm level.
 _SMALL_SHARE, _SMALL_LOAD = 0.1, 0.02
 _DIRECTION, _SHAPE, _PER_RAD, _PER_RAD_S = 0.17, 3.0, 3.0, 1.5
+_LOADED = 0.5  # Of a joint's alarm level.
 _FIRST_ROW_S, _BRIEFEST_S = 0.01, 0.05
 _STAGE_RATIO = 1.35
+
+FADING = 3
+"""The feature that tells a brief event that is over from a long one that has just begun."""
 
 
 def describe(trace: Trace, level: Array) -> Array:
@@ -28,26 +32,42 @@ def describe(trace: Trace, level: Array) -> Array:
     def mean(values: Array) -> Array:
         return (weight[:, None] * values).cumsum(axis=0) / impulse[:, None]
 
-    direction, pose = mean(push) / mean(size[:, None]), mean(trace.table[:, POSE])
+    load, pose = mean(push), mean(trace.table[:, POSE])
+    direction = load / mean(size[:, None])
+    # A touch on a link loads no joint beyond it, whatever its direction, size and spot.
+    beyond = np.square(load[:, ::-1] / _LOADED).cumsum(axis=1)
     length = impulse / peak + _BRIEFEST_S
     variation = np.abs(np.diff(size, prepend=0.0)).cumsum() + size
     turning = np.sqrt(np.maximum(1.0 - (direction * direction).sum(axis=1), 0.0))
     return np.column_stack(
         (
-            _DIRECTION * np.arcsinh(direction / _SMALL_SHARE),
-            np.log(np.sqrt(mean(push * push)) + _SMALL_LOAD),
             np.log(peak),
             np.log(length),
             mean(trace.ages[:, None])[:, 0] / length,
             size / peak,
             _SHAPE * np.log(variation / (2.0 * peak)),
             _SHAPE * turning,
+            _DIRECTION * np.arcsinh(direction / _SMALL_SHARE),
+            np.log(np.sqrt(mean(push * push)) + _SMALL_LOAD),
+            beyond / (1.0 + beyond),
             # An endless joint is in the same pose after a whole turn.
             _PER_RAD * np.sin(pose),
             _PER_RAD * np.cos(pose),
             _PER_RAD_S * mean(trace.table[:, SPEED]),
         )
     )
+
+
+def emphasis(joints: int) -> Array:
+    """How much each feature counts in telling classes apart, before any example is seen.
+
+    How far out the load reaches holds for any touch on a link. Each joint's own load changes with
+    the spot, which a few examples may not show.
+    """
+    peak, length, centroid, fading, roughness, turning = 1.0, 2.0, 1.0, 3.0, 1.0, 1.0
+    direction, loads, reach, place = 1.0, 0.4, 8.0, 1.0
+    by_joint = np.repeat((direction, loads, reach, place, place, place), joints)
+    return np.r_[peak, length, centroid, fading, roughness, turning, by_joint]
 
 
 def stages(trace: Trace, number: int) -> np.ndarray:

@@ -1,8 +1,9 @@
 """What is fitted from the examples: the learner, its calibration, the metric and the extents."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,14 @@ from ...learners import Classifier, MetricKNNClassifier, OnlineTemperatureScalin
 from ..classifiers import build_bare, build_calibrator, type_of
 from ..parameters import Parameters
 from ..sample import Array
-from .descriptor import describe, stages
+from .descriptor import describe, emphasis, stages
 from .event_examples import BUILT_IN, PER_CLASS, Example, newest
 from .extent import Extent, Stages, measure_extents
 from .outdating import first_current
+from .scaling import Scaling, scaling_of
 from .trace import Trace
 from .work import HEAVY, Work
 
-# The learners' default rates suit inputs of this total variance.
-_VARIANCE = 2.0
 _PASSES, _MOST_STEPS, _METRIC_COST = 20, 2000, 3
 _MOST_NEIGHBOURS = 5
 _FOLDS = 3
@@ -33,8 +33,7 @@ class EventModel:
     examples: list[Example]
     """Those in use."""
     level: Array
-    centre: Array
-    scale: float
+    scaling: Scaling
     wholes: Array
     """Each example's last descriptor."""
     outdated: int = 0
@@ -55,7 +54,7 @@ class EventModel:
         if self.learner is None:
             return {}
         descriptor, calibrator = self.descriptor(trace), self.calibrators[_age_of(trace.ages[-1])]
-        said = self.learner.predict_proba_one((descriptor - self.centre) / self.scale)
+        said = self.learner.predict_proba_one(self.scaling(descriptor))
         held = {name: extent.holds(descriptor) for name, extent in self.extents.items()}
         least = calibrator.clip
         weights = {name: max(p, least) * held.get(name, 1.0) for name, p in said.items()}
@@ -65,7 +64,7 @@ class EventModel:
 
     def distances(self, descriptor: Array, others: Array) -> Array:
         """By the learned metric."""
-        gaps = (others - descriptor) / self.scale
+        gaps = (others - descriptor) * self.scaling.weights
         mapped = gaps if self.metric is None else gaps @ self.metric
         return np.sqrt(np.maximum(np.einsum("ij,ij->i", mapped, gaps), 0.0))
 
@@ -90,17 +89,19 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     earlier = newest([one for one in examples[:first] if one.label in lacking], _KEPT_AFTER_DRIFT)
     used = newest([*earlier, *examples[first:]], PER_CLASS)
     data = _stages(used, [unfolded[one] for one in used])
-    centre, variance = data.descriptors.mean(axis=0), data.descriptors.var(axis=0).sum()
-    scale = float(np.sqrt(max(variance, 1.0) / _VARIANCE))
-    model = EventModel(used, level, centre, scale, data.descriptors[data.whole], first)
-    inputs, counts = (data.descriptors - centre) / scale, Counter(one.label for one in used)
+    counts = Counter(one.label for one in used)
     # A class with few examples must be able to win the vote.
     voters = min(parameters["knn.n_neighbors"], _MOST_NEIGHBOURS, *counts.values())
     chosen = {"classifier.type": type_of(parameters, events=True), "knn.n_neighbors": voters}
     parameters = {**parameters, **chosen}
+    plain = (parameters["classifier.type"], parameters["knn.metric"]) == ("knn", "euclidean")
+    scaled = partial(scaling_of, data, prior=emphasis(len(level)), plain=plain)
+    scaling = scaled(np.ones_like(data.whole))
+    model = EventModel(used, level, scaling, data.descriptors[data.whole], first)
+    inputs = scaling(data.descriptors)
     if own := [label for label in counts if label not in BUILT_IN]:
         model.learner = yield from _trained(inputs, data.labels, parameters)
-        said = yield from _held_out(inputs, data, parameters)
+        said = yield from _held_out(data, scaled, parameters)
         age = _age_of(np.concatenate([ages[one] for one in used]))
         for number in range(len(_AGES_S) + 1):
             pairs = [(p, data.labels[row]) for row, p in said.items() if age[row] == number]
@@ -141,11 +142,11 @@ def _trained(inputs: Array, labels: np.ndarray, parameters: Parameters) -> Work[
 
 
 def _held_out(
-    inputs: Array, data: Stages, parameters: Parameters
+    data: Stages, scaled: Callable[[np.ndarray], Scaling], parameters: Parameters
 ) -> Work[dict[int, dict[str, float]]]:
     """By row, what the learner says of examples that it has not seen: of other recordings, where a
     class has several."""
-    folds = np.zeros(len(inputs), int)
+    folds = np.zeros(len(data.labels), int)
     for label in set(data.labels):
         own = data.labels == label
         groups = data.stretches[own] if np.ptp(data.stretches[own]) else data.examples[own]
@@ -154,6 +155,7 @@ def _held_out(
     for fold in range(_FOLDS):
         seen = folds != fold
         if len(set(data.labels[seen])) > 1 and not seen.all():
+            inputs = scaled(seen)(data.descriptors)
             learner = yield from _trained(inputs[seen], data.labels[seen], parameters)
             for row in np.flatnonzero(~seen).tolist():
                 said[row] = learner.predict_proba_one(inputs[row])
