@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import pairwise
 
 import pytest
 from support.arms import Answers, same
@@ -149,7 +148,4 @@ def test_evaluate_scores_the_classes_and_says_what_was_excused(tmp_path, capsys)
         assert "2 of 4 events the right class" in text and "Events: true" in text
     rows = read_rows(tmp_path / "out.csv")
     assert {row["expected"] for row in rows if row["label"] == "grasp_ok"} == {"1"}
-    assert {row["expected"] for row in rows if row["label"] == "free"} == {"0"}
-    # An early name may still change, so a slip's excuse ends a moment after it is named.
-    ends = [one for one, after in pairwise(rows) if one["label"] == "slip" != after["label"]]
-    assert [one["expected"] for one in ends] == ["0", "0"]
+    assert {row["expected"] for row in rows if row["label"] in ("slip", "free")} == {"0"}

@@ -16,9 +16,6 @@ from .harmless import QUIET
 from .lessons import Lessons
 from .naming import Naming
 
-# An earlier name may still change, and stopping cannot be taken back.
-_SETTLED_S = 0.5
-
 
 class Kind(NamedTuple):
     label: str
@@ -86,7 +83,7 @@ class EventClassifier:
         harmless, naming = self.lessons.harmless, self._naming
         if harmless is None or age_s > parameters["contact.expected_max_s"]:
             return False
-        judged = naming.ripe or (naming.name and age_s > _SETTLED_S)
+        judged = naming.name or naming.ripe
         if naming.strange or (judged and naming.name not in self.lessons.harmless_classes):
             return False
         threshold = parameters["contact.threshold"]
