@@ -1,5 +1,8 @@
 """Measures taught classes on simulated tasks, and prints the tables of docs/results.md."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from dense_armor_ros.estimator import StateEstimator
@@ -13,7 +16,7 @@ from dense_armor_ros.offline.training import train
 from tools.analytic_arm import Stretch
 from tools.teaching import tasks
 
-SIZES = 2, 5, 10, 20
+SIZES = 2, 5, 10
 DRAWS = 5
 WORN_FROM, CYCLES, BLOCK = 40, 100, 20
 
@@ -22,10 +25,12 @@ def events_of(run: Stretch) -> list[Example]:
     return [one for one in train([list(run)]).examples if one.label not in BUILT_IN]
 
 
-def curve(pool: list[Example], test: list[Example], choice: dict[str, str]) -> list[float]:
+def curve(
+    pool: list[Example], test: list[Example], choice: dict[str, Any], sizes: Sequence[int] = SIZES
+) -> list[float]:
     """The share of whole events that are named rightly, for each number of examples a class."""
     means = []
-    for size in SIZES:
+    for size in sizes:
         right = []
         for draw in range(DRAWS):
             shuffled = [pool[n] for n in np.random.default_rng(draw).permutation(len(pool))]
@@ -56,11 +61,13 @@ def row(*cells: object) -> None:
 def main() -> None:
     sets = {
         "links": [events_of(tasks.touched_links(40, seed)) for seed in (1, 2)],
+        "gestures": [events_of(tasks.gestures(20, seed)) for seed in (1, 2)],
         "grasps": [events_of(tasks.grasps(50, seed)) for seed in (1, 2)],
     }
     row("Learner", *(f"{name}, {size}" for name in sets for size in SIZES))
     print("|---" * (1 + len(sets) * len(SIZES)) + "|")
-    for name, choice in classifiers().items():
+    choices: dict[str, Any] = {**classifiers(), "knn (weights only)": {"knn.learn_metric": False}}
+    for name, choice in choices.items():
         if name != "auto":
             row(
                 name,

@@ -13,15 +13,18 @@ from support.taught import gripper, outcomes
 
 from dense_armor_ros.estimator import InputError, StateEstimator
 from dense_armor_ros.estimator.labels import is_alarm
+from dense_armor_ros.estimator.parameters import resolve_parameters
 from dense_armor_ros.estimator.storage.fields import Malformed
 from dense_armor_ros.estimator.teaching.descriptor import describe
 from dense_armor_ros.estimator.teaching.event_examples import MARKED, Example, with_room
-from dense_armor_ros.estimator.teaching.trace import TraceRecorder
+from dense_armor_ros.estimator.teaching.event_model import fit
+from dense_armor_ros.estimator.teaching.trace import Trace, TraceRecorder
+from dense_armor_ros.estimator.teaching.work import finished
 from dense_armor_ros.estimator.training import with_fresh_classifier
 from dense_armor_ros.offline.comparison import classifiers
 from dense_armor_ros.offline.training import train
-from tools.teaching.__main__ import under_wear
-from tools.teaching.tasks import CYCLE_S, grasps, program, worn_gripper
+from tools.teaching.__main__ import curve, events_of, under_wear
+from tools.teaching.tasks import CYCLE_S, gestures, grasps, program, worn_gripper
 
 HARMLESS = {"classes.harmless": ["grasp_ok"]}
 DOWN = (0.0, 0.0, -30.0)
@@ -145,9 +148,8 @@ def test_a_learner_is_switched_between_answers_and_the_old_one_answers_meanwhile
     switched = gripper({"learning.enabled": False, **choice})
     for name in ("classifier", "classifier/metric"):
         assert same(live.snapshot()["sections"][name], switched.snapshot()["sections"][name])
-    trace = live.examples[0].trace
     models = (one.pipeline.teaching.kinds.lessons.model for one in (live, switched, gripper()))
-    first, second, old = (one.probabilities(trace) for one in models)
+    first, second, old = (one.metric.tolist() for one in models)
     assert first == second != old
 
 
@@ -165,7 +167,9 @@ def test_a_raw_model_refuses_another_learner_once_it_is_taught():
 def test_the_drift_wrapper_follows_a_worn_gripper():
     estimator = with_fresh_classifier(gripper(), {"drift.wrapper": True})
     right = under_wear(estimator, worn_gripper(54, seed=2, worn_from=24))
-    assert all(right[14:24]) and sum(right[24:36]) <= 8 and sum(right[40:]) >= 12
+    assert all(right[14:24]) and sum(right[24:36]) <= 8
+    # Three errors raise the alarm, the race takes eight events, and the fit up to three more.
+    assert all(right[45:]) and len(right) == 54
 
 
 @pytest.mark.slow
@@ -180,6 +184,31 @@ def test_damaged_examples_are_refused(field):
     }[field]
     with pytest.raises(Malformed):
         StateEstimator.from_snapshot(snapshot)
+
+
+def test_a_link_is_known_at_a_spot_and_in_a_direction_that_were_not_taught():
+    random, ages = np.random.default_rng(0), np.arange(25) * 0.02
+
+    def touch(loads, recording=0):
+        table = np.zeros((len(ages), 3, len(loads)))
+        table[:, 2] = np.outer(np.sin(0.3 + 5.5 * ages), loads) * random.uniform(0.8, 1.2)
+        table[:, 2] += random.normal(0.0, 0.05, table[:, 2].shape)
+        label = f"link{np.count_nonzero(loads)}"
+        return Example(label, Trace(ages, table, np.ones(len(loads))), "", recording)
+
+    taught = [(9, 1, 0, 0), (-1, 6, 0, 0), (12, -2, 8, 1.5), (1, -9, 3, -2)]
+    examples = [touch(loads, n) for n, loads in enumerate(taught) for _ in range(5)]
+    model = finished(fit(examples, resolve_parameters()))
+    for one in map(touch, [(12, -3, 0, 0), (1, -9, 0, 0), (9, 1, 1, 1.5), (-1, 6, -1, 1.5)]):
+        assert model.probabilities(one.trace)[one.label] > 0.8
+
+
+@pytest.mark.slow
+def test_a_learned_metric_finds_the_shape_in_time_whatever_the_link_and_the_pose():
+    events = events_of(gestures(16, seed=1))
+    pool, test = events[:30], events[30:]
+    learned, plain = (curve(pool, test, {"knn.metric": x}, [10])[0] for x in ("oasis", "euclidean"))
+    assert learned > 0.8 > plain
 
 
 def test_a_common_class_makes_room_and_neither_a_rare_one_nor_a_mark_does():
