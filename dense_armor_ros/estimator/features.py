@@ -22,7 +22,7 @@ from .parameters import Parameters
 from .sample import Array
 from .signals.lag import Lag
 from .signals.motion import MotionFilter, MotionState
-from .signals.residual import Residual
+from .signals.residual import LOW, Residual
 from .signals.score import CLEAR_SCORE
 from .signals.units import AngleUnit
 
@@ -178,7 +178,8 @@ class ResidualFeatures:
             load.keep()
             if not load.driven and may_be_weight(before, load.load):
                 load.forget()
-        low, scale = generator.filter.low_band.copy(), generator.free_effort.scale[0]
+        free = generator.free_effort
+        low, scale = generator.filter.low_band + free.centre[LOW], free.scale[LOW]
         handover = generator.change_model(before, self.bank.model, self.motion)
         generator.causes.grips.named(handover, low, scale)
         self.learning.adaptation.gate.break_off()

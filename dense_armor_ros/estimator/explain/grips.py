@@ -52,7 +52,9 @@ class Grips:
         """Another payload has been named, at a sample with this residual."""
         new = 0.0 < self.alert_s < NAME_AFTER_WEIGHT_S
         self.names_come_late |= new and bool((residual / scale) @ (handover / scale) < 0.0)
-        self.handover, self.handover_s = handover, WEIGHT_AFTER_NAME_S
+        # The efforts may stay as they were, with whatever error the former model had allowed.
+        self.handover = handover if self.alert_s else handover + residual
+        self.handover_s = WEIGHT_AFTER_NAME_S
 
     def recognised(self, handover: Array) -> None:
         """The residual was an unnamed weight."""

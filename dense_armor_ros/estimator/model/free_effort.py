@@ -120,7 +120,7 @@ class FreeEffort:
         """Predict. The uncertainty is worked out anew whenever the codebook's `excess` is given."""
         dynamics, data = model.dynamics, model.data
         prediction = dynamics.predict(motion.raw)
-        if motion.tick_s and not all(data.noise.slid.tolist()):
+        if motion.tick_s and not all(data.noise.reversed.tolist()):
             self.assumed_friction = assumed_friction(data.noise, prediction.friction)
         elif motion.tick_s:
             self.assumed_friction.fill(0.0)

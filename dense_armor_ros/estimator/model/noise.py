@@ -13,6 +13,7 @@ from ..signals.motion import (
     SETTLED,
     SPEED,
     STILL,
+    VELOCITY,
 )
 from .buffer import LOAD, Singles
 
@@ -40,7 +41,6 @@ _SLIDING_STILL = 0.1
 _LOAD = LOAD - NOISE_ROWS.start
 _LEAST_ROW = 0.02
 _ROUNDS = 3
-# The effort that was learned for a stuck joint need not lie in the middle of its friction.
 _ASSUMED_MARGIN, _ASSUMED_QUANTILE = 2.5, 0.75
 _SENSOR_QUANTILE = 0.2
 _CLIP_Z = 5.0
@@ -100,6 +100,8 @@ class NoiseModel:
         """Of the typical scale, below which none is believed."""
         self.slid = np.zeros(joints, bool)
         """Which joints have been seen to slide."""
+        self.reversed = np.zeros(joints, bool)
+        """Which of them both ways. A base often turns one way with a part, and back without."""
         self.sensor = np.zeros(joints)
         """The size of the high band at its quietest, which is the sensor's own noise."""
         self.tail = 1.0
@@ -122,7 +124,7 @@ class NoiseModel:
         child.rest_band[:], child.typical[:], child.tail = self.rest_band, self.typical, self.tail
         child.reference_band[:], child.stiction[:] = self.reference_band, self.stiction
         child.slid[:], child.sensor[:] = self.slid, self.sensor
-        child.typical_high[:] = self.typical_high
+        child.typical_high[:], child.reversed[:] = self.typical_high, self.reversed
         return child
 
     def predict(self, table: Array, load: Array) -> Array:
@@ -151,7 +153,10 @@ class NoiseModel:
         """
         rows, stuck = _rows(tables, joint), stuck_share(tables[STILL, joint])
         shares, allowed = np.array([robust_weights, robust_weights]), np.ones((2, TERMS), bool)
-        sliding = (tables[STILL] < _SLIDING_STILL) @ (robust_weights > 1e-3).astype(np.float32)
+        slid = (tables[STILL] < _SLIDING_STILL) & (robust_weights > 1e-3)
+        sliding = slid.sum(axis=1)
+        forwards = np.count_nonzero(slid[joint] & (tables[VELOCITY, joint] > 0.0))
+        self.reversed[joint] |= min(forwards, sliding[joint] - forwards) >= _FEWEST_SLIDING
         slides, arm_slides = sliding[joint] >= _FEWEST_SLIDING, sliding.max() >= _FEWEST_SLIDING
         if slides:
             shares[0] *= (1.0 - stuck) ** 8
@@ -212,10 +217,14 @@ class NoiseModel:
 
 
 def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
-    """For the joints that have never slid: as much, beside their sensor's noise, as the others
-    have. 0 for those others."""
-    known = noise.slid & (noise.sensor > 0.0)
+    """What a stuck joint may hold if it has not slid both ways, and 0 for those that have.
+
+    It likely has as much friction, beside its sensor's noise, as they have. What the fit did not
+    find of that is in the joint's offset, which so lies at the edge of its friction.
+    """
+    known = (noise.reversed if noise.reversed.any() else noise.slid) & (noise.sensor > 0.0)
     if not known.any():
         return np.zeros_like(friction)
-    ratio = quantile(np.abs(friction[known] / noise.sensor[known]), _ASSUMED_QUANTILE)
-    return _ASSUMED_MARGIN * ratio * noise.sensor * ~noise.slid
+    found = np.abs(friction) * noise.slid
+    likely = quantile(found[known] / noise.sensor[known], _ASSUMED_QUANTILE) * noise.sensor
+    return (found + _ASSUMED_MARGIN * np.maximum(likely - found, 0.0)) * ~known

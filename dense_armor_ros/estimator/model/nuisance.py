@@ -13,7 +13,7 @@ DEVIATIONS = 2.5
 
 # Each triple is for dry friction, viscous friction and the gain, as shares of what was learned.
 LEAST_SHARES, MOST_SHARES = np.array([[-0.5, -0.5, -0.1], [1.0, 1.0, 0.1]])[:, :, None]
-_UNKNOWN_STD = np.array([0.2, 0.25, 0.025])
+_UNKNOWN_STD = np.array([0.25, 0.3, 0.025])
 _DRIFT_PER_ROOT_S = np.array([0.005, 0.007, 0.0])
 
 # Of the arm's effort.

@@ -39,7 +39,6 @@ _TAIL_SCORE, _TAIL_QUANTILE = 5.2, 0.99
 _TAIL_SHARES = 0.39, 0.55, 0.67, 0.79, 0.9, 1.0  # Of its square, for one to six joints.
 # Without labels, the tail is cut off together with the touches, by this share of its square.
 _TRUNCATED = 0.25
-_STUCK_Z = 3.5
 _LIGHTEST_TAIL, _HEAVIEST_TAIL = 0.6, 1.6
 # Where few joints slide at a time, the norm's tail is light, but each joint's own is not.
 _LIGHT_TAIL_POWER = 0.6
@@ -190,8 +189,8 @@ class TrainingSet:
         squared_z = buffer.squared_z[:, :count]
         if noise.slid.any():
             # A stuck joint's large errors are its friction's, which has a band of its own.
-            stuck = stuck_share(buffer.tables[STILL, :, :count]) > 0.5
-            squared_z = np.where(stuck, np.minimum(squared_z, _STUCK_Z**2), squared_z)[noise.slid]
+            sliding = stuck_share(buffer.tables[STILL, :, :count]) <= 0.5
+            squared_z = (squared_z * sliding)[noise.slid]
         squared = weighted_quantile(_squared_scores(squared_z), robust_weights, _TAIL_QUANTILE)
         squared *= 1.0 + _TRUNCATED * (1.0 - buffer.labelled_free.mean())
         squared /= _TAIL_SHARES[min(len(squared_z), 6) - 1]

@@ -70,6 +70,7 @@ PAYLOAD = Section(
         Field("rest_band", F8, J, "effort", "data.noise.rest_band", low=0),
         Field("stiction", F8, J, "share", "data.noise.stiction", 1, MOST_STICTION, optional=True),
         Field("slid", BOOL, J, attribute="data.noise.slid"),
+        Field("reversed", BOOL, J, attribute="data.noise.reversed", optional=True),
         Field("sensor_noise", F8, J, "effort", "data.noise.sensor", low=0),
         Field("reference_band", F8, J, "effort", "data.noise.reference_band", low=0),
         Field("spread", F8, J, "effort", "data.spread", low=0),
