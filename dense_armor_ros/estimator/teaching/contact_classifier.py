@@ -1,6 +1,6 @@
 """The label-free rule, and a classifier that gains weight beside it as labels accumulate."""
 
-from math import ceil, exp, log
+from math import ceil
 
 from ..alarm.rule import probability, rule_probabilities
 from ..classifiers import build_calibrator, build_classifier
@@ -11,11 +11,12 @@ from ..explain.evidence import (
     REFERENCE_THRESHOLDS,
     features_of,
 )
-from ..labels import COLLISION, CONTACT, FREE
+from ..labels import FREE
 from ..parameters import Parameters
 from ..sample import Array, DriftEvent, drift_of
 from .examples import Examples
 from .free_scores import FreeScores
+from .pooling import only_collision, pooled_touch, share_out
 from .raw_classifier import RawClassifier
 from .work import MOST_STEPS_AT_ONCE, STEPS_PER_S
 
@@ -28,12 +29,6 @@ _MOST_STEPS_OWED = 3000
 _EVENTS_FOR_EQUAL_WEIGHT = 5
 _MOST_WEIGHT = 0.9
 _FREE_EXAMPLES_FOR_FULL_WEIGHT = 50
-# Half of the training steps are touches, which a robot's day is not.
-_PRIOR_LOG_ODDS = -1.3
-# Naive Bayes and vote shares claim certainty that they do not have.
-_SUREST = 1e-3
-_SUREST_RULE = 1e-4
-_SUREST_HINT = 0.1
 # No label makes `free` of a residual this many times the threshold.
 _UNMISTAKABLE = 2.5
 _FALLING_SHARE = 0.9
@@ -119,13 +114,13 @@ class ContactClassifier(RawClassifier):
         taught: dict[str, float] = self.learner.predict_proba_one(features)
         touch: float = 1.0 - rule[FREE]
         if FREE in taught:
-            opinion = _log_odds(1.0 - taught.pop(FREE), _SUREST) + _PRIOR_LOG_ODDS
-            if not _only_collision(taught):
-                weight, recent = self._weight, evidence.item(RECENT_SCORE)
-                pooled = weight * opinion + (1.0 - weight) * _log_odds(touch, _SUREST_RULE)
-                touch = self._bounded(1.0 / (1.0 + exp(-pooled)), touch, contact, recent, threshold)
+            opinion = 1.0 - taught.pop(FREE)
+            if not only_collision(taught):
+                pooled = pooled_touch(opinion, touch, self._weight)
+                recent = evidence.item(RECENT_SCORE)
+                touch = self._bounded(pooled, touch, contact, recent, threshold)
             touch = max(touch, probability(contact, _UNMISTAKABLE * threshold))
-        return _share_out(touch, taught, rule)
+        return share_out(touch, taught, rule)
 
     def _bounded(
         self, pooled: float, by_rule: float, score: float, recent: float, threshold: float
@@ -170,35 +165,3 @@ class ContactClassifier(RawClassifier):
         weight += _MOST_WEIGHT * misses / max(self.touches, 1)
         enough_free = min(self.examples.count(FREE) / _FREE_EXAMPLES_FOR_FULL_WEIGHT, 1.0)
         return min(weight, _MOST_WEIGHT) * enough_free
-
-
-def _log_odds(p: float, surest: float) -> float:
-    if not surest < p < 1.0 - surest:
-        p = surest if p <= surest else 1.0 - surest
-    return log(p / (1.0 - p))
-
-
-def _only_collision(taught: dict[str, float]) -> bool:
-    return len(taught) == 1 and COLLISION in taught
-
-
-def _share_out(touch: float, taught: dict[str, float], rule: dict[str, float]) -> dict[str, float]:
-    """Split the probability of a touch. The rule speaks for the kinds that were not taught."""
-    struck: float = rule[COLLISION]
-    by_rule: float = rule[CONTACT] + struck
-    sudden = struck / by_rule if by_rule else 0.0
-    if _only_collision(taught):
-        return {FREE: 1.0 - touch, CONTACT: touch * (1.0 - sudden), COLLISION: touch * sudden}
-    collision = 0.0
-    if COLLISION not in taught:
-        touch = max(touch, struck)
-        collision = touch * sudden
-    else:
-        # The rule only tips the balance, which keeps a push's first moment from passing for an
-        # impact. A classifier that is sure still wins.
-        taught[COLLISION] *= exp(_log_odds(sudden, _SUREST_HINT))
-    result = {FREE: 1.0 - touch, CONTACT: 0.0, COLLISION: collision}
-    total: float = sum(taught.values())
-    for label, share in taught.items():
-        result[label] = (touch - collision) * (share / total if total else 1.0 / len(taught))
-    return result
