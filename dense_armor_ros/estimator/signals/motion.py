@@ -30,7 +30,7 @@ _AVERAGES_S = 0.2, 0.15, 0.1, 0.1  # Of the rows SETTLED to ABS_JERK.
 _JERK_ATTACK = 0.6  # The share of a sudden jerk that its average shows at once.
 
 # Friction.
-_SLIDING_RAD_S = 0.01
+_SLIDING_RAD_S = STANDING_RAD_S / 2
 _STILL_RAD_S = 0.03
 _PRESLIDING_RAD = 0.0005
 
@@ -69,6 +69,11 @@ class MotionState:
     def under_way(self) -> bool:
         """Whether a joint has the pace of `moving` now, which that is slow to tell."""
         return top_speed(self.filtered) > _TRAVEL_RAD / _TRAVEL_S
+
+
+def sliding_sign(velocity: Array) -> Array:
+    """The sign of Coulomb friction. It fades out below the speed at which a joint stands."""
+    return np.tanh(velocity / _SLIDING_RAD_S)
 
 
 class MotionFilter:
@@ -135,7 +140,7 @@ class MotionFilter:
         # A joint that has not moved in the gap still leans the same way against its friction.
         moved = np.abs(position - now[POSITION]) > 2 * _PRESLIDING_RAD
         now[POSITION], now[VELOCITY], now[SPEED] = position, velocity, np.abs(velocity)
-        now[SLIDING] = np.tanh(velocity / _SLIDING_RAD_S)
+        now[SLIDING] = sliding_sign(velocity)
         now[DAHL_STATE] = np.where(moved, now[SLIDING], now[DAHL_STATE])
         now[STILL] = now[SETTLED] = np.exp(now[SPEED] / -_STILL_RAD_S)
         self.steady_acceleration[:] = 0.0
@@ -200,7 +205,7 @@ def advance_tables(
     now, half, smooth = stages
     now[EFFORT] = effort
     if position is not None and velocity is not None:
-        speed, sliding = np.abs(velocity), np.tanh(velocity / _SLIDING_RAD_S)
+        speed, sliding = np.abs(velocity), sliding_sign(velocity)
         reversal = (sliding - now[SLIDING]) / dt
         now[ACCELERATION] = (velocity - now[VELOCITY]) / dt
         now[POSITION], now[VELOCITY], now[SPEED], now[SLIDING] = position, velocity, speed, sliding

@@ -7,7 +7,7 @@ on its own against rival readings, by their marginal likelihood under the URDF's
 import numpy as np
 
 from ...sample import Array
-from ...signals.motion import EFFORT, SLIDING, VELOCITY
+from ...signals.motion import EFFORT, SLIDING, VELOCITY, sliding_sign
 from ..training_set import TrainingSet
 from .gains import root_of
 from .grips import GripLog
@@ -30,7 +30,6 @@ _SLIGHT_GRAVITY = 12.0
 _MOSTLY = 0.5
 # A rival whose squared misfit is this many times the noise explains nothing either.
 _MOST_MISFIT = 4.0
-_SLIDING_RAD_S = 0.01
 
 
 class Audit:
@@ -118,7 +117,7 @@ def _size(values: Array) -> float:
 def _friction(tables: Array, joint: int, other: int) -> Array:
     """The friction terms of a motor that turns with the other joint, or with both."""
     own, theirs = tables[:, VELOCITY, joint], tables[:, VELOCITY, other]
-    both = np.tanh(np.array([own + theirs, own - theirs]) / _SLIDING_RAD_S)
+    both = sliding_sign(np.array([own + theirs, own - theirs]))
     return np.column_stack([tables[:, SLIDING, other], theirs, *both])
 
 
