@@ -25,6 +25,7 @@ _KILOGRAM_WITHIN = 0.5, 2.0
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
 _VAGUE_SCALE = 3.0
+_LEAST_CARRIED = 0.1  # Of a joint's torque over all poses.
 _MAIN_JOINT, _MOSTLY = 0.25, 0.5
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
@@ -177,7 +178,7 @@ class RigidFit:
         # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
         self.own_std = size[:, None] * _OWN_STD
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
-        prior = reference.scale_prior(_VAGUE_SCALE * size / regressor.torque_nm)
+        prior = reference.scale_prior(_VAGUE_SCALE * self._plausible_scale(size))
         evidence, signs = self._telling(data).without_own_terms(self.own_std), self.effort_signs()
 
         def fitted(prior: Scales, before: Array) -> tuple[Scales, Array, Array]:
@@ -194,6 +195,16 @@ class RigidFit:
         self.inertias = regressor.mean + regressor.root @ departure
         self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
         reference.departure = float(np.linalg.norm(departure))
+
+    def _plausible_scale(self, effort_size: Array) -> Array:
+        """At which the URDF's torques would be the whole effort. A joint may carry far less here
+        than over all poses, and too narrow a prior for its scale would shrink those of all."""
+        regressor, information = self.reference.regressor, self.information
+        squares = information[:, :-OWN, :-OWN] @ regressor.mean @ regressor.mean
+        carried = np.sqrt(np.abs(squares) / (information[:, -OWN, -OWN] + 1e-300))
+        usual = regressor.torque_nm
+        most = effort_size / np.clip(carried, _LEAST_CARRIED * usual, usual)
+        return np.clip(np.abs(self.reference.scale), effort_size / usual, most)
 
     def _telling(self, data: TrainingSet) -> Evidence:
         """What the joints tell of the inertias. One that has never turned may be held by its

@@ -9,6 +9,7 @@ from support.described import GAINS, answers, described, held, pushed, untouched
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.urdf import gains_caveat, joint_fits
 from dense_armor_ros.offline.training import train
+from tools.simulation import fleet
 from tools.simulation.cell import NM_PER_AMPERE, urdf_text
 
 pytestmark = pytest.mark.slow
@@ -81,3 +82,11 @@ def test_the_stated_doubt_of_estimated_gains_covers_masses_that_are_all_a_fifth_
     error = abs(joint_fits(estimator.urdf)[1].gain / NM_PER_AMPERE[1] - 1)
     stated = int(gains_caveat(estimator.urdf).partition("%")[0].split()[-1]) / 100
     assert 0.1 < error < stated < 0.4
+
+
+def test_joints_that_carry_little_do_not_shrink_the_gains_of_the_others(tmp_path):
+    build = fleet.Build(fleet.ARMS["panda"], 7)
+    (path := tmp_path / "panda.urdf").write_text(fleet.urdf_text(build))
+    run = fleet.simulate(fleet.Trial(build, "policy", minutes=0.5))
+    fits = joint_fits(train([run], {"urdf.path": str(path)}, False).urdf)
+    assert [one.gain for one in fits[:4]] == pytest.approx([1.0] * 4, rel=0.08)
