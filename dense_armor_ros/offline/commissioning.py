@@ -30,6 +30,7 @@ _CAUSES = {
     causes.UNSURE: "the model is unsure here, or of the friction so soon after a start",
     causes.EXCUSED: "such a force is excused, by a parameter, a grip or a marked alarm",
     causes.POSE: "the pose, in which this direction loads the joints little",
+    causes.NO_GAIN: "{joints} may feel it, but has no known gain; give urdf.effort_gains",
     causes.UNJUDGED: "no answer is given here, for lack of input or of a warm-up",
 }
 _WORST_PLACES, _APART_M = 5, 0.2

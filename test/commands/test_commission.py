@@ -92,3 +92,10 @@ def test_a_model_without_forces_and_an_arm_that_never_moves_are_refused():
         commission(trained(), {"": stretch(1)}, 50.0)
     with pytest.raises(InputError, match="still: no motion of the arm"):
         commission(described(), {"still": untouched().between(0, 0.5)}, 50.0)
+
+
+def test_a_joint_without_a_gain_is_named_where_it_would_feel_the_push():
+    estimator = described({"urdf.effort_gains": [], "learning.enabled": False})
+    estimator.urdf.observer.reference.scale_std[0] = 1.0
+    worst = commission(estimator, {"": untouched().between(0, 3)}, 0.0).worst_places()[0]
+    assert worst.cause == causes.NO_GAIN and "shoulder_pan_joint" in worst.joints

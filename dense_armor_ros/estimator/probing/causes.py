@@ -8,7 +8,7 @@ from ..sample import Array
 from .pushes import Moments
 
 FRICTION, BRISK, UNSURE, EXCUSED, POSE = "friction", "brisk", "unsure", "excused", "pose"
-UNJUDGED = "unjudged"
+UNJUDGED, NO_GAIN = "unjudged", "no gain"
 
 # A cause is named if the force would be this many times less without it.
 _TELLING = 1.3

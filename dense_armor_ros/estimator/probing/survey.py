@@ -12,7 +12,7 @@ from ..labels import FREE, UNKNOWN
 from ..sample import Array, Estimate, JointSample
 from ..signals.motion import POSITION, SETTLING_S
 from ..state_estimator import StateEstimator
-from .causes import POSE, UNJUDGED, cause_of
+from .causes import NO_GAIN, POSE, UNJUDGED, cause_of
 from .pushes import TOOL, Moments, Targets
 from .trial import PUSH_S, RISE_S, Step, Trial, fork
 
@@ -45,7 +45,7 @@ class Place:
     cause: str = ""
     """Why the tool feels no less."""
     joints: tuple[str, ...] = ()
-    """Those whose friction hides the force."""
+    """Those whose friction hides the force, or whose gain is missing."""
     shown_n: float = inf
     """The highest `sensitivity_n` while the arm was under way."""
 
@@ -154,6 +154,14 @@ class Survey:
         estimator, newtons = self._estimator, place.least[TOOL][0]
         arm, threshold = estimator.pipeline.arm, estimator.parameters["contact.threshold"]
         assert arm is not None
+        levers = np.abs(
+            place.direction @ self.targets.arm.tool_jacobian(arm.motion.raw[POSITION])[1][:3]
+        )
+        # A push cannot be added to the effort of a joint whose gain is unknown.
+        left_out = levers > levers[self._reference.scales.known].max()
+        if left_out.any():
+            place.cause, place.joints = NO_GAIN, tuple(compress(estimator.joints, left_out))
+            return
         if newtons == inf:
             place.cause = POSE
             return
