@@ -32,7 +32,10 @@ from tools.simulation.run import Run
 
 FACTORS = (0.3, 0.45, 0.6, 0.8, 1.0, 1.25, 1.6, 2.2)
 """Of the force that `commission` found. Each is one simulation."""
-SLOW_RISE_S, HALT_S, STEADY_SAMPLES = 3.0, 5.0, 21
+SLOW_RISE_S, STEADY_SAMPLES = 3.0, 21
+HALTS, MOVE_S, HALT_S, SETTLE_S = 6, 3.0, 5.5, 1.0
+JUST_ABOVE = 1.05
+"""Of the sensitivity. No push tests the promise harder than one that stays just above it."""
 _MOST_N, _HELD = 300.0, slice(round(100 * RISE_S), round(100 * PUSH_S))
 
 
@@ -60,16 +63,18 @@ class Rig:
         self.snapshot = estimator.snapshot()
 
     @property
-    def halted(self) -> Plan:
-        pace = np.clip((HALT_S - TICK_S * np.arange(len(self.plan.path))) / 0.8, 0, 1)
+    def halting(self) -> Plan:
+        """The same path, with a long halt after each few seconds of it."""
+        ages = np.tile(np.arange(0.0, MOVE_S + HALT_S, TICK_S), HALTS)
+        pace = np.clip(np.minimum(ages, MOVE_S - ages) / 0.8, 0, 1)
         progress = np.cumsum(np.sin(np.pi / 2 * pace) ** 2)
         return Plan(resampled(self.plan.path, progress), self.plan.holding[progress.astype(int)])
 
     def estimator(self) -> StateEstimator:
         return StateEstimator.from_snapshot(self.snapshot)
 
-    def run(self, pushes: list[Push], standing: bool = False) -> tuple[Run, Array]:
-        """And the newtons at each sample. If `standing`, the arm halts for good early on."""
+    def run(self, pushes: list[Push], halting: bool = False) -> tuple[Run, Array]:
+        """And the newtons at each sample."""
         touches = []
         for push in pushes:
             ages = np.arange(TICK_S, push.seconds + RISE_S, TICK_S)
@@ -77,10 +82,11 @@ class Rig:
             size = np.linalg.norm(push.force)
             sizes = size * np.sin(np.pi / 2 * ramp) ** 2
             touches.append(Touch("push", round(push.time / TICK_S), TOOL, sizes, push.force / size))
-        noise, kept = np.random.default_rng(3), slice(0, self.ticks, TICKS_PER_SAMPLE)
-        plan = self.halted if standing else self.plan
-        trace = follow(self.robot, plan, touches, self.ticks, noise)
-        time = np.arange(self.ticks)[kept] * TICK_S
+        plan = self.halting if halting else self.plan
+        ticks = len(plan.path) - 1 if halting else self.ticks
+        noise, kept = np.random.default_rng(3), slice(0, ticks, TICKS_PER_SAMPLE)
+        trace = follow(self.robot, plan, touches, ticks, noise)
+        time = np.arange(ticks)[kept] * TICK_S
         position, velocity, effort = (column[kept] for column in _sense(self.robot, trace, noise))
         parts = ["part" if holding else "" for holding in plan.holding[kept]]
         run = Run(
@@ -120,14 +126,16 @@ def pushes_at(places: list[Place], factor: float, rise_s: float, seconds: float)
     return pushes
 
 
-def excesses(rig: Rig, pushes: list[Push], standing: bool = False) -> Iterator[float]:
-    """By push: the most that its force of the last 0.2 s had over the sensitivity while clear."""
-    run, newtons = rig.run(pushes, standing)
-    _, clear, shown = rig.answers(run)
+def outcomes(rig: Rig, pushes: list[Push], halting: bool = False) -> Iterator[tuple[float, float]]:
+    """By push: the most that its force of the last 0.2 s had over the sensitivity while clear, and
+    its force when it alarmed. That is its full size if it never did."""
+    run, newtons = rig.run(pushes, halting)
+    alarmed, clear, shown = rig.answers(run)
     steady = minimum_filter1d(newtons, STEADY_SAMPLES, origin=STEADY_SAMPLES // 2)
     for push in pushes:
         rows = (run.time > push.time) & (run.time < push.time + push.seconds)
-        yield float((clear * steady / shown)[rows].max(initial=0.0))
+        felt = newtons[rows][alarmed[rows].argmax()] if alarmed[rows].any() else newtons[rows].max()
+        yield float((clear * steady / shown)[rows].max(initial=0.0)), float(felt)
 
 
 def least_factors(rig: Rig, places: list[Place]) -> Array:
@@ -141,38 +149,50 @@ def least_factors(rig: Rig, places: list[Place]) -> Array:
     return least
 
 
-def measure(rig: Rig, rng: np.random.Generator) -> dict[str, list[float]]:
+def in_program(rig: Rig, rng: np.random.Generator) -> dict[str, list[float]]:
     places, found = rig.places(), {}
     shown = rig.answers(rig.run([])[0])[2]
     factors = least_factors(rig, places)
     for moving, name in ((True, "moving"), (False, "standing")):
         own = [(p, f) for p, f in zip(places, factors, strict=True) if p.moving == moving]
-        found[f"real push over commission, {name}"] = [factor for _, factor in own]
-        found[f"sensitivity over real push, {name}"] = [
+        found[f"fast push over commission, {name}"] = [factor for _, factor in own]
+        found[f"sensitivity over fast push, {name}"] = [
             shown[round(100 * place.time) :][_HELD].min() / (factor * place.least[TOOL][0])
             for place, factor in own
         ]
-    halted = rig.run([], True)[0]
-    rest = [p for p in Survey(rig.estimator(), links=False).places(halted) if p.least][-1]
     for name, rise_s in (("fast", RISE_S), ("slow", SLOW_RISE_S)):
-        excess = found[f"unfelt over sensitivity, {name}, program"] = []
-        for factor in (0.5, 0.8, 1.3):
-            excess += excesses(rig, pushes_at(places, factor, rise_s, rise_s + 0.6))
-        turned = pushes_at(places, 1.0, rise_s, rise_s + 0.6)
-        excess += excesses(rig, [replace(one, force=_turned(one.force, rng)) for one in turned])
-        newtons = min(rest.least[TOOL][0], _MOST_N)
-        pushes = [
-            Push(
-                time,
-                rest.direction * newtons * (-1) ** n * rng.uniform(0.4, 1.6),
-                rise_s,
-                rise_s + 1,
-            )
-            for n, time in enumerate(
-                np.arange(HALT_S + 1, halted.time[-1] - rise_s - 1, rise_s + 2)
-            )
+        runs = [pushes_at(places, factor, rise_s, rise_s + 0.6) for factor in (0.5, 0.8, 1.3, 1.0)]
+        runs[-1] = [replace(one, force=_turned(one.force, rng)) for one in runs[-1]]
+        found[f"unfelt over sensitivity, {name}, program"] = [
+            excess for pushes in runs for excess, _ in outcomes(rig, pushes)
         ]
-        found[f"unfelt over sensitivity, {name}, at rest"] = list(excesses(rig, pushes, True))
+    return found
+
+
+def at_rest(rig: Rig) -> dict[str, list[float]]:
+    """Only a long halt has time for a slow push. Each goes both ways along the worst line."""
+    run, found = rig.run([], True)[0], {}
+    times = np.arange(HALTS) * (MOVE_S + HALT_S) + MOVE_S + SETTLE_S
+    tested = [one for one in Survey(rig.estimator(), links=False).places(run) if one.least]
+    places = [min(tested, key=lambda place: abs(place.time - time - PUSH_S)) for time in times]
+    shown = rig.answers(run)[2][np.searchsorted(run.time, times)]
+    sizes = np.minimum(JUST_ABOVE * shown, _MOST_N)
+    forces = sizes[:, None] * [place.direction for place in places]
+    for name, rise_s in (("fast", RISE_S), ("slow", SLOW_RISE_S)):
+        runs = [
+            [
+                Push(t, way * force, rise_s, rise_s + 1)
+                for t, force in zip(times, forces, strict=True)
+            ]
+            for way in (1, -1)
+        ]
+        excess, felt = np.transpose([list(outcomes(rig, pushes, True)) for pushes in runs])
+        found[f"unfelt over sensitivity, {name}, at rest"] = excess.ravel().tolist()
+    least = felt.max(axis=1)
+    found["sensitivity over slow push, at rest"] = (shown / least).tolist()
+    found["slow push over commission, at rest"] = [
+        newtons / place.least[TOOL][0] for newtons, place in zip(least, places, strict=True)
+    ]
     return found
 
 
@@ -202,7 +222,7 @@ def main() -> None:
     for unit, arm, motion in kinds:
         # Every other one has its gains estimated.
         rig = Rig(Build(varied(arm, unit), unit), motion, args.seconds, (unit + unit // 4) % 2 == 0)
-        for name, values in measure(rig, np.random.default_rng(unit)).items():
+        for name, values in (in_program(rig, np.random.default_rng(unit)) | at_rest(rig)).items():
             found.setdefault(name, []).extend(values)
     print(table(found))
 

@@ -10,6 +10,8 @@ from ..free_effort import FreeEffort
 
 BLIND_N = 1e4
 NEWTON_STEPS = 3
+# A slow push must break a joint away, which takes this many times its sliding friction.
+_BREAKAWAY = 1.2
 
 
 def _half_sphere(count: int) -> Array:
@@ -25,7 +27,7 @@ DIRECTIONS = _half_sphere(80)
 def holding_friction(free: FreeEffort) -> Array:
     """What a standing joint's gear takes of a load, and its motor never feels. That of a joint
     which has never slid is assumed, with a margin of which half is kept."""
-    return np.maximum(np.abs(free.friction), 0.5 * free.assumed_friction)
+    return np.maximum(_BREAKAWAY * np.abs(free.friction), 0.5 * free.assumed_friction)
 
 
 def as_force(efforts: Array, effect: Array, level: Array) -> tuple[float, Array]:
