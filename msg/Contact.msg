@@ -13,7 +13,7 @@ float64 link_probability
 geometry_msgs/Point point
 
 # The force on the robot, in newtons. A component is NaN where the pose, friction or an unknown
-# gain hides it.
+# gain hides it. All are while the force is too sudden for the filters, as a blow is.
 geometry_msgs/Vector3 force
 # The standard deviation of each component, in newtons.
 geometry_msgs/Vector3 force_std

@@ -36,8 +36,8 @@ float64[] position
 # The name last given on ~/payload.
 string payload
 
-# With a URDF: the touched link, and the largest force on the robot. Otherwise empty and NaN,
-# as is a component that the pose hides.
+# With a URDF: the touched link, and the force on the robot at the peak. Otherwise empty and NaN,
+# as is a component that is hidden. The force is then at least newtons.
 string link
 float64 newtons
 geometry_msgs/Vector3 force

@@ -5,10 +5,10 @@ To publish elsewhere, add --ros-args -r joint_states:=TOPIC
 """
 
 import argparse
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from ..estimator import Estimate, InputError
-from ..estimator.labels import NO_DATA, UNKNOWN, is_alarm
+from ..estimator.labels import NO_DATA, UNKNOWN
 from ..estimator.parameters.files import NODE_NAME
 from ..offline.progress import progress
 from ..offline.scoring import Scorer, summarise
@@ -59,8 +59,9 @@ def run(args: argparse.Namespace) -> int:
         player = Player(session, Playback(args.rate, args.clock, args.wait, args.node))
         if args.watch:
             commentary = Commentary()
-            watcher = Watcher(player, args.node, commentary.add, commentary.add_unanswered)
-            commentary.take_contact = watcher.take_contact
+            watcher = Watcher(
+                player, args.node, commentary.add, commentary.add_unanswered, commentary.add_force
+            )
             if not watcher.wait_for_node(args.wait) and args.wait and not session.stopping:
                 raise InputError(f"found no node {args.node}; start it, or name it with --node")
             player.wait_for_subscriber()
@@ -84,18 +85,18 @@ class Commentary:
     def __init__(self) -> None:
         self._scorer = Scorer()
         self._last = ("", "")
-        self.take_contact: Callable[[], str] = lambda: ""
 
     def add(self, estimate: Estimate, truth: str | None) -> None:
         label, status = estimate.label, estimate.status
         self._scorer.add(estimate.time, truth, label, status, estimate.probabilities)
         if (label, status) != self._last:
-            if not is_alarm(label) and (contact := self.take_contact()):
-                print(printable(f"{'':12}  that was {contact}"))
             self._last = label, status
             note = estimate.reason or (f"true label: {truth}" if truth else "")
             line = f"{self._scorer.elapsed:8.2f} s  {label:<10} {status:<11} {note}"
             print(printable(line.rstrip()), flush=True)
+
+    def add_force(self, words: str) -> None:
+        print(printable(f"{'':12}  the last alarm was {words}"), flush=True)
 
     def add_unanswered(self, time: float, truth: str | None) -> None:
         """The answer before it stands, as it would on the robot, so a touch here is missed."""

@@ -209,3 +209,5 @@ class Pipeline:
             motion, free = arm.motion, arm.generator.free_effort
             excused = arm.generator.causes.steady(motion) if motion.tick_s else []
             fields |= self.urdf.report(motion, residual, free, excused, alarmed, self.parameters)
+            if contact := fields.get("contact"):
+                fields["episode"] = self.episodes.locate(fields["time"], contact)

@@ -1,10 +1,12 @@
 """What goes into the estimator and what comes out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .text import newtons_in_words
 
 Array = NDArray[np.float64]
 Values = Sequence[float] | Array
@@ -78,6 +80,42 @@ def drift_of(events: Sequence[DriftEvent]) -> str | None:
 
 
 @dataclass(frozen=True, slots=True)
+class Contact:
+    """Where the arm is touched. Vectors are in the URDF's root link, `frame`, in m and N."""
+
+    link: str
+    """The touched link's name in the URDF, or "" when the efforts do not tell it."""
+    link_probability: float
+    point: Array
+    """On the link's centre line."""
+    force: Array
+    """On the robot. NaN where the pose, friction or an unknown gain hides a component, and
+    throughout while the force is too sudden for the filters."""
+    force_std: Array
+    felt: Array
+    """The part of the force that the joints feel, with nothing in a hidden direction. Its size is
+    then a lower bound."""
+    frame: str
+
+    @property
+    def newtons(self) -> float:
+        """The force's size. Where a direction is hidden, it is at least this."""
+        return float(np.linalg.norm(self.felt))
+
+    @property
+    def newtons_std(self) -> float | None:
+        """The standard deviation of the size, or `None` if that is a lower bound."""
+        if np.isnan(self.force).any():
+            return None
+        return float(np.linalg.norm(self.force_std * self.felt)) / (self.newtons or 1.0)
+
+    @property
+    def in_words(self) -> str:
+        """The size with its deviation, or as a lower bound."""
+        return newtons_in_words(self.newtons, self.newtons_std, self.newtons_std is None)
+
+
+@dataclass(frozen=True, slots=True)
 class Episode:
     """One unbroken alarm. Times are on the input's clock."""
 
@@ -93,37 +131,8 @@ class Episode:
     """The pose at the start, as the driver gave it."""
     end: float | None = None
     """The time of the first sample without an alarm, or `None` while it lasts."""
-
-
-@dataclass(frozen=True, slots=True)
-class Contact:
-    """Where the arm is touched. Vectors are in the URDF's root link, `frame`, in m and N."""
-
-    link: str
-    """The touched link's name in the URDF, or "" when the efforts do not tell it."""
-    link_probability: float
-    point: Array
-    """On the link's centre line."""
-    force: Array
-    """On the robot. NaN where the pose, friction or an unknown gain hides a component."""
-    force_std: Array
-    felt: Array
-    """The part of the force that the joints feel, with nothing in a hidden direction. Its size is
-    then a lower bound."""
-    frame: str
-
-    @property
-    def newtons(self) -> float:
-        """The force's size. Where a direction is hidden, it is at least this."""
-        return float(np.linalg.norm(self.felt))
-
-    @property
-    def in_words(self) -> str:
-        """The size with its deviation, or as a lower bound."""
-        if np.isnan(self.force).any():
-            return f"at least {self.newtons:.0f} N"
-        std = np.linalg.norm(self.force_std * self.felt) / (self.newtons or 1.0)
-        return f"{self.newtons:.0f} \u00b1 {max(std, 1.0):.0f} N"
+    contact: Contact | None = field(default=None, compare=False)
+    """At the peak, with a URDF. The most newtons would be those of a sample on the wrong link."""
 
 
 @dataclass(frozen=True)

@@ -21,3 +21,8 @@ def to_cell(text: str) -> str:
 def from_cell(cell: str) -> str:
     """The inverse of `to_cell`, for printable text."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def newtons_in_words(newtons: float, std: float | None, at_least: bool) -> str:
+    deviation = "" if std is None else f" \u00b1 {max(std, 1.0):.0f}"
+    return f"{'at least ' * at_least}{newtons:.0f}{deviation} N"

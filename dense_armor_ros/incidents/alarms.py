@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from datetime import datetime, timezone
 
-from ..estimator import Contact, Estimate, StateEstimator
+from ..estimator import Estimate, StateEstimator
 from ..estimator.parameters import Parameters
 from ..estimator.sample import Array
 from .first_move import was_first_move
@@ -86,7 +86,6 @@ class _Alarm:
         self._peak = self._impact = 0.0
         self._over_limit = False
         self._residual: Array | None = None
-        self._contact: Contact | None = None
 
     def add(self, estimate: Estimate, parameters: Parameters) -> None:
         self.last = estimate
@@ -97,13 +96,9 @@ class _Alarm:
         self._impact = max(self._impact, impact)
         self._over_limit |= estimate.over_limit
         self.on_cold_arm &= not estimate.over_limit
-        contact = estimate.contact
-        # The most newtons would be those of a sample that was put on the wrong link.
-        if contact and (self._contact is None or peak == self._peak):
-            self._contact = contact
 
     def report(self, end: float | None) -> Incident:
-        episode, contact, first = self.last.episode, self._contact, self.first
+        episode, first = self.last.episode, self.first
         assert episode is not None
         self.reported = True
         incident = replace(
@@ -121,11 +116,15 @@ class _Alarm:
             joints=episode.joints,
             residual=_listed(self._residual),
         )
-        if contact is None:
+        if (contact := episode.contact) is None:
             return incident
-        force = tuple(None if math.isnan(x) else x for x in contact.force.tolist())
         return replace(
-            incident, link=contact.link, newtons=contact.newtons, force=force, frame=contact.frame
+            incident,
+            link=contact.link,
+            newtons=contact.newtons,
+            newtons_std=contact.newtons_std,
+            force=tuple(None if math.isnan(x) else x for x in contact.force.tolist()),
+            frame=contact.frame,
         )
 
 

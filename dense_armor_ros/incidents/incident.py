@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from ..estimator.labels import OK, check_label
-from ..estimator.text import printable
+from ..estimator.text import newtons_in_words, printable
 
 EXPECTED = "expected"
 NEAREST = 3
@@ -48,7 +48,7 @@ class Incident:
     link: str = ""
     newtons: float | None = None
     force: tuple[float | None, ...] = ()
-    """In newtons, in `frame`. A component that the pose hides is `None`."""
+    """In newtons, in `frame`. A component that is hidden is `None`."""
     frame: str = ""
     mark: str = ""
     """What it really was, according to `incidents --label`."""
@@ -56,6 +56,7 @@ class Incident:
     """It is `expected` because of `classes.harmless`, and was not announced."""
     like: tuple[str, ...] = ()
     """The model's labelled examples that it was most like, each as `label (source)`."""
+    newtons_std: float | None = None
 
     @property
     def kind(self) -> str:
@@ -80,7 +81,7 @@ class Incident:
         if self.over_limit:
             parts.append("past an effort limit")
         if self.newtons is not None:
-            parts.append(f"{'at least ' if None in self.force else ''}{self.newtons:.0f} N")
+            parts.append(newtons_in_words(self.newtons, self.newtons_std, None in self.force))
         return ", ".join(parts) or "no score"
 
     def where(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..estimator import Contact, DriftEvent, Estimate
 from ..estimator.labels import FREE, NO_DATA, UNKNOWN, WARMING_UP
+from ..estimator.sample import Episode
 from .answers import Columns
 from .spool import Rows, Spool
 
@@ -30,8 +31,8 @@ class Trace:
         self.joints: tuple[str, ...] = ()
         self.classes: tuple[str, ...] = ()
         self.drift: list[tuple[float, DriftEvent]] = []
-        self._contacts: list[tuple[float, Contact]] = []
-        self._in_contact = False
+        self._episodes: dict[float, Episode] = {}
+        """Those with a contact, by their start."""
         self._codes: dict[str | None, int] = {
             name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA, WARMING_UP))
         }
@@ -54,20 +55,13 @@ class Trace:
             self._change_joints(joints)
         self._spool.extend(self._pack(columns, estimates, taught))
         if self.detailed:
-            for time, estimate in zip(columns.times, estimates, strict=True):
-                self._note_contact(time, estimate.contact)
+            episodes = (estimate.episode for estimate in estimates)
+            self._episodes |= {one.start: one for one in episodes if one and one.contact}
 
     def strongest_contact(self, start: float, end: float) -> Contact | None:
         """Of the alarms that peaked between these times, in a detailed trace with a URDF."""
-        within = (contact for time, contact in self._contacts if start <= time <= end)
-        return max(within, key=lambda contact: contact.newtons, default=None)
-
-    def _note_contact(self, time: float, contact: Contact | None) -> None:
-        if contact and not self._in_contact:
-            self._contacts.append((time, contact))
-        elif contact and contact.newtons > self._contacts[-1][1].newtons:
-            self._contacts[-1] = time, contact
-        self._in_contact = contact is not None
+        within = [one for one in self._episodes.values() if start <= one.peak_time <= end]
+        return max(within, key=lambda one: one.peak_score).contact if within else None
 
     def blocks(self) -> Iterator[Rows]:
         """All rows, a few at a time."""

@@ -27,18 +27,13 @@ class Summary:
         """The highest score since the last message, since an impact can pass between two."""
         self._alarm: Episode | None = None
         self._alarm_at = 0.0
-        self._hardest: Contact | None = None
         self._drift: deque[tuple[DriftEvent, float]] = deque(maxlen=_DRIFT_EVENTS_KEPT)
 
     def note(self, estimate: Estimate, now: float) -> None:
         if self._peak is None or estimate.contact_score >= self._peak.contact_score:
             self._peak = estimate
-        if episode := estimate.episode:
-            if not (self._alarm and self._alarm.start == episode.start):
-                self._hardest = None
-            self._alarm, self._alarm_at, contact = episode, now, estimate.contact
-            if contact and not (self._hardest and self._hardest.newtons > contact.newtons):
-                self._hardest = contact
+        if estimate.episode:
+            self._alarm, self._alarm_at = estimate.episode, now
         for event in estimate.events:
             self._drift.appendleft((event, now))
 
@@ -77,7 +72,7 @@ class Summary:
         return {
             "label": self._alarm.label,
             "joints": self._alarm.joints,
-            "contact": _contact(self._hardest),
+            "contact": _contact(self._alarm.contact),
             "age_s": now - self._alarm_at,
         }
 

@@ -9,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import JointState
 
 from ..estimator import Estimate, InputError
+from ..estimator.text import newtons_in_words
 from .messages import OURS, seconds
 from .player import FRAME_ID, Player
 
@@ -26,11 +27,13 @@ class Watcher:
         node: str,
         on_answer: Callable[[Estimate, str | None], None],
         on_unanswered: Callable[[float, str | None], None],
+        on_force: Callable[[str], None],
     ) -> None:
+        """`on_force` is told the force of each alarm that ends, if the node has a URDF."""
         if not OURS:
             raise InputError("--watch reads ~/state, whose message only a colcon build makes")
         self._player = player
-        self._on_answer, self._on_unanswered = on_answer, on_unanswered
+        self._on_answer, self._on_unanswered, self._on_force = on_answer, on_unanswered, on_force
         self._name = player.resolve_topic_name(node).lstrip("/")
         self._pending: deque[tuple[float, str | None]] = deque()
         self.answered = 0
@@ -39,8 +42,7 @@ class Watcher:
         self._states = player.create_subscription(
             OURS.StateEstimate, f"{node}/state", self._on_state, 1000
         )
-        self._strongest: Any = None
-        player.create_subscription(OURS.Contact, f"{node}/contact", self._on_contact, 1000)
+        player.create_subscription(OURS.Incident, f"{node}/incident", self._on_incident, 100)
         player.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
 
     def wait_for_node(self, timeout_s: float) -> bool:
@@ -58,21 +60,15 @@ class Watcher:
         before = self.diagnostics
         self._player.wait_for(lambda: self.diagnostics is not before, _REPORT_WITHIN_S)
 
-    def take_contact(self) -> str:
-        """The strongest contact since the last call, in words. A node without a URDF has none."""
-        contact, self._strongest = self._strongest, None
-        if contact is None:
-            return ""
-        hidden = math.isnan(contact.force.x + contact.force.y + contact.force.z)
-        return f"{'at least ' * hidden}{contact.newtons:.0f} N on {contact.link or 'some link'}"
-
     def _give_up(self, count: int) -> None:
         for _ in range(count):
             self._on_unanswered(*self._pending.popleft())
 
-    def _on_contact(self, contact: Any) -> None:
-        if self._strongest is None or contact.newtons > self._strongest.newtons:
-            self._strongest = contact
+    def _on_incident(self, incident: Any) -> None:
+        if not math.isnan(incident.newtons):
+            hidden = math.isnan(incident.force.x + incident.force.y + incident.force.z)
+            newtons = newtons_in_words(incident.newtons, None, hidden)
+            self._on_force(f"{newtons} on {incident.link or 'some link'}")
 
     def _on_state(self, state: Any) -> None:
         if state.header.frame_id != FRAME_ID:

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 from support.traced import trace_one
 
-from dense_armor_ros.estimator import Estimate
+from dense_armor_ros.estimator import Contact, Estimate
+from dense_armor_ros.estimator.alarm.episodes import Episodes
 from dense_armor_ros.offline.trace import Trace
 
 
@@ -22,3 +25,16 @@ def test_rows_survive_a_revised_choice_of_joints_and_a_late_class():
     assert trace.classes == ("free", "wipe")
     assert rows["probabilities"][2999:3001, 1].tolist() == [0, 0.25]
     assert b"".join(block.tobytes() for block in trace.blocks()) == rows.tobytes()
+
+
+def test_an_alarms_contact_is_that_of_its_highest_score_and_not_of_its_most_newtons():
+    trace, episodes = Trace(detailed=True), Episodes()
+    for time, (score, link, newtons) in enumerate(
+        [(9, "arm", 98), (30, "hand", 70), (12, "arm", 90)]
+    ):
+        force = np.array([newtons, 0.0, 0.0])
+        episodes.extend(time, "contact", score, (), None)
+        episode = episodes.locate(time, Contact(link, 1.0, force, force, force, force, "base"))
+        trace_one(trace, None, replace(estimate(time, [0.0]), episode=episode), ("a",))
+    told = trace.strongest_contact(0, 2)
+    assert (told.link, told.newtons) == ("hand", 70) and trace.strongest_contact(3, 4) is None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..labels import COLLISION, CONTACT
-from ..sample import Array, Episode
+from ..sample import Array, Contact, Episode
 
 
 class Episodes:
@@ -29,6 +29,13 @@ class Episodes:
             episode = replace(episode, label=label)
         self.current = episode
         return episode
+
+    def locate(self, time: float, contact: Contact) -> Episode | None:
+        """Take the contact of the sample that has just extended the episode."""
+        episode = self.current
+        if episode and (episode.peak_time == time or episode.contact is None):
+            self.current = replace(episode, contact=contact)
+        return self.current
 
     def close(self, time: float) -> Episode | None:
         """Take a sample that does not alarm. Returns the episode that it ends."""

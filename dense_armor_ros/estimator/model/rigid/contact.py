@@ -21,7 +21,9 @@ _MOST_POINTS = 12
 _TOOL_SHARE = 0.3
 _NAMED_PROBABILITY = 0.4
 # A lower bound leaves out places of this much chance, and this many deviations of the size.
-_UNLIKELY, _BOUND_SIGMAS = 0.02, 2.0
+_UNLIKELY, _BOUND_SIGMAS = 0.02, 3.0
+# The filters lag a force and flatten a blow. Once this share of it is new, they hide its size.
+_SUDDEN = 0.5
 _SAME_PLACE_M = 0.2
 
 
@@ -49,8 +51,11 @@ class ContactLocator:
             [*lengths, sum(lengths) * _TOOL_SHARE if tool_given else _SPACING_M]
         )
 
-    def locate(self, position: Array, residual: Array, std: Array, scales: Scales) -> Contact:
-        """The contact that explains a residual with these deviations, both in effort units."""
+    def locate(
+        self, position: Array, residual: Array, recent: Array, std: Array, scales: Scales
+    ) -> Contact:
+        """The contact that explains a residual with these deviations, which was `recent` a moment
+        ago. All three are in effort units."""
         places, jacobians = self._arm.jacobians(position, self._bodies, self._points)
         prior = np.tile([_FORCE_N] * 3 + [_SKIN_M * _FORCE_N] * 3, (len(places), 1))
         for again in (True, False):
@@ -69,17 +74,19 @@ class ContactLocator:
         best = int((chance * (self._bodies == body)).argmax())
         near = np.linalg.norm(places - places[best], axis=1) < _SAME_PLACE_M
         probability = min(float(chance[near | (self._bodies == body)].sum()), 1.0)
-        force = chance @ mean[:, :3]
+        force, z = chance @ mean[:, :3], residual / std
         variance = variance[:, :3] + (mean[:, :3] - force) ** 2
-        force_std = np.hypot(np.sqrt(chance @ variance), scales.common_doubt * force)
-        hidden = np.sqrt(chance @ variance) > HIDDEN * (chance @ prior[:, 0])
+        new = 1.0 - float((recent / std) @ z / (z @ z + 1e-12))
+        size_doubt = math.hypot(scales.common_doubt, min(new**2, 1.0))
+        force_std = np.hypot(np.sqrt(chance @ variance), size_doubt * force)
+        hidden = (np.sqrt(chance @ variance) > HIDDEN * (chance @ prior[:, 0])) | (new > _SUDDEN)
         told, sizes = np.where(hidden, np.nan, force), np.linalg.norm(mean[:, :3], axis=1)
         if hidden.any():
             # The shorter the lever, the larger the force, so the least of the likely ones is told.
             order = sizes.argsort()
             least = sizes[order[chance[order].cumsum().searchsorted(_UNLIKELY)]]
             force = force * min(least / (np.linalg.norm(force) + 1e-12), 1.0)
-            signal = np.linalg.norm(residual / std * scales.known) + 1e-12
+            signal = np.linalg.norm(z * scales.known) + 1e-12
             doubt = math.hypot(1.0 / signal, LOAD_FRICTION, scales.common_doubt)
             force /= 1.0 + _BOUND_SIGMAS * doubt
         tree = self._arm.tree

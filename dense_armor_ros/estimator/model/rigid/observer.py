@@ -23,6 +23,7 @@ from .wrench import GEAR_LOSS, wrench_at_tool
 _NOTHING = np.zeros(4)
 _FILTERS_FULL_S = 0.15
 _LOCATE_EVERY_S = 0.0095
+_RECENT_S = 0.1
 # The deviation of a joint's friction at rest, as a share of its band.
 _BAND_STD = 0.5
 # What a sample in an alarm counts in the mass that is reported, which may be its cause.
@@ -46,7 +47,9 @@ class Observer:
         """The lightest payload's load."""
         self.loaded = False
         """Whether a load is seen that the part does not explain."""
-        self.since_located_s = 0.0
+        self._since_s = 0.0
+        self._recent = np.zeros(reference.regressor.joints)
+        """The residual of a moment ago."""
         self._payload: RigidBodyDynamics | None = None
         self._contact: Contact | None = None
         self._fields: dict[str, object] = {}
@@ -93,7 +96,7 @@ class Observer:
             elif self.loaded:
                 elapsed_s *= _ALARMED_WEIGHT
             design, residual = self._without_part(motion, dynamics, free, standing and max_kg > 0.0)
-            precision = dynamics.rigid / _deviation(free) ** 2
+            precision = (dynamics.rigid / _deviation(free)) ** 2
             empty = self.zero_kg - dynamics.fit.kg
             limits = (min(empty, 0.0), max(empty + max_kg, 1e-3)) if max_kg else None
             frozen = bool(max_kg and self.loaded)
@@ -115,18 +118,18 @@ class Observer:
     ) -> dict[str, object]:
         """New on each tick, and during an alarm up to 100 times a second. On a tick, `excused` are
         the efforts that other causes may explain."""
-        self.since_located_s += motion.dt
-        locate = alarmed and (not self._contact or self.since_located_s > _LOCATE_EVERY_S)
-        if not (locate or motion.tick_s or (self._contact and not alarmed)):
+        self._since_s += motion.dt
+        due = alarmed and self._since_s > _LOCATE_EVERY_S
+        if not (due or motion.tick_s or alarmed != bool(self._contact)):
             return self._fields
         position, scales = motion.filtered[POSITION], self.reference.scales
         # The detector must allow a stuck joint any friction. A force needs the likeliest one.
         unexplained, std = residual.low_band - free.centre[LOW], _deviation(free)
-        if locate:
-            self._contact = self._locator.locate(position, unexplained, std, scales)
-            self.since_located_s = 0.0
-        elif not alarmed:
-            self._contact = None
+        lasted_s = motion.dt if alarmed and not self._contact else self._since_s
+        self._recent += (unexplained - self._recent) * (lasted_s / (_RECENT_S + lasted_s))
+        self._since_s, self._contact = 0.0, None
+        if alarmed:
+            self._contact = self._locator.locate(position, unexplained, self._recent, std, scales)
         place, jacobian = self._arm.tool_jacobian(position)
         fields = self._fields = self._fields | {"contact": self._contact, "tool_point": place}
         fields["wrench"] = wrench_at_tool(jacobian, unexplained, std, scales)
@@ -138,7 +141,8 @@ class Observer:
     def _sensitivity(
         self, jacobian: Array, free: FreeEffort, excused: list[Array], parameters: Parameters
     ) -> float:
-        scale, threshold = self.reference.scales.of_known, parameters["contact.threshold"]
+        scales, threshold = self.reference.scales, parameters["contact.threshold"]
+        scale = scales.of_known / (1.0 + np.sqrt(scales.own_doubt))
         band = free.dead_band[LOW] + free.filtered[STUCK] * holding_friction(free)
         force, noise = parameters["contact.ignore_below_n"], free.scale[LOW]
         if force:

@@ -55,6 +55,19 @@ def test_a_force_that_is_told_as_at_least_is_no_larger_than_the_push(force_n):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("kind", ["push", "bump", "impact"])
+def test_a_push_is_told_within_its_deviation_and_a_blow_as_a_lower_bound(kind):
+    touches = [Touch(kind, 100.0, "motion", "tool")] * 4
+    run = simulate(Cell(seed=4, minutes=1, masses="0", override="1", touches=touches), True)
+    told = [e.episode.contact for e in answers(described(), run) if e.episode and e.episode.end]
+    assert len(told) == 4
+    if kind == "push":
+        assert all(abs(one.newtons - 100) / 2 < one.newtons_std < 8 for one in told)
+    else:
+        assert all(one.in_words.startswith("at least") and one.newtons < 100 for one in told)
+
+
+@pytest.mark.slow
 def test_there_is_a_contact_exactly_during_an_alarm(pushes):
     known = [estimate for estimate in pushes[0] if estimate.label != "unknown"]
     assert all((e.contact is None) == (e.label == "free") for e in known)
