@@ -28,15 +28,17 @@ Recordings = Iterable[Iterable[tuple[JointSample, str | None]]]
 Pass = Callable[[str], Recordings]
 """Given what a pass is for, the recordings with their labels."""
 
-_PURPOSES = "finding touches", "finding faint touches", "finding the lag"
+_PURPOSES = "finding touches", "finding faint touches", "checking the fit"
 _SETTLED_LAG_S = 0.002
 _FIRST_ROUNDS = 60
 _ROUNDS = 40
 _FEWEST_SAMPLES = 10
 _CLOSING_STEPS = 3000
 # Fixed, so that a model does not depend on the sensitivity it happened to be trained with.
-_CLEANING_THRESHOLD = 8.0
-_RINGING_THRESHOLD = 3.5
+_FIRM_SCORE, _FAINT_SCORE = 8.0, 5.0
+_RINGING_SHARE = 0.4
+# Where firm touches fill this share of the time, a faint residual is likelier a touch than noise.
+_COMMON_SHARE = 0.03
 
 
 @dataclass
@@ -102,14 +104,16 @@ def fit_free_motion(estimator: StateEstimator, recordings: Pass) -> bool:
     arm = estimator.pipeline.arm
     if first is None or arm is None:
         return False
-    arm.angle_unit.undecided, used = False, first
+    arm.angle_unit.undecided, used, threshold = False, first, _FIRM_SCORE
     # Touches widen the first fit's noise, so the fainter ones show only to the second. And a lag
     # shows only to a model, which must then be fitted to the aligned samples.
     for number, purpose in enumerate(_PURPOSES):
         delay_s = arm.lag.delay_s
-        cleaned, doubted = _without_touches(estimator, recordings(purpose))
+        cleaned, doubted = _without_touches(estimator, recordings(purpose), threshold)
+        threshold = _FAINT_SCORE if doubted > _COMMON_SHARE else threshold
         used = cleaned if _fit_bank(arm.bank, cleaned, arm.motion.period_s) else used
-        if abs(arm.lag.delay_s - delay_s) < _SETTLED_LAG_S and (number or not doubted):
+        clean = doubted <= (_COMMON_SHARE if number else 0.0)
+        if clean and abs(arm.lag.delay_s - delay_s) < _SETTLED_LAG_S:
             break
     arm.novelty.fit([one for each in used.reservoirs.values() for one in each.samples])
     _finish(estimator, arm)
@@ -130,20 +134,24 @@ def _first_fit(estimator: StateEstimator, recordings: Recordings) -> _Collector 
     return first if first and _fit_bank(arm.bank, first, arm.motion.period_s) else None
 
 
-def _without_touches(estimator: StateEstimator, recordings: Recordings) -> tuple[_Collector, bool]:
-    """What the present fit takes for free motion, and whether it found an unlabelled touch."""
-    cleaned, ringing, doubted = _Collector(len(estimator.joints)), False, False
+def _without_touches(
+    estimator: StateEstimator, recordings: Recordings, threshold: float
+) -> tuple[_Collector, float]:
+    """What the present fit takes for free motion, and the share of the samples that it takes for
+    an unlabelled touch."""
+    cleaned, ringing, doubted, count = _Collector(len(estimator.joints)), False, 0, 0
     for arm, reading, payload, label in _readings(estimator, recordings):
         arm.observe(reading, payload, label == UNKNOWN, estimator.pipeline.clock)
         motion, residual, clock = arm.motion, arm.residual, estimator.pipeline.clock
-        touched = residual.contact_score > _CLEANING_THRESHOLD if label is None else label != FREE
-        doubted |= touched and label is None
+        score = residual.contact_score / threshold
+        touched = score > 1.0 if label is None else label != FREE
+        doubted, count = doubted + (touched and label is None), count + 1
         if motion.tick_s and label in (None, FREE):
             arm.learning.learn_lag(motion, residual)
         # A touch lasts until its residual has died down, whatever its label says.
-        touched = ringing = touched or (ringing and residual.contact_score > _RINGING_THRESHOLD)
+        touched = ringing = touched or (ringing and score > _RINGING_SHARE)
         cleaned.offer(motion, residual, payload, clock, touched, label == FREE)
-    return cleaned, doubted
+    return cleaned, doubted / max(count, 1)
 
 
 def _finish(estimator: StateEstimator, arm: ResidualFeatures) -> None:

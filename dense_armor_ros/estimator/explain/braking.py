@@ -34,7 +34,7 @@ def halting_slack(motion: MotionState, free: FreeEffort) -> Array | None:
 
     The velocities then ring, and only the low band tells anything. An obstacle slows some joints.
     """
-    before = motion.filtered[VELOCITY]
+    before = motion.filtered[VELOCITY] - motion.step_s * motion.filtered[ACCELERATION]
     loss = before - motion.raw[VELOCITY]
     speed, lost = sqrt(before.dot(before)), sqrt(loss.dot(loss))
     alike = loss.dot(before) > speed * max(_LOST_SHARE * speed, _ALIKE_COSINE * lost)

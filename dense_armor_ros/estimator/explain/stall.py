@@ -16,8 +16,9 @@ _NEAR_MISS_SCORE, _WATCH_S, _STOPS_WITHIN_S = 4.0, 0.8, 0.4
 # A model's own error comes slowly, so the score must also be this much above the recent one.
 _RISE = 2.0
 _HEADING_S, _AVERAGE_S = 0.3, 0.08
-# That was one sign of an obstacle, so a second one counts this many times.
-_SECOND_SIGN = 2.2
+# That was one sign of an obstacle. A second one counts this share of its score times, up to that
+# of an alarm.
+_SECOND_SIGN = 0.4
 # A larger load shows in the residual, which tells its true size.
 _MOST_SCORE = 2 * CLEAR_SCORE
 # Friction tells which way the effort drives a joint if it is this many noise units.
@@ -30,6 +31,8 @@ class Stall:
 
     def __init__(self, joints: int) -> None:
         self.left_s = 0.0
+        self.near_miss = 0.0
+        """The largest score in motion, while the stop is watched."""
         self.velocity = np.zeros(joints)
         """Before the stop."""
         self.opposed = np.zeros(joints, bool)
@@ -51,9 +54,8 @@ class Stall:
     ) -> float:
         """Of the excess, in the `residual` that no cause explains."""
         dt, self.latest = motion.dt, 0.0
-        struck = not motion.standing and max(whole.low, whole.full) > max(
-            _NEAR_MISS_SCORE, recent + _RISE
-        )
+        seen = max(whole.low, whole.full)
+        struck = not motion.standing and seen > max(_NEAR_MISS_SCORE, recent + _RISE)
         if not (struck or self.left_s):
             return 0.0
         gain = dt / (_HEADING_S + dt) if self.left_s else 1.0
@@ -62,7 +64,9 @@ class Stall:
             self.uncertainty if self.left_s else np.inf, free.uncertainty[LOW]
         )
         self.opposed &= bool(self.left_s)
+        self.near_miss *= bool(self.left_s)
         if struck:
+            self.near_miss = min(max(self.near_miss, seen), CLEAR_SCORE)
             forwards = np.sign(motion.filtered[VELOCITY] * free.friction)
             self.opposed |= (whole.z * forwards > _TELLING_Z) | (whole.full > CLEAR_SCORE)
         passed_s = dt if motion.standing else dt * _WATCH_S / _STOPS_WITHIN_S
@@ -77,5 +81,6 @@ class Stall:
         drove = (np.abs(self.velocity) > STANDING_RAD_S) & (friction > _TELLING_Z * noise.typical)
         forwards = np.sign(self.velocity * free.friction) * (drove & self.opposed)
         self.load = forwards * np.maximum(forwards * self.held - friction, 0.0)
-        self.latest = min(_SECOND_SIGN * hypot(*(self.load / unit).tolist()), _MOST_SCORE)
+        excess = hypot(*(self.load / unit).tolist())
+        self.latest = min(_SECOND_SIGN * self.near_miss * excess, _MOST_SCORE)
         return self.latest

@@ -69,6 +69,7 @@ RESIDUAL = Section(
         Field("filter", F8, (5, "joints"), "effort", "filter.state"),
         Field("settling", BOOL),
         Field("stall_time", F8, (), "s", "stall.left_s", low=0),
+        Field("stall_score", F8, attribute="stall.near_miss", low=0, optional=True),
         Field("stall_velocity", F8, J, "rad/s", "stall.velocity"),
         Field("stall_joints", BOOL, J, attribute="stall.opposed"),
         Field("stall_uncertainty", F8, J, "effort", "stall.uncertainty", low=0),
