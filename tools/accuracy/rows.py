@@ -6,7 +6,8 @@ from typing import Any
 
 from tools.simulation.run import Run
 
-SIMULATED, LATE, SISTER, REAL = "simulated", "late", "sister", "real"
+GROUPS = "simulated", "unlabelled", "late", "sister", "real"
+SIMULATED, UNLABELLED, LATE, SISTER, REAL = GROUPS
 
 
 @dataclass(frozen=True)

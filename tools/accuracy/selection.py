@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .cache import CHECKOUT
 from .real import real_rows
-from .rows import LATE, REAL, SIMULATED, SISTER, Row
+from .rows import GROUPS, Row
 from .simulated import FULL, QUICK, simulated_rows
 
 DATA = CHECKOUT.parent / "shared/data"
@@ -29,7 +29,7 @@ class Selection:
     def rows(self) -> list[Row]:
         """Raises `LookupError` for a pattern that matches nothing."""
         rows = [*simulated_rows(self.seed, QUICK if self.quick else FULL), *real_rows(self.data)]
-        rows.sort(key=lambda row: (SIMULATED, LATE, SISTER, REAL).index(row.group))
+        rows.sort(key=lambda row: GROUPS.index(row.group))
         for pattern in self.only:
             if not any(_matches(row, pattern) for row in rows):
                 names = ", ".join(row.name for row in rows)

@@ -1,4 +1,4 @@
-"""The rows of simulated arms. Each is trained on an untouched run that is labelled `free`."""
+"""The rows of simulated arms. Each is trained on an untouched run."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from tools.simulation.cell.streamed import Streamed, simulate_streamed
 from tools.simulation.run import Run
 
 from .cache import cached, source_of
-from .rows import LATE, SIMULATED, SISTER, Row
+from .rows import LATE, SIMULATED, SISTER, UNLABELLED, Row
 
 Settings = Cell | fleet.Trial | Streamed
 
@@ -77,7 +77,9 @@ def _fleet_rows(name: str, build: fleet.Build, motion: str, minutes: Minutes) ->
     )
     touched = fleet.Trial(build, motion, 3, minutes.touched, touch_every_s=4.0)
     tests = {"untouched": fleet.Trial(build, motion, 2, minutes.untouched), "touched": touched}
-    yield _row(name, SIMULATED, training, tests, urdf)
+    yield (row := _row(name, SIMULATED, training, tests, urdf))
+    if name in ("panda/program", "ur5/planner", "z1/teleop"):
+        yield replace(row, name=f"{UNLABELLED}/{name}", group=UNLABELLED, use_labels=False)
     if name == "ur5/policy":
         yield _late(_row(name, SIMULATED, training, {"touched": touched}, urdf), 2)
     if name in ("ur5/planner", "panda/planner"):

@@ -18,8 +18,8 @@ REFERENCE_THRESHOLDS = 8.5, 25.0
 saved with it, and do not follow the defaults."""
 
 _MIDDLE = log1p(8.5)
-# A joint carries an alarm when it has this share of the largest residual, in noise units.
-_CARRYING_SHARE = 0.4
+CARRYING_SHARE = 0.4
+"""A joint carries a residual when it has this share of the largest part, in noise units."""
 
 
 def evidence_of(residual: Residual, moving: bool) -> Array:
@@ -32,7 +32,7 @@ def blame(evidence: Array | None, joints: tuple[str, ...]) -> tuple[float, tuple
     """The contact score, and the joints that carry it."""
     if evidence is None:
         return 0.0, ()
-    carriers = carrying(evidence[SUMMARY:], _CARRYING_SHARE)
+    carriers = carrying(evidence[SUMMARY:], CARRYING_SHARE)
     return evidence.item(CONTACT_SCORE), tuple(compress(joints, carriers))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...compiled import compiled
+from ..explain.evidence import CARRYING_SHARE, carrying
 from ..signals.motion import POSITION, VELOCITY, MotionState
 from ..signals.residual import Residual
 
@@ -24,7 +25,6 @@ _DRAG_SHARE = 0.6
 _CARRIED_DRAG_SHARE = 0.3
 # Nobody drags a robot for longer.
 _LONGEST_DRAG_S = 90.0
-_CARRYING_SHARE = 0.4
 
 
 class DynamicsDriftDetector:
@@ -75,7 +75,7 @@ class DynamicsDriftDetector:
     @property
     def suspects(self) -> list[int]:
         """Indices of the joints that carry the residual."""
-        return list(np.flatnonzero(self.mean_size >= _CARRYING_SHARE * self.mean_size.max()))
+        return list(np.flatnonzero(carrying(self.mean_size, CARRYING_SHARE)))
 
     def update(self, motion: MotionState, residual: Residual) -> bool:
         """True once when a change is certain. `raised` then holds until the residual has gone."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..explain.evidence import CARRYING_SHARE, carrying
 from ..model.free_effort import FreeEffort
 from ..model.nuisance import Nuisance
 from ..sample import Array, DriftEvent, Wear
@@ -9,7 +10,6 @@ from ..sample import Array, DriftEvent, Wear
 # The correction in noise units, as a root mean square over this much motion.
 _WINDOW_S = 4.0
 _RAISED_SCORE, _OVER_SCORE = 6.0, 3.0
-_CARRYING_SHARE = 0.4
 
 
 class WearAlarm:
@@ -33,7 +33,7 @@ class WearAlarm:
         return [DriftEvent("dynamics", joints, swapped, wear) for swapped in (False, True)]
 
     def of_joints(self, nuisance: Nuisance) -> tuple[Wear, ...]:
-        worn = self.raised & (self.squared_z >= _CARRYING_SHARE**2 * self.squared_z.max())
+        worn = self.raised & np.array(carrying(np.sqrt(self.squared_z), CARRYING_SHARE))
         multiples = (1.0 + nuisance.shares).astype(object)
         known = nuisance.is_known
         # The alarm can come before dry friction is told from viscous, and must still name them.
