@@ -10,10 +10,12 @@ from support.needs_ros import require_ros
 
 require_ros()
 
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import String
 from support.live import COMMAND, ros_args
 from support.streams import moving_arm
 
-from dense_armor_ros.demo_data import TEST
+from dense_armor_ros.demo_data import TEST, URDF
 from dense_armor_ros.estimator.parameters import SCHEMA
 from dense_armor_ros.estimator.parameters.files import read_parameter_file
 
@@ -66,6 +68,22 @@ def test_arguments_beat_a_dump_and_the_guard_takes_its_part_of_a_shared_file(lab
     assert probe.process.stop(signal.SIGINT) == 0
     assert probe.process.log.count("finished cleanly") == 2
     assert "ignoring" not in probe.process.log
+
+
+@pytest.mark.parametrize(("topic", "used"), [("none", "none"), ("arm/description", "in use")])
+def test_the_description_can_come_from_another_topic_or_from_none(lab, model, demo, topic, used):
+    probe, kept = lab.probe(), QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    for name in ("robot_description", "none", "arm/description"):
+        probe.node.create_publisher(String, name, kept).publish(String(data=URDF.read_text()))
+    given = {"namespace": probe.namespace, "model": model, "urdf_topic": topic, "save": False}
+    probe.process = launch(lab, "state_estimator", **given)
+    probe.connect()
+    probe.spin(2.0)
+    probe.report(lambda report: report["urdf"] == used)
+    last = probe.send(demo[:50])[-1]
+    assert last.label == "free" and ("took the URDF" in probe.process.log) == (topic != "none")
+    assert probe.get("urdf.topic") == topic.replace("none", "")
+    assert probe.process.stop(signal.SIGINT) == 0
 
 
 def test_replay_neither_hears_the_robot_nor_writes_the_model_of_a_dump(lab, model, tmp_path):
