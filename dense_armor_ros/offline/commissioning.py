@@ -55,10 +55,11 @@ class Commissioning:
         found = [place.least[target] for place in self.tested(moving, target)]
         delays = [1000 * delay_s for _, delay_s in found if delay_s < inf]
         newtons = sorted(newtons for newtons, _ in found)
+        median = newtons[len(found) // 2] if found else inf
         return {
             "worst_n": newtons[-1] if found else None,
-            "median_n": newtons[len(found) // 2] if found else None,
-            "delay_ms": float(np.median(delays)) if delays else None,
+            "median_n": median if found else None,
+            "delay_ms": float(np.median(delays)) if median < inf else None,
         }
 
     @property
