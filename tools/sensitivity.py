@@ -1,12 +1,13 @@
-"""The sensitivity and `commission`, against pushes in the forward simulation, where the arm yields.
+"""The sensitivity, `commission` and the forces told, against touches in the forward simulation.
 
 python -m tools.sensitivity [--arms N] [--unit N] [--seconds S]
 """
 
 import argparse
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import cycle, product
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
@@ -53,6 +54,7 @@ class Rig:
     def __init__(self, build: Build, motion: str, seconds: float, given: bool) -> None:
         self.robot, self.ticks = Robot(build), round(seconds / TICK_S)
         self.plan = plan_motion(self.robot, motion, self.ticks, np.random.default_rng(2))
+        self.touched = Trial(build, motion, seed=2, minutes=1.0, touch_every_s=1.2)
         seen = simulate(Trial(build, motion, minutes=1.5))
         estimator = train([seen], {"urdf.path": file_with(urdf_text(build), ".urdf")}, False)
         assert estimator.urdf.observer, estimator.urdf.problem
@@ -196,6 +198,23 @@ def at_rest(rig: Rig) -> dict[str, list[float]]:
     return found
 
 
+def forces_told(rig: Rig) -> dict[str, list[float]]:
+    """For the alarms of pushes, clamps and blows on the tool and the links."""
+    run, estimator = simulate(rig.touched), rig.estimator()
+    ended = [one for sample, _ in run if (one := estimator.update(sample).episode) and one.end]
+    gains = "given" if estimator.parameters["urdf.effort_gains"] else "estimated"
+    found = defaultdict(list)
+    for episode, touch in product(ended, run.events):
+        if (told := episode.contact) and touch.start < episode.peak_time < touch.end + RISE_S:
+            if told.newtons_std is None:
+                found["lower bound over true peak"].append(told.newtons / touch.force_n)
+            else:
+                error = abs(told.newtons - touch.force_n)
+                found[f"error over true peak, {gains} gains"].append(error / touch.force_n)
+                found[f"error over deviation, {gains} gains"].append(error / told.newtons_std)
+    return found
+
+
 def _turned(force: Array, rng: np.random.Generator) -> Array:
     direction = rng.normal(size=3)
     return direction * (np.linalg.norm(force) / np.linalg.norm(direction))
@@ -222,7 +241,8 @@ def main() -> None:
     for unit, arm, motion in kinds:
         # Every other one has its gains estimated.
         rig = Rig(Build(varied(arm, unit), unit), motion, args.seconds, (unit + unit // 4) % 2 == 0)
-        for name, values in (in_program(rig, np.random.default_rng(unit)) | at_rest(rig)).items():
+        measured = in_program(rig, np.random.default_rng(unit)) | at_rest(rig) | forces_told(rig)
+        for name, values in measured.items():
             found.setdefault(name, []).extend(values)
     print(table(found))
 
