@@ -22,6 +22,7 @@ from dense_armor_ros.ros.player import joint_state
 
 TYPES = {
     "label": String,
+    "status": String,
     "probabilities": Float64MultiArray,
     "clear_to_move": Bool,
     "state": OURS.StateEstimate,

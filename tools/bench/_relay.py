@@ -12,7 +12,7 @@ from dense_armor_ros.ros.session import ros_session
 
 def other_outputs(node):
     from dense_armor_ros.msg import StateEstimate
-    from std_msgs.msg import Float64MultiArray, MultiArrayDimension
+    from std_msgs.msg import Float64MultiArray, MultiArrayDimension, String
 
     classes, shares, per_joint = ["free", "contact", "collision"], [1.0, 0.0, 0.0], [0.0] * 6
     array = Float64MultiArray(data=shares)
@@ -21,6 +21,7 @@ def other_outputs(node):
     state.joints = [f"joint{number}" for number in range(6)]
     state.residual = state.alarm_level = per_joint
     return [
+        (node.create_publisher(String, "~/status", 10), String(data="ok")),
         (node.create_publisher(Float64MultiArray, "~/probabilities", 10), array),
         (node.create_publisher(StateEstimate, "~/state", 10), state),
     ]

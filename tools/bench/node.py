@@ -32,7 +32,7 @@ WARM_UP_S = 120
 RELAY = (sys.executable, "-m", "tools.bench._relay", "--ros-args")
 FULL_RELAY = (*RELAY[:-1], "--every-output", "--ros-args")
 STARTS = 9
-EVERY_OUTPUT = ("label", "probabilities", "clear_to_move", "state")
+EVERY_OUTPUT = ("label", "status", "probabilities", "clear_to_move", "state")
 
 
 def node_command(model):
