@@ -123,6 +123,17 @@ def test_alike_incidents_are_found_across_folders_and_named_on_the_page(folder, 
     assert slips[1] in capsys.readouterr().out.splitlines()[2]
 
 
+def test_a_push_elsewhere_is_unlike_outcomes_that_differ_only_in_their_shape(folder, capsys):
+    truth = truths(folder)
+    marks = {id: label for id, label in truth.items() if label != "contact"}
+    mark(folder, marks, "--new-class")
+    for id in list(marks)[:3]:
+        capsys.readouterr()
+        assert run("incidents", folder, "--like", id, "--json") == 0
+        found = [truth[one["id"]] for one in json.loads(capsys.readouterr().out)["like"]]
+        assert found[:2] == 2 * [truth[id]] and "contact" not in found[:5]
+
+
 def test_a_changed_recording_is_named_and_the_model_is_left(folder, model, capsys):
     first, before = next(iter(truths(folder))), model.read_bytes()
     mark(folder, {first: "contact"})

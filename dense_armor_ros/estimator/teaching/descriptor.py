@@ -65,7 +65,7 @@ def emphasis(joints: int) -> Array:
     the spot, which a few examples may not show.
     """
     peak, length, centroid, fading, roughness, turning = 1.0, 2.0, 1.0, 3.0, 1.0, 1.0
-    direction, loads, reach, place = 1.0, 0.4, 8.0, 1.0
+    direction, loads, reach, place = 2.0, 0.4, 8.0, 1.0
     by_joint = np.repeat((direction, loads, reach, place, place, place), joints)
     return np.r_[peak, length, centroid, fading, roughness, turning, by_joint]
 

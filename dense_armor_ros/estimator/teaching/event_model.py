@@ -26,6 +26,7 @@ _FOLDS = 3
 _CALIBRATION_STEPS = 400
 _AGES_S = 0.15, 0.4
 _KEPT_AFTER_DRIFT = 3
+_PLAIN_SHARE = 0.25
 
 
 @dataclass(slots=True, eq=False)
@@ -36,9 +37,10 @@ class EventModel:
     scaling: Scaling
     wholes: Array
     """Each example's last descriptor."""
+    metric: Array
+    """Of likeness, between descriptors."""
     outdated: int = 0
     """Examples from before the last drift."""
-    metric: Array | None = None
     learner: Classifier | None = None
     """There is one if a class of the user's own has an example."""
     calibrators: list[OnlineTemperatureScaling] = field(default_factory=list)
@@ -64,9 +66,8 @@ class EventModel:
 
     def distances(self, descriptor: Array, others: Array) -> Array:
         """By the learned metric."""
-        gaps = (others - descriptor) * self.scaling.weights
-        mapped = gaps if self.metric is None else gaps @ self.metric
-        return np.sqrt(np.maximum(np.einsum("ij,ij->i", mapped, gaps), 0.0))
+        gaps = others - descriptor
+        return np.sqrt(np.maximum(np.einsum("ij,ij->i", gaps @ self.metric, gaps), 0.0))
 
     def nearest(self, trace: Trace, count: int) -> list[Example]:
         order = self.distances(self.descriptor(trace), self.wholes).argsort(kind="stable")
@@ -96,8 +97,9 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     parameters = {**parameters, **chosen}
     plain = (parameters["classifier.type"], parameters["knn.metric"]) == ("knn", "euclidean")
     scaled = partial(scaling_of, data, prior=emphasis(len(level)), plain=plain)
-    scaling = scaled(np.ones_like(data.whole))
-    model = EventModel(used, level, scaling, data.descriptors[data.whole], first)
+    every = np.ones_like(data.whole)
+    scaling, metric = scaled(every), np.diag(np.square(scaled(every, plain=True).weights))
+    model = EventModel(used, level, scaling, data.descriptors[data.whole], metric, first)
     inputs = scaling(data.descriptors)
     if own := [label for label in counts if label not in BUILT_IN]:
         model.learner = yield from _trained(inputs, data.labels, parameters)
@@ -111,7 +113,10 @@ def fit(examples: Sequence[Example], parameters: Parameters) -> Work[EventModel]
     if len(counts) > 1 and not isinstance(knn, MetricKNNClassifier):
         knn = yield from _trained(inputs, data.labels, {**parameters, "classifier.type": "knn"})
     if (learned := getattr(knn, "metric_learner", None)) and learned.n_features:
-        model.metric = learned.M
+        # What tells no classes apart, such as the place, still makes two events unlike.
+        model.metric = (
+            learned.M * np.outer(scaling.weights, scaling.weights) + _PLAIN_SHARE * metric
+        )
     return model
 
 
