@@ -108,16 +108,21 @@ def _held_out(folds: Sequence[Fold], parameters: Parameters) -> _Results:
     def tested(estimator: StateEstimator, name: str, fold: Fold) -> list[Replay]:
         return [replay(estimator, progress(one, name), one.path) for one in fold.test]
 
+    def taught(name: str, fold: Fold, model: Snapshot) -> StateEstimator:
+        trained = StateEstimator.from_snapshot(model)
+        return teach_again(trained, fold.training, choices[name], progress)
+
     def lead(fold: Fold) -> tuple[Snapshot, list[Replay]]:
         estimator = fold.train({**parameters, **choices[leader]})
-        return estimator.snapshot(), tested(estimator, leader, fold)
+        model = estimator.snapshot()
+        # A pass of teaching moves the filters on, so all must have had as many.
+        return model, tested(estimator if raw else taught(leader, fold, model), leader, fold)
 
     def follow(name: str, fold: Fold, model: Snapshot) -> list[Scorer]:
         if raw or name == RULE:
             estimator = fold.train({**parameters, **choices.get(name, {})}, name != RULE)
         else:
-            trained = StateEstimator.from_snapshot(model)
-            estimator = teach_again(trained, fold.training, choices[name], progress)
+            estimator = taught(name, fold, model)
         return [one.scorer for one in tested(estimator, name, fold)]
 
     led = in_parallel([partial(lead, fold) for fold in folds], "training")
