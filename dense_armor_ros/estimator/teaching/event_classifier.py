@@ -10,6 +10,7 @@ from ..labels import COLLISION, CONTACT, FREE, is_alarm
 from ..parameters import Parameters
 from ..sample import Array
 from ..signals.motion import POSITION, VELOCITY
+from ..signals.residual import FULL
 from ..signals.score import CLEAR_SCORE
 from .events import GAP_S, Events
 from .harmless import QUIET
@@ -69,7 +70,10 @@ class EventClassifier:
         impact = 0.0 if evidence is None else evidence.item(COLLISION_SCORE)
         self._refused |= evidence is None or impact > parameters["collision.threshold"]
         self._refused |= said.label == COLLISION or not said.harmless
-        if naming.shows_impact(said.label, impact, clock):
+        struck = said.label == COLLISION and not naming.rebounds(
+            clock - event.start, float(np.linalg.norm(self.arm.residual.bands[FULL] / model.level))
+        )
+        if naming.shows_impact(struck, impact, clock):
             touch = 1.0 - said.probabilities[FREE]
             held = {FREE: 1.0 - touch, COLLISION: touch}
             return Kind(COLLISION, said.probabilities if said.label == COLLISION else held)

@@ -12,6 +12,7 @@ _FADED = 0.5
 _LEAD = 1.2
 _NEWEST_SHARE = 0.6
 _COLLISION_S, _HARDER = 0.05, 2.0
+_REBOUND_S = 0.25
 
 
 class Naming:
@@ -25,12 +26,13 @@ class Naming:
         self.strange = False
         """It is already far from every class."""
         self._peak = self._impact = 0.0
-        self._struck_at = -inf
+        self._struck_at = self._strong_age_s = -inf
 
     def weigh(self, probabilities: dict[str, float], age_s: float, size: float) -> None:
         """Take what the model says of the event so far, and the size of its residual now."""
         self._peak = max(self._peak, size)
         faded, grown = size < _FADED * self._peak, age_s > _YOUNGEST_S
+        self._strong_age_s = self._strong_age_s if faded else age_s
         self.ripe |= (faded and grown) or age_s > _RIPE_S
         before = self.probabilities
         now = self.probabilities = {
@@ -46,9 +48,14 @@ class Naming:
         elif likely or (self.ripe and leads):
             self.name = best
 
-    def shows_impact(self, verdict: str, impact: float, clock: float) -> bool:
+    def rebounds(self, age_s: float, size: float) -> bool:
+        """Whether a named force has just let go. The arm then springs back, which is no impact."""
+        just = age_s - self._strong_age_s < _REBOUND_S
+        return self.name is not None and just and size < _FADED * self._peak
+
+    def shows_impact(self, struck: bool, impact: float, clock: float) -> bool:
         """No class hides an alarm's first impact, or a much harder one."""
-        if verdict == COLLISION and impact >= _HARDER * self._impact:
+        if struck and impact >= _HARDER * self._impact:
             self._struck_at, self._impact = clock, impact
         showing = clock - self._struck_at < _COLLISION_S
         if showing:

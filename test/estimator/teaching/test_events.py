@@ -69,6 +69,17 @@ def test_a_class_does_not_hide_an_impact_and_the_latch_holds_it():
 
 
 @pytest.mark.slow
+def test_springing_back_is_no_impact_and_a_blow_against_the_force_is_one():
+    def labels(after):
+        run = program(1, seed=3)
+        size = np.clip((run.time - 1.0) / 0.2, 0.0, 1.0) * (run.time < 1.7)
+        run.apply(np.array(DOWN), size + after * run.during(1.7, 1.74), "grasp_ok")
+        return Answers(gripper({"collision.threshold": 15}), run).labels(1.7, 1.75)
+
+    assert labels(-0.3) == {"grasp_ok"} and "collision" in labels(-1.0)
+
+
+@pytest.mark.slow
 def test_a_harmless_class_is_excused_throughout_and_nothing_else_is():
     events = outcomes(Answers(gripper(HARMLESS), grasps(6, seed=2, pushed=True)))
     assert {(one.truth, one.stops) for one in events} == {
