@@ -161,7 +161,8 @@ class ResidualFeatures:
         if not (motion.tick_s and self.ready):
             free.update(motion, self.bank.model, None)
             return
-        free.update(motion, self.bank.model, self.novelty.update(motion.filtered))
+        self.novelty.update(motion.filtered)
+        free.update(motion, self.bank.model, self.novelty)
         far = self.novelty.novelty > 1.0 and not self.urdf.extrapolates
         self.novel = far or free.unsureness > UNFAMILIAR_DEVIATION
         self.dull = free.dullness > MOST_DULLNESS or self.monitors.frozen.unproven

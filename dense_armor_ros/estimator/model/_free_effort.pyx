@@ -47,9 +47,10 @@ def follow_prediction(free, prediction, motion, noise):
     _set_noise(free, limits + 6 * n, noise, table, parts + LOAD * n, typical, restarted, n)
 
 
-def widen_scale(free, variance, arm_size, roughness, bint honest):
+def widen_scale(free, variance, least, arm_size, roughness, bint honest):
     cdef Py_ssize_t i, j, band, n = len(variance)
     cdef const double* variances = const_doubles(variance, n)
+    cdef const double* floor = const_doubles(least, n)
     cdef const double* size = const_doubles(arm_size, n)
     cdef const double* noise = const_doubles(free.noise, 3 * n)
     cdef const double* friction = const_doubles(free.friction, n)
@@ -61,7 +62,8 @@ def widen_scale(free, variance, arm_size, roughness, bint honest):
     cdef double* scale = dead + 3 * n
     cdef double beyond, added, harmless, usual, largest = 0.0, dullness = 1.0
     for j in range(n):
-        beyond = max(variances[j] - IN_THE_NOISE * noise[j] * noise[j], 0.0)
+        beyond = max(variances[j], floor[j] * floor[j])
+        beyond = max(beyond - IN_THE_NOISE * noise[j] * noise[j], 0.0)
         for band in range(3):
             i, added = band * n + j, SHARE_OF_VARIANCE[band] * beyond
             if band == HIGH:

@@ -11,9 +11,10 @@ from ..signals.residual import FULL, HIGH, LOW, Residual
 from ..signals.score import CLEAR_SCORE
 from .dynamics import Prediction
 from .noise import NoiseModel, assumed_friction
+from .novelty import NoveltyDetector
 from .nuisance import DEVIATIONS, Nuisance, kalman_step
 from .payload import PayloadModel
-from .uncertainty import predictive_variance
+from .uncertainty import least_deviation, predictive_variance
 
 # Rows of the prediction's parts, which pass the same low-pass as the residual. The three from DRY
 # on are what the nuisance parameters multiply, so they leave out the friction of a stuck joint.
@@ -116,8 +117,10 @@ class FreeEffort:
             low, scale = residual.low_band, residual.scale
             kalman_step(self.nuisance, self.regressors, low, self.usual_band, scale)
 
-    def update(self, motion: MotionState, model: PayloadModel, excess: float | None) -> None:
-        """Predict. The uncertainty is worked out anew whenever the codebook's `excess` is given."""
+    def update(
+        self, motion: MotionState, model: PayloadModel, novelty: NoveltyDetector | None
+    ) -> None:
+        """Predict. The uncertainty is worked out anew whenever the `novelty` is given."""
         dynamics, data = model.dynamics, model.data
         prediction = dynamics.predict(motion.raw)
         if motion.tick_s and not all(data.noise.reversed.tolist()):
@@ -127,9 +130,11 @@ class FreeEffort:
         if motion.tick_s:
             self.coupling = 0.0 if dynamics.extrapolates else _COUPLING
         follow_prediction(self, prediction, motion, data.noise)
-        if excess is not None:
-            variance = predictive_variance(model, motion.filtered, self.parts[2, LOAD], excess)
-            widen_scale(self, variance, data.arm_size, data.roughness, dynamics.extrapolates)
+        if novelty is not None:
+            load, sliding = self.filtered[LOAD], 1.0 - self.filtered[STUCK]
+            variance = predictive_variance(model, motion.filtered, load, novelty.excess)
+            least = least_deviation(model, self.noise[LOW], novelty.novelty) * sliding
+            widen_scale(self, variance, least, data.arm_size, data.roughness, dynamics.extrapolates)
 
 
 @compiled
@@ -184,11 +189,13 @@ def follow_prediction(
 
 @compiled
 def widen_scale(
-    free: FreeEffort, variance: Array, arm_size: Array, roughness: Array, honest: bool
+    free: FreeEffort, variance: Array, least: Array, arm_size: Array, roughness: Array, honest: bool
 ) -> None:
-    """Set the uncertainty, the unsureness and the dullness from a predictive variance."""
+    """Set the uncertainty, the unsureness and the dullness from a predictive variance. The
+    uncertainty allows for the `least` deviation too."""
     noise = free.noise[LOW]
-    variances = np.outer(_SHARE_OF_VARIANCE, np.maximum(variance - _IN_THE_NOISE * noise**2, 0.0))
+    beyond = np.maximum(np.maximum(variance, least**2) - _IN_THE_NOISE * noise**2, 0.0)
+    variances = np.outer(_SHARE_OF_VARIANCE, beyond)
     variances[HIGH] += (_SMALLEST_JOLT * arm_size) ** 2
     free.uncertainty[:] = np.sqrt(variances)
     free.scale[:] = np.hypot(free.noise, free.uncertainty)

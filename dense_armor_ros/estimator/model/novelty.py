@@ -31,17 +31,20 @@ class NoveltyDetector:
         self.buffer = ReplayBuffer(joints, CAPACITY)
         self.prototype = -1
         self.novelty = 0.0
+        """The distance from the nearest prototype, over the most that is familiar."""
+        self.excess = 0.0
+        """The distance beyond that."""
         self.rehearsals = 0
         self.unfamiliar_s = 0.0
         self.alarmed = False
 
-    def update(self, table: Array) -> float:
-        """Set `prototype` and `novelty`. Returns the distance beyond what is familiar."""
+    def update(self, table: Array) -> None:
+        """Set `prototype`, `novelty` and `excess`."""
         self.prototype, distance = self.gas.nearest(embed(table))
         limit = _MARGIN * self.gas.threshold + _ALWAYS_FAMILIAR
         known = limit < np.inf
         self.novelty = distance / limit if known else 0.0
-        return max(distance - limit, 0.0) if known else 0.0
+        self.excess = max(distance - limit, 0.0) if known else 0.0
 
     def remember(self, sample: CleanSample) -> None:
         self.buffer.add(sample)

@@ -17,6 +17,8 @@ _GROWTH = 0.5, 1.0
 _TELLING_RANGE = 0.5, 0.15
 # The same share, per unit of distance beyond the codebook.
 _CODEBOOK_GROWTH = 0.1
+# At the edge of what is familiar, in noise units.
+_EDGE_ERROR = 1.9
 
 
 def predictive_variance(
@@ -32,6 +34,15 @@ def predictive_variance(
         # A joint that has carried no load yet may be about to, so the arm's effort counts too.
         variance += (min(excess, 1.0) * (data.effort_size + 0.1 * data.arm_size)) ** 2
     return variance
+
+
+def least_deviation(model: PayloadModel, noise: Array, novelty: float) -> Array:
+    """The terms that a model lacks are in no variance of its own. They show where its samples were
+    sparse, so their error grows with the distance from the codebook."""
+    data = model.data
+    lacks_terms = not (data.external or model.dynamics.extrapolates)
+    calm = np.minimum(noise, data.noise.tail * data.noise.typical)
+    return calm * (lacks_terms * _EDGE_ERROR * min(novelty, 1.0))
 
 
 @compiled
