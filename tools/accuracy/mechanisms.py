@@ -36,6 +36,14 @@ MECHANISMS = {
             ("model.nuisance.Nuisance.wait", "learning.adaptation.take_step"), lambda *_: None
         ),
     ),
+    "sparseness": Mechanism(
+        "Widens a learned model's scale where its samples were sparse",
+        {"model.free_effort.least_deviation": lambda model, noise, novelty: 0.0 * noise},
+    ),
+    "assumed_friction": Mechanism(
+        "Allows for the friction of a joint that has not slid both ways",
+        {"model.free_effort.assumed_friction": lambda noise, friction: 0.0 * friction},
+    ),
     "jolt": Mechanism(
         "Widens the dead band after a step in the robot's own acceleration",
         {"model.free_effort.follow_prediction": _without_jolt},

@@ -60,10 +60,10 @@ def widen_scale(free, variance, least, arm_size, roughness, bint honest):
     cdef const double* usual_band = const_doubles(free.usual_band, n)
     cdef double* dead = doubles(free.limits, 9 * n) + 3 * n
     cdef double* scale = dead + 3 * n
-    cdef double beyond, added, harmless, usual, largest = 0.0, dullness = 1.0
+    cdef double beyond, unusual, added, harmless, usual, largest = 0.0, dullness = 1.0
     for j in range(n):
-        beyond = max(variances[j], floor[j] * floor[j])
-        beyond = max(beyond - IN_THE_NOISE * noise[j] * noise[j], 0.0)
+        unusual = max(variances[j] - IN_THE_NOISE * noise[j] * noise[j], 0.0)
+        beyond = max(floor[j] * floor[j] - IN_THE_NOISE * noise[j] * noise[j], unusual)
         for band in range(3):
             i, added = band * n + j, SHARE_OF_VARIANCE[band] * beyond
             if band == HIGH:
@@ -74,7 +74,7 @@ def widen_scale(free, variance, least, arm_size, roughness, bint honest):
         largest = max(largest, variances[j] / (usual * usual))
         harmless = min(harmless, uncertainty[j])
         usual = usual_band[j] + THRESHOLD * sqrt((noise[j] / rough[j]) ** 2 + harmless * harmless)
-        dullness *= (dead[j] + THRESHOLD * scale[j]) / usual
+        dullness *= (dead[j] + THRESHOLD * sqrt(noise[j] * noise[j] + unusual)) / usual
     free.unsureness, free.dullness = sqrt(largest), pow(dullness, 1.0 / n)
 
 

@@ -192,17 +192,17 @@ def widen_scale(
     free: FreeEffort, variance: Array, least: Array, arm_size: Array, roughness: Array, honest: bool
 ) -> None:
     """Set the uncertainty, the unsureness and the dullness from a predictive variance. The
-    uncertainty allows for the `least` deviation too."""
+    uncertainty also allows for the `least` deviation, which is usual for this motion."""
     noise = free.noise[LOW]
-    beyond = np.maximum(np.maximum(variance, least**2) - _IN_THE_NOISE * noise**2, 0.0)
-    variances = np.outer(_SHARE_OF_VARIANCE, beyond)
+    unusual, sparse = np.maximum([variance, least**2] - _IN_THE_NOISE * noise**2, 0.0)
+    variances = np.outer(_SHARE_OF_VARIANCE, np.maximum(unusual, sparse))
     variances[HIGH] += (_SMALLEST_JOLT * arm_size) ** 2
     free.uncertainty[:] = np.sqrt(variances)
     free.scale[:] = np.hypot(free.noise, free.uncertainty)
     harmless = honest * _HARMLESS_OF_FRICTION * np.abs(free.friction)
     usual = noise + np.maximum(_USUAL_OF_BAND * free.filtered[STUCK_BAND], harmless)
     free.unsureness = sqrt((variance / usual**2).max())
-    level = free.dead_band[LOW] + CLEAR_SCORE * free.scale[LOW]
+    level = free.dead_band[LOW] + CLEAR_SCORE * np.sqrt(noise**2 + unusual)
     harmless = np.minimum(harmless, free.uncertainty[LOW])
     usual = free.usual_band + CLEAR_SCORE * np.hypot(noise / roughness, harmless)
     free.dullness = float(np.prod(level / usual) ** (1 / len(level)))

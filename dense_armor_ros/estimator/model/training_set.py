@@ -36,7 +36,7 @@ _DEAD_ZONE_NOISE, _AS_GOOD_AS_ZERO, _OFTEN = 0.25, 0.002, 0.2
 _HYSTERESIS = 0.001
 # The fitted samples stay below this score for this share of the time. Six joints' independent
 # Gaussian noise would stay below 5.1.
-_TAIL_SCORE, _TAIL_QUANTILE = 5.5, 0.99
+_TAIL_SCORE, _TAIL_QUANTILE = 5.4, 0.99
 _TAIL_SHARES = 0.39, 0.55, 0.67, 0.79, 0.9, 1.0  # Of its square, for one to six joints.
 # Without labels, the tail is cut off together with the touches, by this share of its square.
 _TRUNCATED = 0.25

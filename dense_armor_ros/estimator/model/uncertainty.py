@@ -18,7 +18,7 @@ _TELLING_RANGE = 0.5, 0.15
 # The same share, per unit of distance beyond the codebook.
 _CODEBOOK_GROWTH = 0.1
 # At the edge of what is familiar, in noise units.
-_EDGE_ERROR = 1.9
+_EDGE_ERROR = 1.6
 
 
 def predictive_variance(
