@@ -51,7 +51,7 @@ class Pipeline:
     ) -> Estimate:
         """Answer a reading, and then learn from it. Nothing is learned from `expected` contact."""
         arm, parameters, clock = self.arm, self.parameters, self.clock
-        seen = self._observe(reading, payload, expected)
+        seen = self.observe(reading, payload, expected)
         fields = self._decide(reading.time, seen, reading.effort, reading.position)
         alarmed, events = fields["verdict"] not in (FREE, UNKNOWN), []
         if arm:
@@ -73,7 +73,7 @@ class Pipeline:
     def would_alarm(self, reading: Reading, payload: str | None) -> bool:
         """`step` as far as the alarm, for a copy that tries a virtual push and learns nothing."""
         self.clock += reading.dt
-        self.judge(self._observe(reading, payload, False), self.alarm)
+        self.judge(self.observe(reading, payload, False), self.alarm)
         return self.alarm.on
 
     def judge(self, seen: Observation, alarm: Alarm) -> tuple[str, dict[str, float], str]:
@@ -153,7 +153,8 @@ class Pipeline:
             stage.bind(self.joints, None)
             stage.configure(self.parameters)
 
-    def _observe(self, reading: Reading, payload: str | None, expected: bool) -> Observation:
+    def observe(self, reading: Reading, payload: str | None, expected: bool) -> Observation:
+        """What the alarm is decided from, live and in training alike."""
         seen = self.features.observe(reading, payload, expected, self.clock)
         if (light_n := self.parameters["contact.ignore_below_n"]) and self.arm:
             return without_light_force(seen, self.arm, light_n)

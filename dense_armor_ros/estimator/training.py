@@ -192,7 +192,7 @@ def observations(
 ) -> Iterator[tuple[ResidualFeatures, Observation, str | None]]:
     """What the node would observe of each sample, with its label. Nothing is learned."""
     for arm, reading, payload, label in _readings(estimator, recordings):
-        yield arm, arm.observe(reading, payload, label == UNKNOWN, estimator.pipeline.clock), label
+        yield arm, estimator.pipeline.observe(reading, payload, label == UNKNOWN), label
 
 
 def _readings(

@@ -105,7 +105,7 @@ def test_a_creeping_load_cannot_raise_the_alarm_level_unannounced(estimator):
     run = cell(5, 100, touches=[push(5)])
     creep = np.outer(np.maximum(run.time - 20, 0) / 80, [0, 5.0, 0, 0, 0, 0])
     played = Played(estimator, replace(run, effort=run.effort + creep))
-    played.check(touches=1, end=20)
+    played.check(touches=1, start=2.5, end=20)
     trusted = max(one.alarm_level[1] for one in played.between(1, 20))
     clear = [one for one in played.between(20) if (one.label, one.status) == ("free", "ok")]
     assert max(one.alarm_level[1] for one in clear) < 2 * trusted

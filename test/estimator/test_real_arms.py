@@ -44,6 +44,16 @@ def test_pushes_on_a_moving_arm_are_found_from_motor_current(name, real_data):
     assert not result.drifts
 
 
+def test_faint_touches_in_unlabelled_training_do_not_widen_the_noise(real_data):
+    scores = played("doosan_sweep/no_labels", real_data).scores
+    assert scores["events_detected"] >= 185 and scores["false_alarms"] <= 2
+
+
+def test_a_controllers_own_stops_are_no_touch(real_data):
+    scores = played("ur10e_programs", real_data).scores
+    assert (scores["events_detected"], scores["false_alarms"]) == (4, 0)
+
+
 def test_a_cold_start_without_labels_finds_them_too(real_data):
     estimator, paths = StateEstimator(), sorted(real_data.glob("doosan_current/run?.*"))
     first, second, third = (Played(estimator, open_recording(path)) for path in paths)

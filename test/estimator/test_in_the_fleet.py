@@ -1,0 +1,31 @@
+"""Causes of false stops that a simulated arm of the fleet shows, beside the touches it finds."""
+
+from importlib.metadata import distributions
+
+import pytest
+
+pytest.importorskip("mujoco")
+pytest.importorskip("pinocchio")
+
+from dense_armor_ros.offline.replay import replay
+from dense_armor_ros.offline.scoring import summarise
+from dense_armor_ros.offline.training import train
+from tools.simulation.fleet import ARMS, Build, Trial, simulate, varied
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not list(distributions(name="example-robot-data")), reason="needs example-robot-data"
+    ),
+]
+
+
+def test_a_joint_that_turns_one_way_with_a_part_may_hold_its_friction_either_way():
+    """A push leaves a stuck gear loaded against the only way that its model saw it slide."""
+    build = Build(varied(ARMS["ur5"], 104), 104)
+    estimator = train([simulate(Trial(build, "program", 1, minutes=3))])
+    assert not estimator.pipeline.arm.bank.model.data.noise.reversed.all()
+    run = simulate(Trial(build, "program", 3, minutes=2, touch_every_s=4.0))
+    scores = summarise([replay(estimator, run, "").scorer])
+    assert scores["false_alarms"] == 0
+    assert scores["events_detected"] >= 0.7 * scores["events"]
