@@ -29,15 +29,15 @@ class Alarms:
         """Take the estimator's latest answer. Returns the alarms that have ended, or lasted."""
         estimate, found = estimator.latest, []
         episode = estimate.episode
-        lasting = episode is not None and episode.end is None
+        lasting = episode if episode and episode.end is None else None
         if self.open and self.open.on_cold_arm and was_first_move(estimate):
             self.open = None
-        if self.open and not (episode and lasting and episode.start == self.open.first.start):
+        if self.open and not (lasting and lasting.start == self.open.episode_start):
             self.open.like = _like(estimator)
             found += self.close(episode.end if episode else None)
         if lasting:
             self.open = self.open or _Alarm(
-                self._begin(estimator, payload), estimator.awaits_first_move
+                self._begin(estimator, payload), lasting.start, estimator.awaits_first_move
             )
             self.open.add(estimate, estimator.parameters)
             overdue = estimate.time - self.open.first.start > LONGEST_WAIT_S
@@ -76,8 +76,10 @@ class Alarms:
 class _Alarm:
     """The peaks of an alarm so far. Building an `Incident` for every sample would be slow."""
 
-    def __init__(self, first: Incident, on_cold_arm: bool) -> None:
+    def __init__(self, first: Incident, episode_start: float, on_cold_arm: bool) -> None:
         self.first = first
+        self.episode_start = episode_start
+        """Before the incident's own, if the alarm was held while there was no input."""
         self.on_cold_arm = on_cold_arm
         """Whether it began on an arm that had only stood, and has passed no effort limit."""
         self.reported = False
@@ -105,7 +107,7 @@ class _Alarm:
             first,
             id=f"{first.id}-{EXPECTED}" if self.last.excused else first.id,
             label=episode.label,
-            peak_time=episode.peak_time,
+            peak_time=max(episode.peak_time, first.start),
             end=end,
             peak=float(self._peak),
             impact=float(self._impact),

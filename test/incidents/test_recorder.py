@@ -9,6 +9,7 @@ from support.recorded import Recorded, announced
 from support.streams import moving_arm
 
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.incidents.recorder import Recorder
 from dense_armor_ros.recordings import open_recording
 from tools.analytic_arm import stretch
 
@@ -79,6 +80,22 @@ def test_an_alarm_is_kept_when_the_clock_jumps_back_or_the_node_ends(tmp_path):
     assert [one.end for one in recorded.kept()] == [101.99, 101.99]
     for incident in recorded.kept():
         assert len(list(open_recording(recorded.folder.recording_of(incident)))) == 200
+
+
+def test_an_alarm_that_outlasts_a_pause_of_the_input_is_one_incident_on_each_side():
+    run, estimator, published = stretch(8, stops_at=2), trained(), []
+    run.push(4, 100)
+    recorder = Recorder(lambda *_: None, lambda one, _: published.append(one))
+    samples = [sample for sample, _ in run]
+    for part in (samples[:600], samples[700:]):
+        for sample in part:
+            estimator.update(sample)
+            recorder.update(estimator, None, False)
+        estimator.no_data("the driver has stopped")
+        recorder.input_stopped()
+    recorder.close()
+    assert [(round(one.start), round(one.end)) for one in published] == [(4, 6), (7, 8)]
+    assert all(one.start <= one.peak_time <= one.end for one in published)
 
 
 def test_a_storm_is_summarised_and_ends(tmp_path):
