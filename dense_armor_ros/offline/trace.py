@@ -31,8 +31,8 @@ class Trace:
         self.joints: tuple[str, ...] = ()
         self.classes: tuple[str, ...] = ()
         self.drift: list[tuple[float, DriftEvent]] = []
-        self._episodes: dict[float, Episode] = {}
-        """Those with a contact, by their start."""
+        self._episodes: dict[float, tuple[float, Episode]] = {}
+        """Those with a contact, by their start on the input's clock, with their last row's."""
         self._codes: dict[str | None, int] = {
             name: code for code, name in enumerate((None, FREE, UNKNOWN, NO_DATA, WARMING_UP))
         }
@@ -55,12 +55,13 @@ class Trace:
             self._change_joints(joints)
         self._spool.extend(self._pack(columns, estimates, taught))
         if self.detailed:
-            episodes = (estimate.episode for estimate in estimates)
-            self._episodes |= {one.start: one for one in episodes if one and one.contact}
+            for time, estimate in zip(columns.times, estimates, strict=True):
+                if (episode := estimate.episode) and episode.contact and episode.end is None:
+                    self._episodes[episode.start] = time, episode
 
     def strongest_contact(self, start: float, end: float) -> Contact | None:
-        """Of the alarms that peaked between these times, in a detailed trace with a URDF."""
-        within = [one for one in self._episodes.values() if start <= one.peak_time <= end]
+        """Of the alarms that ended between these rows' times, in a detailed trace with a URDF."""
+        within = [one for time, one in self._episodes.values() if start <= time <= end]
         return max(within, key=lambda one: one.peak_score).contact if within else None
 
     def blocks(self) -> Iterator[Rows]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -49,8 +50,9 @@ def test_a_known_payload_calibrates_the_gains_despite_wrong_masses(tmp_path, cap
 def test_predictions_and_the_report_have_the_link_and_the_force(tmp_path):
     push = next(event for event in pushed().events if event.kind == "push")
     part = pushed().between(0, push.end + 0.5)
+    stamped = replace(part, time=part.time + 1.8e9)
     outputs = "--predictions", tmp_path / "p.csv", "--report", tmp_path / "r.html"
-    assert run("evaluate", recorded(part, tmp_path), "--model", model_file(), *outputs) == 0
+    assert run("evaluate", recorded(stamped, tmp_path), "--model", model_file(), *outputs) == 0
     with open(tmp_path / "p.csv") as file:
         rows = list(csv.DictReader(file))
     assert ",".join(rows[0]).endswith("p_collision,link,fx,fy,fz,payload_kg,sensitivity_n,expected")
@@ -60,4 +62,5 @@ def test_predictions_and_the_report_have_the_link_and_the_force(tmp_path):
     force = [float(rows[during][name]) for name in ("fx", "fy", "fz")]
     assert force == pytest.approx(part.force[during], abs=10)
     page = (tmp_path / "r.html").read_text()
-    assert "<td>wrist_" in page.replace(' class="text"', "") and "Force that would alarm" in page
+    assert re.search(r">wrist_\w+</td>\s*<td[^>]*>[^<]*\d N", page)
+    assert "Force that would alarm" in page
