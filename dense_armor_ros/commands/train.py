@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
@@ -76,7 +77,8 @@ def run(args: argparse.Namespace) -> int:
     if args.known_payload:
         calibrate_gains(estimator.urdf, dict(args.known_payload))
     # Teaching the same marks twice must not cost the model from before them.
-    previous = keep_previous(args.output) if fitted or added or marks.changed else None
+    as_it_was = not (fitted or added or marks.changed) and _same_file(args.model, args.output)
+    previous = None if as_it_was else keep_previous(args.output)
     estimator.save(args.output)
 
     options.warn(warning for recording in fitted + added for warning in recording.warnings)
@@ -104,6 +106,10 @@ def run(args: argparse.Namespace) -> int:
         expected = forecast(fitted, overrides, not args.no_labels)
         print("", *map(wrapped, expected.sentences()), sep="\n")
     return 0
+
+
+def _same_file(first: str, second: str) -> bool:
+    return Path(first).expanduser().resolve() == Path(second).expanduser().resolve()
 
 
 def _classes(estimator: StateEstimator) -> Iterator[str]:

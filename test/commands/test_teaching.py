@@ -70,6 +70,15 @@ def test_taking_a_free_mark_away_gives_back_the_very_model_from_before(folder, m
     assert same(StateEstimator.load(model).snapshot(), before)
 
 
+def test_another_model_that_is_written_over_is_kept_though_no_mark_is_new(folder, model, capsys):
+    mark(folder, {next(iter(truths(folder))): "contact"})
+    other = shutil.copy(model, model.with_name("other.npz"))
+    before = other.read_bytes()
+    teach(capsys, folder, model)
+    assert run("train", folder, "--model", model, "-o", other) == 0
+    assert model.with_name("other.previous.npz").read_bytes() == before
+
+
 def test_marks_teach_classes_which_the_log_and_inspect_then_name(folder, model, capsys):
     marks = {id: truth for id, truth in truths(folder).items() if truth != "contact"}
     mark(folder, marks, "--new-class")
