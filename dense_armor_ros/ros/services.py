@@ -73,7 +73,9 @@ class Services:
             marks.apply(node.estimator)
             node.saver.unsaved = True
             node.get_logger().info(lines[0])
-        if marks.changed and node.settings["model_path"]:
+        if marks.changed and node.saver.paused:
+            lines.append("The marks are in use. Since ~/reset, only ~/save replaces the file.")
+        elif marks.changed and node.settings["model_path"]:
             try:
                 lines.append((yield from self._save()))
             except InputError as error:
@@ -88,7 +90,8 @@ class Services:
         saver.loads -= 1
         estimator, undone = job.result()
         node.adopt(estimator)
-        saver.paused, saver.problem = False, ""
+        if undone:  # Otherwise the file is as it was, and may hold the model from before a reset.
+            saver.paused, saver.problem = False, ""
         note = f"; the one after it is kept as {undone}" if undone else ""
         node.get_logger().info(message := f"went back to the model before the last teaching{note}")
         return message

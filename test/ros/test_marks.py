@@ -74,6 +74,24 @@ def test_live_labels_are_rolled_back_without_a_save(lab, path):
     assert list(path.parent.glob("*.npz")) == [path]
 
 
+def test_after_a_reset_neither_marks_nor_a_roll_back_write_over_the_model(lab, path, tmp_path):
+    folder, before = tmp_path / "incidents", path.read_bytes()
+    probe = lab.node({"model_path": path, "incidents.folder": folder, "learning.warm_up_s": 8})
+    assert probe.call("reset").success
+    cell = program(7, seed=3)
+    cell.push(6 * CYCLE_S + 1.0, 6 * CYCLE_S + 1.8, (60.0, 60.0, 0.0), rise_s=0.2)
+    probe.send(one for one, _ in cell)
+    incident = probe.until(lambda: IncidentFolder(folder).read([]))[-1]
+    probe.until(IncidentFolder(folder).recording_of(incident).is_file)
+    assert run("incidents", folder, "--label", f"{incident.id}=contact") == 0
+
+    answer = probe.call("teach_marks").message
+    assert "Marks taught: 1" in answer and "~/save" in answer
+    assert probe.call("roll_back").success
+    probe.process.stop()
+    assert path.read_bytes() == before
+
+
 def test_the_learner_is_switched_and_a_harmless_class_is_an_expected_contact(lab, path):
     probe = lab.node({"model_path": path})
     labels = cycles(probe, DOWN)
