@@ -38,7 +38,8 @@ def replacing(path: str | os.PathLike[str], mode: str = "wb", **options: Any) ->
 def remove_leftovers(target: Path) -> None:
     """Delete the unfinished files that kills have left beside this one."""
     with suppress(OSError):
-        for leftover in target.parent.glob(f".{glob.escape(_stem(target))}.*.partial"):
+        # Not `*`, which would match a file that is being written as `TARGET.alarm`.
+        for leftover in target.parent.glob(f".{glob.escape(_stem(target))}.????????.partial"):
             leftover.unlink()
 
 

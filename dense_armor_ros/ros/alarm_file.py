@@ -5,10 +5,11 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from ..estimator import InputError, StateEstimator
-from ..estimator.atomic import replacing
+from ..estimator.atomic import remove_leftovers, replacing
 
 SUFFIX = ".alarm"
 _REFRESH_S = 1.0
@@ -48,6 +49,7 @@ class AlarmFile:
         self._worker.shutdown()
 
     def _write(self, path: str, carried: dict[str, Any] | None) -> None:
+        remove_leftovers(Path(path).resolve())
         try:
             with replacing(path, "w", encoding="utf-8") as file:
                 json.dump(carried, file)

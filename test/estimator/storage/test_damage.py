@@ -37,8 +37,9 @@ def test_the_longest_names_can_be_written(tmp_path, name):
         StateEstimator().save(tmp_path / f"longer{name}")
 
 
-def test_only_a_files_own_leftovers_are_removed(tmp_path):
-    first, second = (tmp_path / f"{'m' * 240}{end}" for end in "12")
+@pytest.mark.parametrize("names", [("m" * 240 + "1", "m" * 240 + "2"), ("m1", "m1.alarm")])
+def test_only_a_files_own_leftovers_are_removed(tmp_path, names):
+    first, second = (tmp_path / name for name in names)
     with pytest.raises(InputError, match="1: cannot write"), replacing(first), replacing(second):
         remove_leftovers(first)
     assert os.listdir(tmp_path) == [second.name]
