@@ -56,7 +56,8 @@ OUTPUTS = {
     "~/probabilities": (
         "std_msgs/Float64MultiArray",
         "Every sample. `layout.dim[0].label` is the class names joined by commas, in an order that "
-        "only grows at the end, until `~/reset` or `~/load`. Uniform while `unknown`.",
+        "only grows at the end, until `~/reset`, `~/load`, `~/roll_back` or `~/teach_marks`. "
+        "Uniform while `unknown`.",
     ),
     "~/state": ("dense_armor_ros/StateEstimate", "Every sample, with the input's header."),
     "~/clear_to_move": (
@@ -144,7 +145,8 @@ SERVICES = {
     "~/save": "Writes the model to `model_path`, and answers once it is on disk.",
     "~/load": "Reads `model_path` again. Parameters that were set on the node still apply.",
     "~/teach_marks": "Makes the model agree with the marks in `incidents.folder`, saves it if "
-    "there is a `model_path`, and says which incidents changed their answer.",
+    "there is a `model_path` and no `~/reset` has paused saving, and says which incidents "
+    "changed their answer.",
     "~/roll_back": "Goes back to the model before the last teaching, in the node and in its file.",
     "~/reset": "Forgets all that was learned, and keeps parameters, files and the latch. "
     "Automatic saving pauses until `~/save` or `~/load`.",

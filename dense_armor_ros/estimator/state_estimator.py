@@ -242,7 +242,7 @@ class StateEstimator:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The known labels. The order only ever grows at the end."""
+        """The known labels. New ones come last, and one goes only with its last example."""
         return self.pipeline.teaching.classes
 
     @property

@@ -44,7 +44,8 @@ MEANINGS = {
     UNFAMILIAR: "The status.",
     ADAPTING: "The status.",
     INSENSITIVE: "The moving arm could not feel a force of `contact.require_n` at the tool.",
-    EXPECTED_CONTACT: "Stands in for `contact` while `~/expect_contact` excuses it.",
+    EXPECTED_CONTACT: "Stands in for `contact` while `~/expect_contact` or `classes.harmless` "
+    "excuses it.",
     PAST_COLLISION: "There has been a collision since the node started. It alone leaves "
     "`~/clear_to_move` true.",
 }

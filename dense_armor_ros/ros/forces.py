@@ -1,4 +1,4 @@
-"""An `Estimate`'s forces and mass as messages. Only a node with a URDF imports this."""
+"""An `Estimate`'s forces and mass as messages. Only a node that may get a URDF imports this."""
 
 import math
 

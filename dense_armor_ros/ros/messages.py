@@ -17,7 +17,7 @@ from .session import cause_of
 QUEUE = 10
 
 OURS: Any
-"""The module with `StateEstimate`, `DriftAlarm` and `LabelInterval`; `None` after a pip install."""
+"""The module with the types of `msg/`, or `None` after a pip install."""
 try:
     OURS = importlib.import_module("dense_armor_ros.msg")
 except ImportError:

@@ -118,7 +118,7 @@ class Teaching:
                 raise InputError(f"label {label!r} is past the limit of {MAX_CLASSES} classes")
 
     def add_class(self, label: str) -> None:
-        """Classes only grow at the end, so that published arrays keep their meaning."""
+        """A new class comes last, so that published arrays keep their meaning."""
         if label not in self.classes:
             self.classes += (label,)
 
