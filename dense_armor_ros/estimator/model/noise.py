@@ -41,7 +41,7 @@ _SLIDING_STILL = 0.1
 _LOAD = LOAD - NOISE_ROWS.start
 _LEAST_ROW = 0.02
 _ROUNDS = 3
-_ASSUMED_MARGIN, _ASSUMED_QUANTILE = 2.5, 0.75
+_ASSUMED_MARGIN, _ASSUMED_QUANTILE = 1.25, 0.75
 _SENSOR_QUANTILE = 0.2
 _CLIP_Z = 5.0
 _FEWEST_SLIDING = 10
@@ -219,12 +219,12 @@ class NoiseModel:
 def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
     """What a stuck joint may hold if it has not slid both ways, and 0 for those that have.
 
-    It likely has as much friction, beside its sensor's noise, as they have. What the fit did not
+    It may have somewhat more friction, beside its sensor's noise, than they have. What the fit did not
     find of that is in the joint's offset, which so lies at the edge of its friction.
     """
     known = (noise.reversed if noise.reversed.any() else noise.slid) & (noise.sensor > 0.0)
     if not known.any():
         return np.zeros_like(friction)
     found = np.abs(friction) * noise.slid
-    likely = quantile(found[known] / noise.sensor[known], _ASSUMED_QUANTILE) * noise.sensor
-    return (found + _ASSUMED_MARGIN * np.maximum(likely - found, 0.0)) * ~known
+    ratio = _ASSUMED_MARGIN * quantile(found[known] / noise.sensor[known], _ASSUMED_QUANTILE)
+    return (found + 2.0 * np.maximum(ratio * noise.sensor - found, 0.0)) * ~known
