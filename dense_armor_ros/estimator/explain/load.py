@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..sample import Array
 from ..signals.motion import (
     CLEAR_TRAVEL_RAD,
+    LOW_PASS_S,
     POSITION,
     SPEED,
     STANDING_RAD_S,
@@ -32,6 +33,7 @@ _LASTING_S = 1.5
 _MISSING_Z, _MISSING_SHARE, _MISSING_S = 3.0, 0.35, 0.05
 # Or once a standing arm's efforts have fallen by this share of it, faster than a gear takes over.
 _RELEASED_SHARE, _TAKEOVER_S = 0.7, 2.0
+_FILTER_LAG_S = 2 * LOW_PASS_S
 # A joint carries a load with this share of its largest part, in noise units.
 _CARRYING_SHARE = 0.3
 
@@ -68,6 +70,8 @@ class LoadMemory:
         """Whether the arm met the load by moving against it."""
         self.backing = False
         """Whether it last moved the way that the load pushes it."""
+        self.vanishing = False
+        """Whether it last fell so fast that it had gone by the time that the filter showed it."""
         self.position = np.zeros(joints)
         """Where it was last seen."""
         self.held = np.zeros(joints)
@@ -84,6 +88,8 @@ class LoadMemory:
         if motion.restarted:
             self.pass_over(motion)
         visible, dt = residual.low_score > ALERT_SCORE, motion.step_s
+        if self.vanishing and not visible:
+            self.forget()
         self.seen_s, self.score = self.seen_s + dt if visible else 0.0, residual.whole_score
         if not (visible or self.remembers or stall.latest > ALERT_SCORE):
             return
@@ -92,13 +98,14 @@ class LoadMemory:
         slides = self._slides(possible if visible else self.load, motion)
         self.settled_s = 0.0 if slides or not self.remembers else self.settled_s + dt
         settles = _SETTLING_S <= self.settled_s < _SETTLING_S + dt
+        self.vanishing = False
         if visible and (slides or settles or not self.remembers):
             possible = self._see(residual, friction, slides, motion)
         if stall.latest > max(self.remembers * _size(self.load / self.unit), ALERT_SCORE):
             possible = self.load[:] = stall.load
             self.position[:] = motion.raw[POSITION]
             self.unit = usual * (_size(stall.load / usual) / stall.latest)
-            self.driven = self.remembers = True
+            self.driven, self.remembers, self.vanishing = True, True, False
         if not self.remembers:
             return
         self.score = max(self.score, _size(possible / self.unit))
@@ -113,6 +120,7 @@ class LoadMemory:
     def pass_over(self, motion: MotionState) -> None:
         """Take a sample that tells nothing of the load. Only backing away ends it then."""
         self.seen_s = self.settled_s = self.gone_s = 0.0
+        self.vanishing = False
         if not self.remembers or distance(motion.raw[POSITION], self.position) > CLEAR_TRAVEL_RAD:
             self.forget()
 
@@ -122,7 +130,7 @@ class LoadMemory:
 
     def forget(self) -> None:
         self.score = self.gone_s = self.seen_s = 0.0
-        self.remembers = self.driven = self.backing = False
+        self.remembers = self.driven = self.backing = self.vanishing = False
 
     @property
     def known(self) -> bool:
@@ -147,12 +155,13 @@ class LoadMemory:
 
     def _see(self, residual: Residual, friction: Array, slides: bool, motion: MotionState) -> Array:
         """Take the load from a residual that shows it."""
-        load = self.load * self.remembers
+        load, left = self.load * self.remembers, 1.0
         if slides and self.remembers:
             # One force loads all joints, so those that slide tell what the stuck ones have lost.
             weighted = load / (self.unit**2 + residual.dead_band**2)
             left = weighted.dot(residual.low_band) / (weighted.dot(load) + 1e-300)
             load *= min(max(left, 0.0), 1.0)
+        self.vanishing = bool(left < _FILTER_LAG_S / (_FILTER_LAG_S + motion.step_s))
         self.load[:], self.position[:] = _within_band(load, residual), motion.raw[POSITION]
         if slides:
             self.backing = bool(self.load @ (np.sign(friction) * motion.filtered[VELOCITY]) < 0.0)

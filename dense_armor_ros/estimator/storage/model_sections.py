@@ -194,6 +194,7 @@ LOAD = Section(
         Field("remembers", BOOL),
         Field("driven", BOOL),
         Field("backing", BOOL, optional=True),
+        Field("vanishing", BOOL, optional=True),
         Field("load", F8, J, "effort"),
         Field("unit", F8, J, "effort", low=1e-300),
         Field("score", F8, (), "noise units", low=0),
