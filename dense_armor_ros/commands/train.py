@@ -17,7 +17,7 @@ from typing import Any
 from ..estimator import InputError, StateEstimator
 from ..estimator.classifiers import learner_name
 from ..estimator.marks import Mark, MarksTaught, teach_marks
-from ..estimator.storage.previous import keep_previous
+from ..estimator.storage.previous import keep_previous, previous_of
 from ..estimator.teaching.event_examples import BUILT_IN
 from ..estimator.urdf import calibrate_gains
 from ..incidents.columns import mark_of
@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
     start = StateEstimator.load(args.model, overrides) if args.model else StateEstimator(overrides)
     if args.known_payload and not start.urdf.description:
         raise InputError("--known-payload needs --urdf")
+    if args.model and _same_file(args.model, previous_of(args.output)):
+        raise InputError(f"{args.model}: {args.output} would be kept there; rename it first")
     options.check_outputs([args.output], options.input_paths(args))
     recordings = options.open_recordings(args, overrides)
     fitted, added, incidents = _split(recordings, args, start.parameters["features.type"] == "raw")
@@ -108,7 +110,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _same_file(first: str, second: str) -> bool:
+def _same_file(first: str, second: str | Path) -> bool:
     return Path(first).expanduser().resolve() == Path(second).expanduser().resolve()
 
 

@@ -79,6 +79,13 @@ def test_another_model_that_is_written_over_is_kept_though_no_mark_is_new(folder
     assert model.with_name("other.previous.npz").read_bytes() == before
 
 
+def test_the_previous_model_is_not_written_over_while_it_is_the_input(folder, model, capsys):
+    previous = shutil.copy(model, model.with_name("arm.previous.npz"))
+    mark(folder, {next(iter(truths(folder))): "contact"})
+    assert run("train", folder, "--model", previous, "-o", model) == 2
+    assert "rename it first" in capsys.readouterr().err
+
+
 def test_marks_teach_classes_which_the_log_and_inspect_then_name(folder, model, capsys):
     marks = {id: truth for id, truth in truths(folder).items() if truth != "contact"}
     mark(folder, marks, "--new-class")

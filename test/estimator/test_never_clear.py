@@ -56,6 +56,14 @@ def test_an_alarm_outlasts_another_model_or_none_until_the_arm_backs_away(interr
     assert not any(map(is_alarm, labels[-300:]))
 
 
+@pytest.mark.parametrize(("end", "label"), [(2.22, "free"), (9.0, "contact")])
+def test_a_push_that_is_let_go_just_before_the_arm_stands_ends_its_alarm(end, label):
+    run = stretch(5, stops_at=2)
+    run.push(1, end, rise_s=0.1)
+    answers = Answers(trained(), run)
+    assert answers.labels(1.3, 2.1) == {"contact"} and answers.labels(2.6) == {label}
+
+
 def test_an_alarm_outlasts_the_input():
     estimator = trained()
     for sample in clamped_then_backing_out()[:700]:

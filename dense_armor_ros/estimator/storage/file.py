@@ -21,7 +21,7 @@ from .fields import Malformed
 from .format1 import migrate
 from .snapshot import Snapshot
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 2**31
 
 # What zipfile, NumPy and json raise for bytes that are not what they read.
@@ -44,7 +44,7 @@ def write_model(snapshot: Snapshot, path: str | os.PathLike[str]) -> None:
     manifest = np.frombuffer(json.dumps({**snapshot, "sections": sections}).encode(), np.uint8)
     with replacing(path) as file:
         np.savez(file, format_version=FORMAT_VERSION, manifest=manifest, **arrays)
-        _keep_format_1(Path(path).expanduser().resolve())
+        _keep_older_format(Path(path).expanduser().resolve())
 
 
 def read_model(path: str | os.PathLike[str]) -> Snapshot:
@@ -127,12 +127,13 @@ def _require(node: Any, name: str, /, **types: type) -> None:
             raise Malformed(f"{name} lacks its {key}")
 
 
-def _keep_format_1(path: Path) -> None:
-    """Copy a format 1 file that is about to be replaced, so that a user can go back."""
-    if _version_of(path) != 1:
+def _keep_older_format(path: Path) -> None:
+    """Copy an earlier release's file that is about to be replaced, so that a user can go back."""
+    if (version := _version_of(path)) not in range(1, FORMAT_VERSION):
         return
     for number in count(1):
-        copy = path.with_name(f"{path.stem}.format1{f'-{number}' * (number > 1)}{path.suffix}")
+        word = f"format{version}" + f"-{number}" * (number > 1)
+        copy = path.with_name(f"{path.stem}.{word}{path.suffix}")
         if not copy.exists():
             with replacing(copy) as new, open(path, "rb") as old:
                 shutil.copyfileobj(old, new)

@@ -67,7 +67,7 @@ def test_a_save_keeps_a_copy_of_each_format_1_file_that_it_replaces(tmp_path):
         path.write_bytes(originals[-1])
         for _ in range(2):
             StateEstimator.load(path).save(path)
-    assert np.load(path)["format_version"] == 2
+    assert np.load(path)["format_version"] == 3
     copies = {copy.name: copy.read_bytes() for copy in tmp_path.iterdir() if copy != path}
     assert copies == {"arm.format1.npz": originals[0], "arm.format1-2.npz": originals[2]}
 

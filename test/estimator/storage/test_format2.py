@@ -81,3 +81,12 @@ def test_a_model_with_a_urdf_still_tells_the_force():
     stored, estimates = replay(load("urdf"), "urdf")
     held = estimates[np.searchsorted(stored["time"], 4.5)]
     assert held.contact.newtons == pytest.approx(np.linalg.norm([30, 20, 15]), rel=0.4)
+
+
+def test_the_first_save_over_one_keeps_it_for_the_release_that_wrote_it(tmp_path):
+    path, original = tmp_path / "arm.npz", (STORED / "former_models.npz").read_bytes()
+    path.write_bytes(original)
+    for _ in range(2):
+        StateEstimator.load(path).save(path)
+    copies = {copy.name: copy.read_bytes() for copy in tmp_path.iterdir() if copy != path}
+    assert copies == {"arm.format2.npz": original}
