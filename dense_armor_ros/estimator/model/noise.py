@@ -219,8 +219,8 @@ class NoiseModel:
 def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
     """What a stuck joint may hold if it has not slid both ways, and 0 for those that have.
 
-    It may have somewhat more friction, beside its sensor's noise, than they have. What the fit did not
-    find of that is in the joint's offset, which so lies at the edge of its friction.
+    It may have somewhat more friction, beside its sensor's noise, than they have. What the fit
+    did not find of that is in the joint's offset, which so lies at the edge of its friction.
     """
     known = (noise.reversed if noise.reversed.any() else noise.slid) & (noise.sensor > 0.0)
     if not known.any():
