@@ -160,6 +160,9 @@ class LoadMemory:
             # One force loads all joints, so those that slide tell what the stuck ones have lost.
             weighted = load / (self.unit**2 + residual.dead_band**2)
             left = weighted.dot(residual.low_band) / (weighted.dot(load) + 1e-300)
+            # Another cause, such as the robot's braking at this very alarm, may mask the load.
+            if left < 1.0 and residual.low_score < residual.whole_score:
+                return _within_band(load, residual)
             load *= min(max(left, 0.0), 1.0)
         self.vanishing = bool(left < _FILTER_LAG_S / (_FILTER_LAG_S + motion.step_s))
         self.load[:], self.position[:] = _within_band(load, residual), motion.raw[POSITION]
