@@ -156,6 +156,8 @@ class LoadMemory:
     def _see(self, residual: Residual, friction: Array, slides: bool, motion: MotionState) -> Array:
         """Take the load from a residual that shows it."""
         load, left = self.load * self.remembers, 1.0
+        # A near miss that is still remembered says nothing of how a later load arrived.
+        faint = _size(load / self.unit) < CLEAR_SCORE
         if slides and self.remembers:
             # One force loads all joints, so those that slide tell what the stuck ones have lost.
             weighted = load / (self.unit**2 + residual.dead_band**2)
@@ -168,7 +170,7 @@ class LoadMemory:
         self.load[:], self.position[:] = _within_band(load, residual), motion.raw[POSITION]
         if slides:
             self.backing = bool(self.load @ (np.sign(friction) * motion.filtered[VELOCITY]) < 0.0)
-        if not self.remembers:
+        if not self.remembers or (slides and faint):
             self.driven = slides and not self.backing
         self.remembers |= slides or self.seen_s > _LASTING_S
         return self.load
