@@ -61,8 +61,7 @@ def touched_links(each: int, seed: int) -> Stretch:
     count, random = each * len(LINKS), np.random.default_rng(seed)
     run = stretch(2.2 * count + 1.0, joints=6, seed=seed)
     for number in range(count):
-        link, direction = LINKS[number % len(LINKS)], random.normal(size=3)
-        force_n = random.uniform(20.0, 50.0) * direction / np.linalg.norm(direction)
+        link, force_n = LINKS[number % len(LINKS)], _any_force(random)
         size = _pulse(run, 1.0 + 2.2 * number, random.uniform(0.5, 1.0))
         run.touch_link(link, force_n, size, f"link{link}")
     return run
@@ -73,8 +72,7 @@ def gestures(each: int, seed: int) -> Stretch:
     count, random = each * len(GESTURES), np.random.default_rng(seed)
     run = stretch(2.2 * count + 1.0, joints=6, seed=seed)
     for number in range(count):
-        name, direction = GESTURES[number % len(GESTURES)], random.normal(size=3)
-        force_n = random.uniform(20.0, 50.0) * direction / np.linalg.norm(direction)
+        name, force_n = GESTURES[number % len(GESTURES)], _any_force(random)
         seconds = random.uniform(0.3, 0.45) if name == "tap" else random.uniform(0.8, 1.2)
         size = _pulse(run, 1.0 + 2.2 * number, seconds)
         size *= _chatter(run, random) if name == "rub" else 1.0
@@ -91,3 +89,9 @@ def write_csv(run: Stretch, path: Path) -> Path:
         table.writerow(["time", *titles, "label"])
         table.writerows([*row, label] for row, label in zip(rows, run.labels, strict=True))
     return path
+
+
+def _any_force(random: np.random.Generator) -> np.ndarray:
+    """Of 20 to 50 N, in any direction."""
+    direction = random.normal(size=3)
+    return np.asarray(random.uniform(20.0, 50.0) * direction / np.linalg.norm(direction))
