@@ -88,7 +88,8 @@ class ResidualFeatures:
         data, change = bank.model.data, self.learning.relearning.change
         if motion.tick_s:
             # The doubt may narrow only on a residual that has settled, and that could be followed.
-            quiet = motion.age_s > MARGIN_S and residual.whole_score < CLEAR_SCORE
+            score = max(residual.whole_score, self.load.score)
+            quiet = motion.age_s > MARGIN_S and score < CLEAR_SCORE
             generator.free_effort.weigh_nuisance(
                 residual, motion.tick_s, self.ready and quiet and not expected
             )

@@ -44,20 +44,20 @@ def kalman_step(nuisance, regressors, residual, band, scale):
     cdef const double* dead = const_doubles(band, n)
     cdef const double* unit = const_doubles(scale, n)
     cdef double[3] across
-    cdef double error, variance, noise, doubt, surprise, weight
+    cdef double beyond, variance, noise, doubt, surprise, weight
     for j in range(n):
-        error, variance = value[j] - min(max(value[j], -dead[j]), dead[j]), 0.0
+        beyond, variance = value[j] - min(max(value[j], -dead[j]), dead[j]), 0.0
         for a in range(3):
             across[a] = 0.0
             for b in range(3):
                 across[a] += covariance[(3 * a + b) * n + j] * signal[b * n + j]
             variance += across[a] * signal[a * n + j]
         noise, doubt = unit[j] * unit[j], DEVIATIONS * DEVIATIONS * variance
-        surprise = min(error * error, doubt + OUTLIER_Z * OUTLIER_Z * noise)
+        surprise = min(beyond * beyond, doubt + OUTLIER_Z * OUTLIER_Z * noise)
         weight = doubt > dead[j] * dead[j]
-        weight /= variance + CORRELATED_TICKS * noise + ROBUST_TICKS * surprise
+        weight /= variance + dead[j] * dead[j] + CORRELATED_TICKS * noise + ROBUST_TICKS * surprise
         for a in range(3):
-            step[a * n + j] = weight * across[a] * error
+            step[a * n + j] = weight * across[a] * value[j]
             for b in range(3):
                 covariance[(3 * a + b) * n + j] -= weight * across[a] * across[b]
 

@@ -80,17 +80,17 @@ def kalman_step(
     nuisance: Nuisance, regressors: Array, residual: Array, band: Array, scale: Array
 ) -> None:
     """Take a tick. This narrows the doubt, and leaves the shares to `take_step`."""
-    error = residual - np.clip(residual, -band, band)
+    beyond = residual - np.clip(residual, -band, band)
     across = (nuisance.covariance * regressors).sum(axis=1)
     variance, noise = (across * regressors).sum(axis=0), scale * scale
     doubt = DEVIATIONS**2 * variance
-    surprise = np.minimum(error * error, doubt + _OUTLIER_Z**2 * noise)
-    # Static friction hides what is smaller than itself, however often that is looked at.
-    gain = across * (
-        (doubt > band * band) / (variance + _CORRELATED_TICKS * noise + _ROBUST_TICKS * surprise)
-    )
+    surprise = np.minimum(beyond * beyond, doubt + _OUTLIER_Z**2 * noise)
+    spread = variance + band * band + _CORRELATED_TICKS * noise + _ROBUST_TICKS * surprise
+    # Static friction hides what is smaller than itself, however often that is looked at. So the
+    # doubt ends as wide as the band, and must then lie around the residual itself.
+    gain = across * ((doubt > band * band) / spread)
     nuisance.covariance -= gain[:, None] * across
-    nuisance.step[:] = gain * error
+    nuisance.step[:] = gain * residual
 
 
 @compiled
