@@ -1,4 +1,4 @@
-"""Causes of false stops that a simulated arm of the fleet shows, beside the touches it finds."""
+"""Faults that only a simulated arm of the fleet shows."""
 
 from importlib.metadata import distributions
 
@@ -7,10 +7,11 @@ import pytest
 pytest.importorskip("mujoco")
 pytest.importorskip("pinocchio")
 
+from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.replay import replay
 from dense_armor_ros.offline.scoring import summarise
 from dense_armor_ros.offline.training import train
-from tools.simulation.fleet import ARMS, Build, Trial, simulate, varied
+from tools.simulation.fleet import ARMS, Build, Trial, simulate, urdf_text, varied
 
 pytestmark = [
     pytest.mark.slow,
@@ -29,3 +30,15 @@ def test_a_joint_that_turns_one_way_with_a_part_may_hold_its_friction_either_way
     scores = summarise([replay(estimator, run, "").scorer])
     assert scores["false_alarms"] == 0
     assert scores["events_detected"] >= 0.7 * scores["events"]
+
+
+@pytest.mark.parametrize(("arm", "unit"), [("panda", 100), ("z1", 208)])
+def test_a_program_that_repeats_its_errors_gives_gains_that_are_right_or_unknown(
+    arm, unit, tmp_path
+):
+    build = Build(varied(ARMS[arm], unit), unit)
+    (path := tmp_path / "arm.urdf").write_text(urdf_text(build))
+    estimator = train([simulate(Trial(build, "program", minutes=2))], {"urdf.path": path}, False)
+    known = [fit for fit in joint_fits(estimator.urdf) if fit.gain]
+    assert len(known) >= 2
+    assert all(abs(fit.gain - 1.0) < 2.5 * fit.gain_std for fit in known)

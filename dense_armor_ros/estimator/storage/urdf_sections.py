@@ -70,6 +70,17 @@ AUDIT = Section(
     ),
 )
 
+WITNESS = Section(
+    "rigid_witness",
+    1,
+    "What another payload's samples say of the reference's weights.",
+    (
+        Field("samples", I8, attribute="witness_samples", low=0),
+        Field("information", F8, _SQUARE, attribute="witness.information"),
+        Field("pull", F8, _WEIGHTS, attribute="witness.pull"),
+    ),
+)
+
 COMPENSATION = Section(
     "compensation",
     1,
@@ -139,6 +150,7 @@ WEIGHING = Section(
 _FITTED = {
     "urdf/reference": REFERENCE,
     "urdf/audit": AUDIT,
+    "urdf/witness": WITNESS,
     "/rigid": RIGID_DYNAMICS,
     "/compensation": COMPENSATION,
 }
@@ -170,6 +182,7 @@ def urdf_parts(
     sizes["sample_rows"] = 2 * regressor.joints + 2
     yield "urdf/reference", REFERENCE, stage.observer.reference
     yield "urdf/audit", AUDIT, stage.observer.reference
+    yield "urdf/witness", WITNESS, stage.observer.reference
     yield "resume/weighing", WEIGHING, stage.observer
     for name, model in models.items():
         if stage.serves(model) or f"{name}/rigid" in stored:

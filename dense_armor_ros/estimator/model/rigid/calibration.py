@@ -20,7 +20,7 @@ class JointFit:
     joint: str
     described: bool
     fits: bool
-    """The rigid-body model does about as well as the learned one, or better."""
+    """The rigid-body model does as well as the learned one, but for errors of the friction."""
     error: float
     """Its mean residual, in effort units."""
     learned_error: float

@@ -12,8 +12,11 @@ from ..training_set import TrainingSet
 from .fit import RigidFit
 
 # The rigid-body model's mean error over the learned one's, on the samples that both were fitted
-# to. A joint changes to the learned model above the first, and back below the second.
-_WORSE, _AS_GOOD = 1.35, 1.2
+# to. A joint changes to the rigid-body model below the first, and back above the second.
+_LIMITS = 1.2, 1.35
+# Friction varies by this share along a path. A learned model follows that on a program that
+# repeats, which makes it the better one and says nothing against the description.
+_FRICTION_ERROR = 0.1
 # The learned model is the more flexible, so on few samples it has this many more to its credit.
 _FLEXIBILITY_SAMPLES = 100.0
 # Of the effort that an off-centre part takes: its inertia and friction are not modelled.
@@ -32,9 +35,9 @@ class RigidBodyDynamics:
         self.learned = learned
         self.fit = fit
         self.fits = np.zeros(joints, bool)
-        """The joints that the rigid-body model fits as well as the learned one."""
+        """The joints whose efforts bear the description out."""
         self.rigid = np.zeros(joints, bool)
-        """The joints that it predicts: those, once the arm has moved, unless it is rejected."""
+        """Those of them that the rigid-body model predicts as well as the learned one."""
         self.errors = np.zeros((2, joints))
         """The mean residual of the rigid-body and of the learned model, at their last fits."""
         self.steps = 0
@@ -127,15 +130,16 @@ class RigidBodyDynamics:
         self.errors[1] = [_mean_size(r, weights) for r in tables[EFFORT] - np.array(predicted).T]
 
     def _choose(self, joint: int, data: TrainingSet) -> None:
-        samples, sprung = self.fit.samples, self.fit.sprung(joint, data)
-        rigid, learned = self.errors[:, joint]
-        limit = (_WORSE if self.fits[joint] else _AS_GOOD) * (1 + _FLEXIBILITY_SAMPLES / samples)
-        reference = self.fit.reference
+        fit, reference, (rigid, learned) = self.fit, self.fit.reference, self.errors[:, joint]
+        learned *= 1 + _FLEXIBILITY_SAMPLES / fit.samples
         if learned:
-            described = reference.regressor.arm.tree.described[joint]
-            self.fits[joint] = described and not sprung and rigid <= limit * learned
+            sound = reference.regressor.arm.tree.described[joint] and not fit.sprung(joint, data)
+            beyond = rigid - _FRICTION_ERROR * abs(fit.friction()[0][joint])
+            self.fits[joint] = sound and beyond <= _LIMITS[int(self.fits[joint])] * learned
+        as_good = not learned or rigid <= _LIMITS[int(self.rigid[joint])] * learned
         # A single pose tells nothing of inertia or friction, and needs no more than a constant.
-        self.rigid[joint] = self.fits[joint] and not reference.rejected and data.movers().any()
+        usable = self.fits[joint] and not reference.rejected and data.movers().any()
+        self.rigid[joint] = usable and as_good
         if self.fit.leads and joint == len(self.fits) - 1:
             reference.judge(self.fits)
 

@@ -10,7 +10,7 @@ from ...sample import Array
 from ...signals.motion import EFFORT, POSITION
 from ..training_set import TrainingSet
 from .compensation import Compensation
-from .gains import Evidence, Scales, fit_scales
+from .gains import Evidence, Scales, fit_scales, independent_share
 from .grips import UNWEIGHED_KG
 from .reference import Reference
 from .terms import COULOMB, LOADED, OWN, STATIC, VISCOUS
@@ -125,7 +125,7 @@ class RigidFit:
         elif step == slices:
             self._fit_shared(data)
         elif (joint := step - slices - 1) < len(self.weights):
-            self._fit_joint(joint)
+            self._fit_joint(joint, data)
         else:
             self._finish(data)
         return self.step == 0
@@ -168,7 +168,7 @@ class RigidFit:
     def _fit_shared(self, data: TrainingSet) -> None:
         reference, regressor = self.reference, self.reference.regressor
         if not self.leads and self.samples > 2 * reference.samples:
-            reference.leader, reference.kg = self, self.kg
+            reference.elect(self)
         if not self.leads:
             self.inertias, self.inertia_covariance = reference.weigh(self._telling(data))
             self.kg = reference.kg + self.inertias.item(regressor.tool.start)
@@ -178,23 +178,28 @@ class RigidFit:
         # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
         self.own_std = size[:, None] * _OWN_STD
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
-        prior = reference.scale_prior(_VAGUE_SCALE * self._plausible_scale(size))
-        evidence, signs = self._telling(data).without_own_terms(self.own_std), self.effort_signs()
+        vague = _VAGUE_SCALE * self._plausible_scale(size)
+        evidence = (self._telling(data) + reference.witness).without_own_terms(self.own_std)
+        prior, signs = reference.scale_prior(vague), self.effort_signs()
+        mean, root = regressor.mean, regressor.root
 
-        def fitted(prior: Scales, before: Array) -> tuple[Scales, Array, Array]:
+        def fitted(prior: Scales, before: Array) -> tuple[Scales, Array, Array, Array]:
             start = np.where(
                 prior.known, prior.mean, np.where(signs * before < 0.0, -before, before)
             )
-            return fit_scales(evidence, regressor.mean, regressor.root, prior, start)
+            shares = independent_share(evidence, mean, root, start, vague)
+            return *fit_scales(evidence.weighted(shares), mean, root, prior, start), shares
 
         if reference.given_gains.any() and not reference.audit.weightless:
             reference.check_gains(fitted(prior, reference.free_scale)[0])
         before = reference.free_scale if reference.contradicted.any() else reference.scale
-        scales, departure, covariance = fitted(reference.with_given(prior), before)
+        scales, departure, covariance, shares = fitted(reference.with_given(prior), before)
         reference.scale, reference.scale_std = scales.mean, scales.std
-        self.inertias = regressor.mean + regressor.root @ departure
-        self.inertia_covariance = regressor.root @ covariance @ regressor.root.T
-        reference.departure = float(np.linalg.norm(departure))
+        self.inertias = mean + root @ departure
+        self.inertia_covariance = root @ covariance @ root.T
+        # A wrong description misfits, and so discounts the very samples that speak against it.
+        share = np.average(shares, weights=regressor.torque_nm)
+        reference.departure = float(np.sqrt(departure @ departure / share))
 
     def _plausible_scale(self, effort_size: Array) -> Array:
         """At which the URDF's torques would be the whole effort. A joint may carry far less here
@@ -210,8 +215,7 @@ class RigidFit:
         """What the joints tell of the inertias. One that has never turned may be held by its
         friction, an error that no number of samples averages out."""
         share = min(_STUCK_SAMPLES / data.buffer.sample_weights.sum(), 1.0)
-        shares = np.where(data.movers(), 1.0, share)[:, None]
-        return Evidence(self.information * shares[:, None], self.pull * shares)
+        return self.evidence.weighted(np.where(data.movers(), 1.0, share))
 
     def audit(self, joint: int, data: TrainingSet) -> None:
         """Now and then, test what the leader's efforts are."""
@@ -238,6 +242,11 @@ class RigidFit:
 
     def effort_signs(self) -> Array:
         """Friction opposes the motion, so where it is clear it tells the sign of the effort."""
+        friction, variance = self.friction()
+        return np.sign(friction) * (friction**2 > _TELLING_FRICTION**2 * variance)
+
+    def friction(self) -> tuple[Array, Array]:
+        """Each joint's, at a typical speed, and the variance of that."""
         unloaded, per_load = np.zeros((2, self.weights.shape[1]))
         unloaded[COULOMB], unloaded[VISCOUS], per_load[LOADED] = 1.0, _TYPICAL_RAD_S, 1.0
         # It is best known at the load that the joint has mostly carried.
@@ -245,8 +254,7 @@ class RigidFit:
         load = np.maximum(-(across @ unloaded) / (across @ per_load + 1e-300), 0.0)
         typical = unloaded + load[:, None] * per_load
         friction = (self.weights * typical).sum(axis=1)
-        variance = np.einsum("ja,jab,jb->j", typical, self.covariance, typical)
-        return np.sign(friction) * (friction**2 > _TELLING_FRICTION**2 * variance)
+        return friction, np.einsum("ja,jab,jb->j", typical, self.covariance, typical)
 
     def _prior(self, joint: int) -> tuple[Array, Array]:
         if self.leads:
@@ -262,16 +270,20 @@ class RigidFit:
         prior[:-OWN, :-OWN] += covariance
         return mean, prior
 
-    def _fit_joint(self, joint: int) -> None:
-        mean, prior = self._prior(joint)
-        information = self.information[joint]
+    def _fit_joint(self, joint: int, data: TrainingSet) -> None:
+        (mean, prior), witness = self._prior(joint), self.reference.witness
+        information, pull = self.information[joint], self.pull[joint]
+        if self.leads:
+            information, pull = information + witness.information[joint], pull + witness.pull[joint]
+        elif data.movers()[joint] and not data.replaces:
+            self.reference.hear(joint, information, pull, self.samples)
         self.compensation.applies[joint] = self.reference.compensated
         # In units of the prior's deviations, so that the effort's unit cannot matter.
         std = np.sqrt(prior.diagonal()) + 1e-150
         units = np.outer(std, std)
         prior = prior / units
         gain, identity = prior @ (information * units), np.eye(len(mean))
-        pull = prior @ (std * (self.pull[joint] - information @ mean))
+        pull = prior @ (std * (pull - information @ mean))
         self.weights[joint] = mean + std * np.linalg.solve(identity + gain, pull)
         covariance = np.linalg.solve(identity + gain / _UNMODELLED, prior)
         self.covariance[joint] = 0.5 * (covariance + covariance.T) * units

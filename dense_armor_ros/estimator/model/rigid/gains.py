@@ -17,7 +17,12 @@ _LONGEST_STEP = 0.3
 # The common factor is corrected by no more than this share: larger errors are not of its prior.
 _MOST_BIAS = 0.07
 # A scale that is less sure than this share of itself gives no force.
-_KNOWN_WITHIN = 0.35
+_KNOWN_WITHIN = 0.45
+# A joint's own inertias are as good as free under a prior that is this many times wider.
+_LOOSE = 10.0
+# Times the lack of fit. The noise scale is generous, and the scales themselves hide some of it.
+_OVERDISPERSION = 5.0
+_FEWEST_DEGREES = 2.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,13 @@ class Evidence:
 
     information: Array
     pull: Array
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.information + other.information, self.pull + other.pull)
+
+    def weighted(self, shares: Array) -> "Evidence":
+        """With each joint's samples counting this much."""
+        return Evidence(self.information * shares[:, None, None], self.pull * shares[:, None])
 
     def beyond(self, mean: Array, covariance: Array, columns: slice) -> "Evidence":
         """The cost of a change to some columns of weights that are otherwise known this well."""
@@ -78,6 +90,29 @@ def root_of(covariance: Array) -> Array:
     """A matrix whose product with its transpose is the covariance, which may be singular."""
     values, vectors = np.linalg.eigh(covariance)
     return vectors * np.sqrt(np.maximum(values, 0.0))
+
+
+def independent_share(
+    evidence: Evidence, mean: Array, root: Array, scale: Array, plausible: Array
+) -> Array:
+    """How much each joint's samples are worth, as in quasi-likelihood: less, the better inertias
+    of its own would fit them than the shared ones do.
+
+    A program repeats its errors with its path, so they do not average out. Taken for evidence, they
+    would drive the scales up, since a larger scale makes the model more flexible.
+    """
+    whitened, identity = root.T @ evidence.information @ root, np.eye(root.shape[1])
+    pull = (evidence.pull - scale[:, None] * (evidence.information @ mean)) @ root
+    loose = np.linalg.inv(whitened + identity / (_LOOSE * plausible[:, None, None]) ** 2)
+    rank, shares = (loose * whitened).sum(axis=(1, 2)), np.ones(len(scale))
+    for _ in range(_ITERATIONS + 1):
+        inverse = np.linalg.inv(np.tensordot(shares * scale**2, whitened, 1) + identity)
+        left = pull - scale[:, None] * (whitened @ (inverse @ (shares * scale @ pull)))
+        misfit = np.abs(left[:, None] @ loose @ left[:, :, None]).ravel()
+        degrees = np.maximum(rank - shares * scale**2 * (whitened * inverse).sum(axis=(1, 2)), 0.0)
+        shares = (degrees + _FEWEST_DEGREES) / (_OVERDISPERSION * misfit + _FEWEST_DEGREES)
+        shares = np.minimum(shares, 1.0)
+    return shares
 
 
 def fit_scales(

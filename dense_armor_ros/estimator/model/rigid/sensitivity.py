@@ -11,7 +11,7 @@ from ..free_effort import FreeEffort
 BLIND_N = 1e4
 NEWTON_STEPS = 3
 # A slow push must break a joint away, which takes this many times its sliding friction.
-_BREAKAWAY = 1.2
+_STATIC_FRICTION = 1.2
 
 
 def _half_sphere(count: int) -> Array:
@@ -25,9 +25,9 @@ DIRECTIONS = _half_sphere(80)
 
 
 def holding_friction(free: FreeEffort) -> Array:
-    """What a standing joint's gear takes of a load, and its motor never feels. That of a joint
-    which has never slid is assumed, with a margin of which half is kept."""
-    return np.maximum(_BREAKAWAY * np.abs(free.friction), 0.5 * free.assumed_friction)
+    """What a standing joint's gear takes of a load, and its motor never feels. Friction that is
+    only assumed has room for an offset too, so half of it counts."""
+    return np.maximum(_STATIC_FRICTION * np.abs(free.friction), 0.5 * free.assumed_friction)
 
 
 def as_force(efforts: Array, effect: Array, level: Array) -> tuple[float, Array]:

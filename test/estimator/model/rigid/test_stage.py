@@ -56,7 +56,7 @@ def test_training_with_a_description_that_does_not_fit_is_training_without_it(tm
 def test_a_description_that_is_upside_down_does_not_pass_for_reversed_motors():
     estimator = with_text(TEXT.replace('rpy="0 0 0"', 'rpy="3.1416 0 0"', 1))
     estimates = answers(estimator, simulate(Cell(seed=2, minutes=0.5)))
-    assert joint_fits(estimator.urdf)[1].sign == 1
+    assert joint_fits(estimator.urdf)[1].sign != -1 and "mounting" in estimator.urdf.problem
     assert all(one.payload_kg is None for one in estimates[-500:])
 
 
