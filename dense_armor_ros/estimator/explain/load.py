@@ -90,6 +90,7 @@ class LoadMemory:
         visible, dt = residual.low_score > ALERT_SCORE, motion.step_s
         if self.vanishing and not visible:
             self.forget()
+        self.vanishing = False
         self.seen_s, self.score = self.seen_s + dt if visible else 0.0, residual.whole_score
         if not (visible or self.remembers or stall.latest > ALERT_SCORE):
             return
@@ -98,14 +99,10 @@ class LoadMemory:
         slides = self._slides(possible if visible else self.load, motion)
         self.settled_s = 0.0 if slides or not self.remembers else self.settled_s + dt
         settles = _SETTLING_S <= self.settled_s < _SETTLING_S + dt
-        self.vanishing = False
         if visible and (slides or settles or not self.remembers):
             possible = self._see(residual, friction, slides, motion)
         if stall.latest > max(self.remembers * _size(self.load / self.unit), ALERT_SCORE):
-            possible = self.load[:] = stall.load
-            self.position[:] = motion.raw[POSITION]
-            self.unit = usual * (_size(stall.load / usual) / stall.latest)
-            self.driven, self.remembers, self.vanishing = True, True, False
+            possible = self._stalled(stall, usual, motion)
         if not self.remembers:
             return
         self.score = max(self.score, _size(possible / self.unit))
@@ -113,7 +110,8 @@ class LoadMemory:
         if self.backing and not (slides or visible):
             self.load[:] = possible
         gone = self._has_gone(possible, residual.low_band, usual, motion)
-        self.gone_s = self.gone_s + dt if gone and not visible else 0.0
+        # While another cause acts, the residual says nothing of the load.
+        self.gone_s = self.gone_s + dt if gone and residual.whole_score <= ALERT_SCORE else 0.0
         if self.gone_s > (_MISSING_S if slides else _SETTLING_S):
             self.forget()
 
@@ -175,6 +173,15 @@ class LoadMemory:
         self.remembers |= slides or self.seen_s > _LASTING_S
         return self.load
 
+    def _stalled(self, stall: Stall, usual: Array, motion: MotionState) -> Array:
+        """Take the load from a stall, whose excess is only the least that it can be."""
+        smaller = self.load * stall.load * self.remembers < stall.load**2
+        self.load[:] = np.where(smaller, stall.load, self.load * self.remembers)
+        self.position[:] = motion.raw[POSITION]
+        self.unit = usual * (_size(self.load / usual) / stall.latest)
+        self.driven = self.remembers = True
+        return self.load
+
     def _has_gone(self, possible: Array, low: Array, usual: Array, motion: MotionState) -> bool:
         """A clamp's force changes only with the pose, so one that falls at rest is being let go."""
         if self.settled_s < _SETTLING_S + motion.step_s:
@@ -182,8 +189,8 @@ class LoadMemory:
         elif self._released(low, usual, motion.step_s):
             return True
         least = max(_MISSING_Z, _MISSING_SHARE * _size(self.load / self.unit))
-        missing = _size((self.load - possible) / self.unit) > least
-        return missing or self.score < ALERT_SCORE or self._has_left(motion)
+        missing = _size(np.maximum(np.sign(self.load) * (self.load - possible), 0.0) / self.unit)
+        return missing > least or self.score < ALERT_SCORE or self._has_left(motion)
 
     def _slides(self, load: Array, motion: MotionState) -> bool:
         """Whether any joint that carries this load does."""
@@ -198,11 +205,12 @@ class LoadMemory:
         return compress(values, carrying(load / self.unit, _CARRYING_SHARE))
 
     def _released(self, residual: Array, usual: Array, dt: float) -> bool:
-        along = self.load / usual**2
-        fall = float(along @ (self.held - residual))
+        """A stall's load may be only a few noise units, by which any standing effort wanders."""
+        size = _size(self.load / usual)
+        fall = float(self.load / usual**2 @ (self.held - residual))
         if fall > 0.0:
             self.held += (residual - self.held) * (dt / _TAKEOVER_S)
-        return fall > _RELEASED_SHARE * float(along @ self.load)
+        return fall > _RELEASED_SHARE * size * max(size, CLEAR_SCORE)
 
 
 def _within_band(load: Array, residual: Residual) -> Array:
