@@ -33,8 +33,10 @@ class Services:
 
     def poll(self) -> None:
         """Go on with the calls whose file work is done."""
-        while self._waiting and self._waiting[0][0].done():
-            self._advance(*self._waiting.pop(0)[1:])
+        # Newest first, so that a save is never seen as done without the load before it.
+        for call in [one for one in reversed(self._waiting) if one[0].done()][::-1]:
+            self._waiting.remove(call)
+            self._advance(*call[1:])
 
     def _save(self) -> Action:
         node = self._node
