@@ -44,6 +44,11 @@ def test_pushes_on_a_moving_arm_are_found_from_motor_current(name, real_data):
     assert not result.drifts
 
 
+def test_knocks_on_a_compliant_arm_are_found(real_data):
+    scores = played("knocked/baxter_pnp", real_data).scores
+    assert scores["events_detected"] >= 0.7 * scores["events"] and scores["false_alarms"] == 0
+
+
 def test_faint_touches_in_unlabelled_training_do_not_widen_the_noise(real_data):
     scores = played("doosan_sweep/no_labels", real_data).scores
     assert scores["events_detected"] >= 185 and scores["false_alarms"] <= 2

@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+from dense_armor_ros.compiled import reference
 from dense_armor_ros.estimator.model.free_effort import SHARE_OF_JOLT, FreeEffort, follow_prediction
 
 
@@ -41,12 +42,23 @@ MECHANISMS = {
         {"model.free_effort.least_deviation": lambda model, noise, novelty: 0.0 * noise},
     ),
     "assumed_friction": Mechanism(
-        "Allows for the friction of a joint that has not slid both ways",
+        "Allows for friction that a program's path lets pass for gravity or an offset",
         {"model.free_effort.assumed_friction": lambda noise, friction: 0.0 * friction},
     ),
     "jolt": Mechanism(
         "Widens the dead band after a step in the robot's own acceleration",
         {"model.free_effort.follow_prediction": _without_jolt},
+    ),
+    "driven_noise": Mechanism(
+        "Lets the noise scale grow only with acceleration that the motors drive",
+        {
+            "model.free_effort.follow_prediction": reference(follow_prediction),
+            "model.free_effort._LEAST_GROWTH": (1.0, 1.0, 0.5),
+        },
+    ),
+    "witness": Mechanism(
+        "Fits the URDF's gains and friction to a second payload too",
+        {"model.rigid.reference.Reference.hear": lambda *_: None},
     ),
     "grips": Mechanism(
         "Excuses a weight while it changes hands", {"explain.grips.Grips.efforts": lambda *_: []}

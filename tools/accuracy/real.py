@@ -1,7 +1,8 @@
 """The rows of real arms. docs/results.md credits the recordings, which are not distributed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from dense_armor_ros.estimator.labels import FREE
 from dense_armor_ros.recordings import open_recording
 from tools.simulation.run import Event, Run
 
-from .rows import REAL, Row
+from .knocks import knocked
+from .rows import KNOCKED, REAL, Row
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ SPLITS = {
     "lwr4_excite": Split("lwr4_excite/free_[12].*", "lwr4_excite/*", "lwr4"),
     "tiago_excite": Split("tiago_excite/free_1.*", "tiago_excite/*", "tiago"),
 }
+_COMPLIANT, _KNOCKED_FILES = "baxter_pnp", 5
 
 
 def real_rows(folder: Path) -> Iterator[Row]:
@@ -59,7 +62,9 @@ def real_rows(folder: Path) -> Iterator[Row]:
         training = sorted(folder.glob(split.training))
         tests = sorted(set(folder.glob(split.test)) - set(training))
         if training and tests:
-            yield _row(name, split, training, tests, folder / f"urdf/{split.urdf}.urdf")
+            yield (row := _row(name, split, training, tests, folder / f"urdf/{split.urdf}.urdf"))
+            if name == _COMPLIANT and row.urdf:
+                yield _knocked(row, row.urdf)
 
 
 def read_run(path: Path) -> Run:
@@ -84,6 +89,14 @@ def _row(name: str, split: Split, training: list[Path], tests: list[Path], urdf:
         split.use_labels,
         split.parameters,
     )
+
+
+def _knocked(row: Row, urdf: Callable[[], str]) -> Row:
+    def tests() -> dict[str, Run]:
+        runs = enumerate(islice(row.tests().items(), _KNOCKED_FILES))
+        return {name: knocked(run, urdf(), seed) for seed, (name, run) in runs}
+
+    return Row(f"{KNOCKED}/{row.name}", KNOCKED, row.training, tests)
 
 
 def _test(path: Path, split: Split) -> Run:

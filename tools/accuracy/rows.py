@@ -6,8 +6,8 @@ from typing import Any
 
 from tools.simulation.run import Run
 
-GROUPS = "simulated", "unlabelled", "late", "sister", "real"
-SIMULATED, UNLABELLED, LATE, SISTER, REAL = GROUPS
+GROUPS = "simulated", "unlabelled", "late", "sister", "knocked", "real"
+SIMULATED, UNLABELLED, LATE, SISTER, KNOCKED, REAL = GROUPS
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ cdef double JOLT_NOISE_Z = c._JOLT_NOISE_Z, JOLT_FADES_S = c._JOLT_FADES_S
 cdef double[3] SHARE_OF_JOLT = c.SHARE_OF_JOLT
 cdef double SWING = c._SWING, JERK_NOISE_Z = c._JERK_NOISE_Z, JERK_FADES_S = c._JERK_FADES_S
 cdef double[2] HIGH_IN_FULL = c._HIGH_NOISE_IN_FULL_BAND
+cdef double STEADY_Z = c._STEADY_Z
+cdef double[3] LEAST_GROWTH = c._LEAST_GROWTH
 cdef double SMALLEST_JOLT = c._SMALLEST_JOLT, IN_THE_NOISE = c._IN_THE_NOISE
 cdef double USUAL_OF_BAND = c._USUAL_OF_BAND, HARMLESS_OF_FRICTION = c._HARMLESS_OF_FRICTION
 cdef double[3] SHARE_OF_JERK = c._SHARE_OF_JERK
@@ -40,11 +42,12 @@ def follow_prediction(free, prediction, motion, noise):
     if restarted:
         free.parts[1:], free.jerk[:], free.jolt[:] = free.parts[0], 0.0, 0.0
     low_pass(parts, PARTS * n, dt / (LOW_PASS_S + dt))
-    _set_dead_band(
+    cdef double share = _set_dead_band(
         free, limits, parts, typical, table + EFFORT * n,
         const_doubles(motion.filtered, MOTION_ROWS * n) + EFFORT * n, dt, n,
     )
-    _set_noise(free, limits + 6 * n, noise, table, parts + LOAD * n, typical, restarted, n)
+    share = 1.0 if restarted else share
+    _set_noise(free, limits + 6 * n, noise, table, parts + LOAD * n, typical, share, n)
 
 
 def widen_scale(free, variance, least, arm_size, roughness, bint honest):
@@ -109,10 +112,11 @@ cdef int _set_parts(
     return 0
 
 
-cdef int _set_dead_band(
+cdef double _set_dead_band(
     free, double* centre, const double* now, const double* typical, const double* effort,
     const double* smooth_effort, double dt, Py_ssize_t n,
 ) except -1:
+    """Returns the share of the latest change of the inertial effort that the motors drive."""
     cdef const double* half = now + PARTS * n
     cdef const double* filtered = half + PARTS * n
     cdef const double* covariance = const_doubles(free.nuisance.covariance, 9 * n)
@@ -124,12 +128,15 @@ cdef int _set_dead_band(
     cdef double fading = exp(-dt / JERK_FADES_S), jolt_fading = exp(-dt / JOLT_FADES_S)
     cdef const double* signals
     cdef Py_ssize_t i, j, k, band
-    cdef double largest = 0.0, coupling = free.coupling
+    cdef double largest = 0.0, coupling = free.coupling, unit
+    cdef double along = STEADY_Z * STEADY_Z, whole = STEADY_Z * STEADY_Z
     for j in range(n):
         change = now[INERTIAL * n + j] - filtered[INERTIAL * n + j]
         jerk[j] = max(fabs(change) - JERK_NOISE_Z * typical[j], jerk[j] * fading)
-        driven = min(fabs(change), 2.0 * sign(change) * (effort[j] - smooth_effort[j]))
-        driven -= JOLT_NOISE_Z * typical[j]
+        driven, unit = 2.0 * sign(change) * (effort[j] - smooth_effort[j]), typical[j] + 1e-100
+        along += driven / unit * fabs(change) / unit
+        whole += (change / unit) ** 2
+        driven = min(fabs(change), driven) - JOLT_NOISE_Z * typical[j]
         jolt[j], largest = max(driven, jolt[j] * jolt_fading), max(largest, driven / (typical[j] + 1e-300))
     for j in range(n):
         jolt[j] = max(jolt[j], coupling * largest * typical[j])
@@ -147,12 +154,12 @@ cdef int _set_dead_band(
             i, doubt = band * n + j, DEVIATIONS * sqrt(fabs(variance)) - typical[j]
             if doubt > 0.0:
                 dead[i] = sqrt(dead[i] * dead[i] + doubt * doubt)
-    return 0
+    return min(max(along / whole, 0.0), 1.0)
 
 
 cdef int _set_noise(
     free, double* scale, model, const double* table, const double* load, const double* typical,
-    bint restarted, Py_ssize_t n,
+    double share, Py_ssize_t n,
 ) except -1:
     cdef const double* weights = const_doubles(model.weights, 2 * NOISE_TERMS * n)
     cdef const signed char* slid = const_bytes(model.slid, n)
@@ -160,10 +167,10 @@ cdef int _set_noise(
     cdef const double* typical_high = const_doubles(model.typical_high, n)
     cdef const double* uncertainty = const_doubles(free.uncertainty, 3 * n)
     cdef double* noise = doubles(free.noise, 3 * n)
-    cdef double* last_high = doubles(free.high_noise, n)
-    cdef double low, high, most, row, squared_speed = 0.0, least_share = model.least_share
+    cdef double[3] sizes
+    cdef double low, high, most, growth, row, squared_speed = 0.0, least_share = model.least_share
     cdef double tail = model.tail, margin = model.margin
-    cdef Py_ssize_t j, term
+    cdef Py_ssize_t j, term, band
     cdef bint travels = False
     for j in range(n):
         travels = travels or slid[j] != 0
@@ -182,10 +189,11 @@ cdef int _set_noise(
         low += (margin - 1.0) * max(low - typical[j], 0.0)
         high += (margin - 1.0) * max(high - typical_high[j], 0.0)
         low = max(low, least_share * typical[j]) * tail
-        noise[j] = low = min(low, max(most, typical[j] * tail))
-        noise[FULL * n + j] = sqrt(low * low + (HIGH_IN_FULL[travels] * high) ** 2)
-        noise[HIGH * n + j] = high if restarted else 0.5 * (last_high[j] + high)
-        last_high[j] = high
+        sizes[LOW] = low = min(low, max(most, typical[j] * tail))
+        sizes[FULL], sizes[HIGH] = sqrt(low * low + (HIGH_IN_FULL[travels] * high) ** 2), high
+        for band in range(3):
+            growth = sizes[band] - noise[band * n + j]
+            noise[band * n + j] += min(growth, growth * max(share, LEAST_GROWTH[band]))
     for j in range(3 * n):
         scale[j] = sqrt(noise[j] * noise[j] + uncertainty[j] * uncertainty[j])
     return 0

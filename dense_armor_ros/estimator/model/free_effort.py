@@ -43,6 +43,10 @@ _HIGH_NOISE_IN_FULL_BAND = 1.4, 2.0
 # Of the arm's effort. However quiet the sensors, an impact is large beside the arm's own weight.
 # Without this floor the first milliseconds of a push would pass for one.
 _SMALLEST_JOLT = 0.004
+# A change of the inertial effort that is this many noise units may be the velocity's own noise.
+_STEADY_Z = 1.4
+# Of each band's growth, whatever drives it. The high band cannot wait for an effort that is late.
+_LEAST_GROWTH = 0.0, 0.0, 0.5
 
 # The predictive variance: this share of the squared noise is in the noise already, and these
 # shares of the rest reach each band. A model's error is slow, so little reaches the high one.
@@ -73,7 +77,6 @@ class FreeEffort:
         self.coupling = 0.0
         self.usual_band = np.zeros(joints)
         """The low band's dead band without the doubt about the nuisance parameters."""
-        self.high_noise = np.ones(joints)
         self.noise = np.ones((3, joints))
         self.uncertainty = np.zeros((3, joints))
         self.unsureness = 0.0
@@ -123,11 +126,8 @@ class FreeEffort:
         """Predict. The uncertainty is worked out anew whenever the `novelty` is given."""
         dynamics, data = model.dynamics, model.data
         prediction = dynamics.predict(motion.raw)
-        if motion.tick_s and not all(data.noise.reversed.tolist()):
-            self.assumed_friction = assumed_friction(data.noise, prediction.friction)
-        elif motion.tick_s:
-            self.assumed_friction.fill(0.0)
         if motion.tick_s:
+            self.assumed_friction = assumed_friction(data.noise, prediction.friction)
             self.coupling = 0.0 if dynamics.extrapolates else _COUPLING
         follow_prediction(self, prediction, motion, data.noise)
         if novelty is not None:
@@ -159,7 +159,7 @@ def follow_prediction(
     unusual = np.maximum(np.subtract(sizes, (noise.typical, noise.typical_high)), 0.0)
     low, high = sizes + unusual * (noise.margin - 1.0)
     if motion.restarted:
-        free.parts[1:], free.high_noise[:], free.jerk[:], free.jolt[:] = now, high, 0.0, 0.0
+        free.parts[1:], free.jerk[:], free.jolt[:] = now, 0.0, 0.0
     low_pass(free.parts, motion.step_s)
 
     free.centre[LOW], free.centre[FULL] = filtered[STUCK_DRY], now[STUCK_DRY]
@@ -169,8 +169,8 @@ def follow_prediction(
     change = now[INERTIAL] - filtered[INERTIAL]
     jerk = np.abs(change) - _JERK_NOISE_Z * noise.typical
     free.jerk[:] = np.maximum(jerk, free.jerk * exp(-motion.step_s / _JERK_FADES_S))
-    driven = np.sign(change) * (motion.raw[EFFORT] - motion.filtered[EFFORT])
-    jolt = np.minimum(np.abs(change), 2.0 * driven) - _JOLT_NOISE_Z * noise.typical
+    driven = 2.0 * np.sign(change) * (motion.raw[EFFORT] - motion.filtered[EFFORT])
+    jolt = np.minimum(np.abs(change), driven) - _JOLT_NOISE_Z * noise.typical
     jolt = np.maximum(jolt, free.coupling * (jolt / (noise.typical + 1e-300)).max() * noise.typical)
     free.jolt[:] = np.maximum(jolt, free.jolt * exp(-motion.step_s / _JOLT_FADES_S))
     free.dead_band[:] += np.outer(_SHARE_OF_JERK, free.jerk) + np.outer(SHARE_OF_JOLT, free.jolt)
@@ -181,9 +181,13 @@ def follow_prediction(
 
     low = np.maximum(low, noise.least_share * noise.typical) * noise.tail
     low = np.minimum(low, np.maximum(ceiling, noise.typical * noise.tail))
-    # An impact jolts the joints and so raises the noise, which only half counts at once.
     full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND[bool(noise.slid.any())] * high)
-    free.noise[:], free.high_noise[:] = (low, full, 0.5 * (free.high_noise + high)), high
+    # The noise grows with acceleration, and a knock that accelerates the arm would hide in that.
+    # So it grows only as far as the motors drive the change.
+    z, driven = np.array([np.abs(change), driven]) / (noise.typical + 1e-100)
+    share = 1.0 if motion.restarted else (driven @ z + _STEADY_Z**2) / (z @ z + _STEADY_Z**2)
+    growth = np.array([low, full, high]) - free.noise
+    free.noise += np.minimum(growth, growth * np.clip(share, _LEAST_GROWTH, 1.0)[:, None])
     free.scale[:] = np.hypot(free.noise, free.uncertainty)
 
 

@@ -41,7 +41,8 @@ _SLIDING_STILL = 0.1
 _LOAD = LOAD - NOISE_ROWS.start
 _LEAST_ROW = 0.02
 _ROUNDS = 3
-_ASSUMED_MARGIN, _ASSUMED_QUANTILE = 1.25, 0.75
+# Times the others' friction: for a joint that has slid both ways, and for one that has not.
+_ASSUMED_SHARES, _ASSUMED_QUANTILE = (0.4, 1.25), 0.75
 _SENSOR_QUANTILE = 0.2
 _CLIP_Z = 5.0
 _FEWEST_SLIDING = 10
@@ -217,14 +218,16 @@ class NoiseModel:
 
 
 def assumed_friction(noise: NoiseModel, friction: Array) -> Array:
-    """What a stuck joint may hold if it has not slid both ways, and 0 for those that have.
+    """What a stuck joint may hold, however little friction the fit has found.
 
-    It may have somewhat more friction, beside its sensor's noise, than they have. What the fit
-    did not find of that is in the joint's offset, which so lies at the edge of its friction.
+    A program gives a joint one direction at each pose, so its friction can pass for an offset or
+    for gravity. The other joints' friction, beside their sensors' noise, tells what to expect. What
+    the fit did not find of that is in the prediction, which so lies at the edge of the friction.
     """
     known = (noise.reversed if noise.reversed.any() else noise.slid) & (noise.sensor > 0.0)
     if not known.any():
         return np.zeros_like(friction)
     found = np.abs(friction) * noise.slid
-    ratio = _ASSUMED_MARGIN * quantile(found[known] / noise.sensor[known], _ASSUMED_QUANTILE)
-    return (found + 2.0 * np.maximum(ratio * noise.sensor - found, 0.0)) * ~known
+    ratio = quantile(found[known] / noise.sensor[known], _ASSUMED_QUANTILE)
+    expected = ratio * np.where(known, *_ASSUMED_SHARES) * noise.sensor
+    return found + 2.0 * np.maximum(expected - found, 0.0)

@@ -82,7 +82,7 @@ RESIDUAL = Section(
 
 FREE_EFFORT = Section(
     "free_effort",
-    2,
+    3,
     "The latest prediction, with its dead bands and noise scales.",
     (
         Field("effort", F8, J, "effort"),
@@ -93,7 +93,7 @@ FREE_EFFORT = Section(
         Field("jerk", F8, J, "effort", low=0),
         Field("jolt", F8, J, "effort", low=0),
         Field("coupling", F8, low=0, high=1),
-        Field("high_noise", F8, J, "effort", low=0),
+        Field("noise", F8, BANDS, "effort", low=0),
         Field("uncertainty", F8, BANDS, "effort", low=0),
         Field("unsureness", F8, low=0),
     ),

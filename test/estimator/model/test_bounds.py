@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.arms import Answers, pushed, trained
 
 from dense_armor_ros.estimator import StateEstimator
-from dense_armor_ros.offline.training import train
+from dense_armor_ros.estimator.signals.motion import ARM_ACCELERATION, STILL
 from tools.analytic_arm import stretch
 
 
@@ -54,10 +54,16 @@ def test_a_change_that_cannot_be_relearned_ends_as_a_mismatch():
     assert answers.statuses(180) == {"no_data"} and "relearned" in estimator.mismatch
 
 
-def test_a_standing_arm_whose_gains_are_a_little_off_starts_without_an_alarm():
-    """It is so heavy that the gains' share of gravity is far beyond noise and friction."""
-    training, run = stretch(80, joints=2, seed=100), stretch(8, joints=2, stops_at=0)
-    for one in (training, run):
-        one.carry(100.0, one.time >= 0)
-    run.effort *= 1.05
-    assert Answers(train([training]), run).labels(0.1) == {"free"}
+@pytest.mark.parametrize(("driven", "labels"), [(False, {"contact"}), (True, set())])
+def test_a_knock_does_not_hide_in_the_noise_of_the_acceleration_that_it_causes(driven, labels):
+    """The same residual may be the model's error, if it is the motors that accelerate the arm."""
+    estimator, run = trained({"collision.threshold": 1000}), stretch(3, seed=100, stops_at=0)
+    noise = estimator.pipeline.arm.bank.model.data.noise
+    noise.weights[:, ARM_ACCELERATION - STILL] = 30.0 * noise.typical
+    noise.ceiling[:] = 1e9
+    acceleration = 7.0 * np.sin(np.pi * np.clip((run.time - 2.0) / 0.2, 0.0, 1.0)) ** 2
+    run.velocity[:, 1] += 0.01 * acceleration.cumsum()
+    run.position[:, 1] += 0.01 * run.velocity[:, 1].cumsum()
+    needed = 1.2 * (np.tanh(run.velocity[:, 1] / 0.01) + run.velocity[:, 1] + acceleration)
+    run.effort[:, 1] += 2.0 * driven * needed
+    assert Answers(estimator, run).labels(2.0, 2.2) - {"free"} == labels

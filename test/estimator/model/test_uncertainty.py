@@ -13,7 +13,7 @@ sizes = arrays(float, 4, elements=st.floats(0.01, 100))
 
 
 @given(sizes, sizes, st.integers(1, 3), sizes)
-def test_assumed_friction_spares_known_joints_and_follows_each_joints_unit(
+def test_assumed_friction_is_at_least_what_was_found_and_follows_each_joints_unit(
     friction, sensor, known, unit
 ):
     def assumed(factor):
@@ -21,8 +21,8 @@ def test_assumed_friction_spares_known_joints_and_follows_each_joints_unit(
         noise.slid[:], noise.reversed[:known], noise.sensor[:] = True, True, sensor * factor
         return assumed_friction(noise, friction * factor) / factor
 
-    assert not assumed(1.0)[:known].any()
-    assert (assumed(1.0)[known:] >= friction[known:]).all()
+    assert (assumed(1.0) >= friction).all()
+    assert np.isclose(assumed(1.0)[:known], friction[:known]).any()
     np.testing.assert_allclose(assumed(unit), assumed(1.0), rtol=1e-9, atol=1e-6)
 
 
