@@ -1,5 +1,5 @@
 # cython: cdivision=True
-from libc.math cimport exp, fabs, pow, sqrt
+from libc.math cimport INFINITY, exp, fabs, pow, sqrt
 
 from dense_armor_ros._buffers cimport const_bytes, const_doubles, doubles
 from dense_armor_ros.estimator.model._parts cimport *
@@ -133,11 +133,12 @@ cdef double _set_dead_band(
     for j in range(n):
         change = now[INERTIAL * n + j] - filtered[INERTIAL * n + j]
         jerk[j] = max(fabs(change) - JERK_NOISE_Z * typical[j], jerk[j] * fading)
-        driven, unit = 2.0 * sign(change) * (effort[j] - smooth_effort[j]), typical[j] + 1e-100
+        driven = 2.0 * sign(change) * (effort[j] - smooth_effort[j])
+        unit = typical[j] if typical[j] > 0.0 else INFINITY
         along += driven / unit * fabs(change) / unit
         whole += (change / unit) ** 2
         driven = min(fabs(change), driven) - JOLT_NOISE_Z * typical[j]
-        jolt[j], largest = max(driven, jolt[j] * jolt_fading), max(largest, driven / (typical[j] + 1e-300))
+        jolt[j], largest = max(driven, jolt[j] * jolt_fading), max(largest, driven / unit)
     for j in range(n):
         jolt[j] = max(jolt[j], coupling * largest * typical[j])
         centre[j], centre[FULL * n + j] = filtered[STUCK_DRY * n + j], now[STUCK_DRY * n + j]

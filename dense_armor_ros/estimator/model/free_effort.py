@@ -171,7 +171,9 @@ def follow_prediction(
     free.jerk[:] = np.maximum(jerk, free.jerk * exp(-motion.step_s / _JERK_FADES_S))
     driven = 2.0 * np.sign(change) * (motion.raw[EFFORT] - motion.filtered[EFFORT])
     jolt = np.minimum(np.abs(change), driven) - _JOLT_NOISE_Z * noise.typical
-    jolt = np.maximum(jolt, free.coupling * (jolt / (noise.typical + 1e-300)).max() * noise.typical)
+    # A joint that has not been fitted yet has no noise to measure by.
+    unit = np.where(noise.typical > 0.0, noise.typical, np.inf)
+    jolt = np.maximum(jolt, free.coupling * (jolt / unit).max() * noise.typical)
     free.jolt[:] = np.maximum(jolt, free.jolt * exp(-motion.step_s / _JOLT_FADES_S))
     free.dead_band[:] += np.outer(_SHARE_OF_JERK, free.jerk) + np.outer(SHARE_OF_JOLT, free.jolt)
     free.usual_band[:] = free.dead_band[LOW]
@@ -184,7 +186,7 @@ def follow_prediction(
     full = np.hypot(low, _HIGH_NOISE_IN_FULL_BAND[bool(noise.slid.any())] * high)
     # The noise grows with acceleration, and a knock that accelerates the arm would hide in that.
     # So it grows only as far as the motors drive the change.
-    z, driven = np.array([np.abs(change), driven]) / (noise.typical + 1e-100)
+    z, driven = np.array([np.abs(change), driven]) / unit
     share = 1.0 if motion.restarted else (driven @ z + _STEADY_Z**2) / (z @ z + _STEADY_Z**2)
     growth = np.array([low, full, high]) - free.noise
     free.noise += np.minimum(growth, growth * np.clip(share, _LEAST_GROWTH, 1.0)[:, None])
