@@ -7,6 +7,7 @@ import pytest
 pytest.importorskip("mujoco")
 pytest.importorskip("pinocchio")
 
+from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.replay import replay
 from dense_armor_ros.offline.scoring import summarise
@@ -42,3 +43,18 @@ def test_a_program_that_repeats_its_errors_gives_gains_that_are_right_or_unknown
     known = [fit for fit in joint_fits(estimator.urdf) if fit.gain]
     assert len(known) >= 2
     assert all(abs(fit.gain - 1.0) < 2.5 * fit.gain_std for fit in known)
+
+
+def test_a_cold_start_learns_the_part_of_a_program_that_its_first_fit_missed():
+    run = simulate(Trial(Build(varied(ARMS["ur5"], 104), 104), "program", minutes=2))
+    scores = summarise([replay(StateEstimator(), run, "").scorer])
+    assert scores["false_alarms"] == 0 and scores["clear_share"] > 0.2
+
+
+def test_the_first_fit_of_a_second_payload_leaves_the_dead_band_finite():
+    """It meets the other model's inertial effort before all of its joints have a noise scale."""
+    estimator = StateEstimator()
+    estimator.set_urdf(urdf_text(build := Build(varied(ARMS["z1"], 108), 108)))
+    run = simulate(Trial(build, "program", minutes=0.3))
+    levels = [estimator.update(sample).alarm_level for sample, _ in run]
+    assert max(level.max() for level in levels if level is not None) < 100.0

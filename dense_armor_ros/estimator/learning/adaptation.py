@@ -10,7 +10,7 @@ from ..model.payload import PayloadModel
 from ..parameters import Parameters
 from ..signals.motion import MotionState
 from ..signals.residual import Residual
-from .gate import INTERVAL_S, MARGIN_S, TrainingGate
+from .gate import INTERVAL_S, MARGIN_S, MOVING_WEIGHT, TrainingGate
 
 # Refitting.
 _REFIT_GAP_S = 0.0095
@@ -19,6 +19,7 @@ _MOST_STEPS_AT_ONCE = 3.0
 # Sampling.
 _LONGEST_INTERVAL_S = 30.0
 _TURNOVER = 3  # Times the buffer's capacity. By then it holds the rare motion, too.
+_YOUNG_SAMPLES = 600  # Until then, what a program repeats is taken for the arm's own.
 _UNSURE = 1.0  # The predictive deviation over the noise.
 
 
@@ -82,6 +83,8 @@ class ModelAdaptation:
         routine = data.buffer.added >= _TURNOVER * data.buffer.capacity and not (eager or disputed)
         if not routine or free.unsureness > _UNSURE:
             model.learn(sample, routine)
+            if sample.weight == MOVING_WEIGHT and data.buffer.added < _YOUNG_SAMPLES:
+                data.buffer.pair_latest()
             data.period_s += 0.01 * (motion.period_s - data.period_s)
         return sample
 

@@ -91,7 +91,9 @@ class Relearning:
         """Take a tick of a name's warm-up. It starts again while the load is no weight."""
         bank, change = self._bank, self.change
         trusted = next((model for model in bank.models.values() if model.ready), None)
-        if bank.model.ready or trusted is None or not motion.moving:
+        # One that began beside the first model has as good a claim, and another part of the path.
+        later = bank.model.data.warm_up.needs_motion
+        if bank.model.ready or trusted is None or not (later and motion.moving):
             return
         change.no_weight = ""
         if not self._is_weight(change, trusted, motion):

@@ -17,6 +17,7 @@ LOAD, HIGH_BAND = MOTION_ROWS, MOTION_ROWS + 1
 ROWS = MOTION_ROWS + 2
 
 _EVICTION_DRAWS = 24
+_ANOTHER_PASS_S = 2.0
 
 
 class CleanSample(NamedTuple):
@@ -49,6 +50,7 @@ class ReplayBuffer:
         self._tables = np.zeros((ROWS, joints, capacity), np.float32)
         self._squared_z = np.zeros((joints, capacity), np.float32)
         self._facts = np.zeros((3, capacity))
+        self._twins = np.full(capacity, -1)
 
     @property
     def full(self) -> bool:
@@ -77,6 +79,21 @@ class ReplayBuffer:
     def clocks(self) -> Array:
         return self._facts[2, : self.size]
 
+    @property
+    def twins(self) -> NDArray[np.intp]:
+        """The slot of the same motion on another pass, or -1."""
+        return self._twins[: self.size]
+
+    def pair_latest(self) -> None:
+        """Make twins of the latest sample and the most similar one from an earlier pass."""
+        latest = int(self.clocks.argmax())
+        gaps = self.tables[[POSITION, VELOCITY]]
+        distances = ((gaps - gaps[:, :, latest, None]) ** 2).sum(axis=(0, 1))
+        earlier = np.flatnonzero(self.clocks < self.clocks[latest] - _ANOTHER_PASS_S)
+        if len(earlier):
+            twin = earlier[distances[earlier].argmin()]
+            self._twins[[latest, twin]] = twin, latest
+
     def add(self, sample: CleanSample) -> None:
         """Keep a sample. When full it replaces a similar one, so rare motion outlives routine."""
         slot = self.size
@@ -88,7 +105,7 @@ class ReplayBuffer:
         else:
             self.size += 1
         self._tables[:, :, slot] = sample.table
-        self._squared_z[:, slot] = 0.0
+        self._squared_z[:, slot], self._twins[slot] = 0.0, -1
         self._facts[:, slot] = sample[1:]
         self.added += 1
 

@@ -155,9 +155,16 @@ class TrainingSet:
         brisk = acceleration > quantile(acceleration, _BRISK_QUANTILE)
         if np.count_nonzero(brisk) >= _FEWEST_SAMPLES:
             cut_off[brisk] = max(cut_off[0], _CUT_OFF * _quiet(squared[brisk]))
-        ratio = squared / cut_off
+        ratio = np.minimum(squared, self._squared_from_twins()) / cut_off
         ratio = np.minimum(ratio, 1e4) * (1.0 - 0.9 * buffer.labelled_free)
         return buffer.sample_weights / (1.0 + ratio * ratio * ratio)
+
+    def _squared_from_twins(self) -> Array:
+        """An effort that comes again with the same motion is no touch, however it misfits. Left
+        out for that, it would never be learned, and would alarm on every pass."""
+        effort, twins = self.buffer.tables[EFFORT], self.buffer.twins
+        z = (effort - effort[:, twins]) / (self.noise.typical[:, None] + 1e-30)
+        return np.where(twins < 0, np.inf, 0.5 * _squared_scores(z * z))
 
     def precision(self, joint: int, tables: Singles, robust_weights: Array) -> Array:
         """The weight of each of these samples in a least-squares fit of this joint."""
@@ -215,5 +222,5 @@ def _quiet(squared: Array) -> float:
     return float(np.partition(squared, len(squared) // 4)[len(squared) // 4])
 
 
-def _squared_scores(squared_z: Singles) -> Array:
+def _squared_scores(squared_z: Singles | Array) -> Array:
     return squared_z.sum(axis=0, dtype=float) * min(1.0, 6 / len(squared_z))

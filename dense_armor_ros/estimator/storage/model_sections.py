@@ -93,6 +93,7 @@ BUFFER = Section(
         Field("sample_weights", F8, ("size",), low=0, high=1),
         Field("labelled_free", F8, ("size",), low=0, high=1),
         Field("clocks", F8, ("size",), "s"),
+        Field("twins", I8, ("size",), low=-1, below="size", optional=True),
     ),
 )
 BUFFER_SIZES = {"least_capacity": 100, "most_capacity": CAPACITY}

@@ -106,9 +106,10 @@ RIGID_DYNAMICS = Section(
 
 RIGID_REFIT = Section(
     "rigid_refit",
-    1,
-    "A rigid-body fit's round so far.",
+    2,
+    "A rigid-body fit's round so far, and whether it has ended the warm-up.",
     (
+        Field("vouches", BOOL),
         Field("learned_steps", I8, attribute="steps", low=0),
         Field("noise_joint", I8, low=-1, below="joints"),
         Field("step", I8, attribute="fit.step", low=0),

@@ -7,7 +7,8 @@ on its own against rival readings, by their marginal likelihood under the URDF's
 import numpy as np
 
 from ...sample import Array
-from ...signals.motion import EFFORT, SLIDING, VELOCITY, sliding_sign
+from ...signals.motion import EFFORT, SLIDING, STILL, VELOCITY, sliding_sign
+from ..noise import stuck_share
 from ..training_set import TrainingSet
 from .gains import root_of
 from .grips import GripLog
@@ -27,7 +28,9 @@ _DECISIVE, _DECISIVE_FOR_GAIN = 7.0, 20.0
 # This much counts against a reading in which gravity is the lesser part of the effort.
 _SLIGHT_GRAVITY = 12.0
 # A neighbour's friction is decisive once it accounts for this share of all the squared error.
-_MOSTLY = 0.5
+# That includes this share of the joint's own friction, which on one path anything can explain,
+# and all of it while the joint is stuck.
+_MOSTLY, _OWN_FRICTION = 0.5, 0.15
 # A rival whose squared misfit is this many times the noise explains nothing either.
 _MOST_MISFIT = 4.0
 
@@ -57,6 +60,7 @@ class Audit:
         grips: GripLog,
         own_std: Array,
         gain: float,
+        friction: float,
     ) -> None:
         """Judge one joint anew. Its `gain` is 0 unless it is given."""
         step, bodies = -(-data.buffer.size // _SAMPLES), slice(regressor.part.start)
@@ -95,13 +99,14 @@ class Audit:
         best, plain = costs.min(axis=1), costs[0].argmin()
         # Each further term takes up to three of the squared misfit by chance.
         further = _misfits(root * foreign, *shared)[0].min() + 3 * (foreign.shape[1] - OWN)
+        unsure = root[:, 0] * friction * (_OWN_FRICTION + stuck_share(stored[STILL, joint]))
         slight = abs(scales[plain]) * weight < 0.5 * size
         no_gravity = best[0] - best[1] + _SLIGHT_GRAVITY * slight
         explained = np.array([misfit[1].min(), further]) < _MOST_MISFIT * samples
         self.findings[:, joint] = (
             heavy * (no_gravity if explained[0] else -_DECISIVE),
             heavy * explained[1] * (best[:2].min() - best[2:].min(initial=best[0])),
-            explained[1] * (1.0 - further / (least + 1.0)),
+            explained[1] * (least - further) / (least + unsure @ unsure + 1.0),
             heavy * bool(gain) * (costs[1, -1] - best[1]),
         )
         if joint == len(torque) - 1:

@@ -40,6 +40,8 @@ class RigidBodyDynamics:
         """Those of them that the rigid-body model predicts as well as the learned one."""
         self.errors = np.zeros((2, joints))
         """The mean residual of the rigid-body and of the learned model, at their last fits."""
+        self.vouches = False
+        """Whether the rigid-body model has ended the warm-up."""
         self.steps = 0
         """Of the learned model in this round. At zero it is the other's turn."""
         self.noise_joint = -1

@@ -10,10 +10,10 @@ from ...sample import Array
 from ...signals.motion import EFFORT, POSITION
 from ..training_set import TrainingSet
 from .compensation import Compensation
-from .gains import Evidence, Scales, fit_scales, independent_share
+from .gains import Evidence, Scales, fit_scales, independent_share, with_base_like_shoulder
 from .grips import UNWEIGHED_KG
 from .reference import Reference
-from .terms import COULOMB, LOADED, OWN, STATIC, VISCOUS
+from .terms import COULOMB, LOADED, OWN, ROTOR, STATIC, VISCOUS
 
 # Of one slice, in products: 125 samples of a six-joint arm.
 _SLICE_WORK = 125 * 6 * 80**2
@@ -24,6 +24,7 @@ _KILOGRAM_WITHIN = 0.5, 2.0
 
 # Prior deviations of a joint's own terms, as shares of its root mean square effort.
 _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
+_LEAST_SIZE = 0.1  # Of the arm's effort.
 _VAGUE_SCALE = 3.0
 _LEAST_CARRIED = 0.1  # Of a joint's torque over all poses.
 _MAIN_JOINT, _MOSTLY = 0.25, 0.5
@@ -175,8 +176,10 @@ class RigidFit:
             return
         effort = data.buffer.tables[EFFORT].astype(float)
         size = np.sqrt((effort**2).mean(axis=1)) + 1e-12
-        # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
         self.own_std = size[:, None] * _OWN_STD
+        # A wrist that has hardly turned has shown nothing of its friction.
+        self.own_std[:, ROTOR:] += _LEAST_SIZE * data.arm_size[:, None] * _OWN_STD[ROTOR:]
+        # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
         vague = _VAGUE_SCALE * self._plausible_scale(size)
         evidence = (self._telling(data) + reference.witness).without_own_terms(self.own_std)
@@ -194,6 +197,7 @@ class RigidFit:
             reference.check_gains(fitted(prior, reference.free_scale)[0])
         before = reference.free_scale if reference.contradicted.any() else reference.scale
         scales, departure, covariance, shares = fitted(reference.with_given(prior), before)
+        scales = with_base_like_shoulder(scales, signs, regressor.arm.tree)
         reference.scale, reference.scale_std = scales.mean, scales.std
         self.inertias = mean + root @ departure
         self.inertia_covariance = root @ covariance @ root.T
@@ -223,8 +227,9 @@ class RigidFit:
         if self.leads and self.rounds % _ROUNDS_PER_AUDIT == 2 and data.movers().any():
             own_std = _OWN_STD * (data.effort_size[joint] + 1e-12)
             before, gain = reference.audit.weightless, reference.given_gains[joint]
+            friction = self.friction()[0][joint]
             reference.audit.examine(
-                joint, reference.regressor, data, reference.grips, own_std, gain
+                joint, reference.regressor, data, reference.grips, own_std, gain, friction
             )
             self.repeats *= before == reference.audit.weightless
             if reference.audit.weightless:

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ...sample import Array
+from .tree import Tree
 
 _ITERATIONS = 3
 _LONGEST_STEP = 0.3
@@ -23,6 +24,9 @@ _LOOSE = 10.0
 # Times the lack of fit. The noise scale is generous, and the scales themselves hide some of it.
 _OVERDISPERSION = 5.0
 _FEWEST_DEGREES = 2.0
+# The scales of an arm's first two joints differ by about this share. The efforts rule out another
+# unit if they put the first within this many times the second, and this many deviations of it.
+_ALIKE, _SAME_UNIT, _AGREEING = 0.3, 3.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,25 @@ def independent_share(
         shares = (degrees + _FEWEST_DEGREES) / (_OVERDISPERSION * misfit + _FEWEST_DEGREES)
         shares = np.minimum(shares, 1.0)
     return shares
+
+
+def with_base_like_shoulder(scales: Scales, signs: Array, tree: Tree) -> Scales:
+    """A base whose scale is unknown is taken to have about the drive of the shoulder.
+
+    It carries no weight, and at one reach the arm's inertia cannot be told from its rotor's.
+    """
+    turning = [body for body in tree.bodies[:2] if body.joint.kind != "prismatic"]
+    if len(turning) < 2:
+        return scales
+    base, shoulder = (body.driver[0] for body in turning)
+    mean, std = scales.mean.copy(), scales.std.copy()
+    like = signs[base] * abs(mean[shoulder])
+    doubt = np.hypot(_ALIKE * like, std[shoulder])
+    agree = abs(mean[base] - like) < _AGREEING * np.hypot(std[base], doubt)
+    if scales.known[shoulder] > scales.known[base] and agree and std[base] < _SAME_UNIT * abs(like):
+        share = std[base] ** 2 / (std[base] ** 2 + doubt**2)
+        mean[base], std[base] = mean[base] + share * (like - mean[base]), doubt * np.sqrt(share)
+    return Scales(mean, std)
 
 
 def fit_scales(

@@ -230,8 +230,16 @@ class UrdfStage:
         )
 
         for model in filter(self.serves, models):
-            enough = self.progress(model, parameters) >= 1.0
-            model.data.warm_up.done |= enough and self.adopt(model).extrapolates
+            self._vouch(model, parameters)
+
+    def _vouch(self, model: PayloadModel, parameters: Parameters) -> None:
+        """End a warm-up early. If the description then fails, the learned model needs the rest."""
+        dynamics, warm_up = self.adopt(model), model.data.warm_up
+        if dynamics.vouches and dynamics.fit.reference.rejected:
+            dynamics.vouches = False
+            warm_up.done = warm_up.progress(model.warm_up_s(parameters)) >= 1.0
+        elif not warm_up.done and dynamics.extrapolates:
+            warm_up.done = dynamics.vouches = self.progress(model, parameters) >= 1.0
 
     def progress(self, model: PayloadModel, parameters: Parameters) -> float:
         """The motion seen, over that which the rigid-body model needs. 0 if there is none."""
