@@ -143,3 +143,12 @@ def test_a_bad_setting_is_refused_and_changes_nothing(given, cause):
     with pytest.raises(InputError, match=cause):
         estimator.set_parameters(given)
     assert estimator.parameters["urdf.path"] == urdf_file() and estimator.urdf.description
+
+
+def test_a_description_that_fails_after_it_ended_the_warm_up_lets_that_go_on():
+    estimator = with_text(TEXT)
+    assert answers(estimator, untouched().between(0, 16))[-1].label == "free"
+    estimator.urdf.observer.reference.rejected = True
+    estimator.urdf.review(estimator.parameters)
+    assert estimator.warm_up < 1.0
+    assert answers(estimator, untouched().between(16, 16.2))[-1].status == "warming_up"
