@@ -1,18 +1,25 @@
 """Faults that only a simulated arm of the fleet shows."""
 
+from dataclasses import replace
+from functools import cache
 from importlib.metadata import distributions
 
+import numpy as np
 import pytest
 
 pytest.importorskip("mujoco")
 pytest.importorskip("pinocchio")
 
+from support.arms import Answers
+
 from dense_armor_ros.estimator import StateEstimator
+from dense_armor_ros.estimator.learning.weight import vertical_axis
 from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.replay import replay
 from dense_armor_ros.offline.scoring import summarise
 from dense_armor_ros.offline.training import train
 from tools.simulation.fleet import ARMS, Build, Trial, simulate, urdf_text, varied
+from tools.simulation.fleet.robot import Robot
 
 pytestmark = [
     pytest.mark.slow,
@@ -20,6 +27,8 @@ pytestmark = [
         not list(distributions(name="example-robot-data")), reason="needs example-robot-data"
     ),
 ]
+
+GEARED = Build(varied(ARMS["ur5"], 604), 604)
 
 
 def test_a_joint_that_turns_one_way_with_a_part_may_hold_its_friction_either_way():
@@ -58,3 +67,51 @@ def test_the_first_fit_of_a_second_payload_leaves_the_dead_band_finite():
     run = simulate(Trial(build, "program", minutes=0.3))
     levels = [estimator.update(sample).alarm_level for sample, _ in run]
     assert max(level.max() for level in levels if level is not None) < 100.0
+
+
+@cache
+def trained_on_program(build):
+    return train([simulate(Trial(build, "program", 1, minutes=3))]).snapshot()
+
+
+def pulled(run, newtons):
+    """From 5 s on, with the force that `newtons` gives for the first joint's angle."""
+    robot = Robot(GEARED)
+    torques = np.array([newtons(q[0]) @ robot.tool_at(q)[1][:3] for q in run.position])
+    shape = np.clip((run.time - 5.0) / 0.3, 0.0, 1.0)[:, None]
+    return replace(run, effort=run.effort - shape * torques / robot.nm_per_unit)
+
+
+@pytest.mark.parametrize(
+    ("urdf", "newtons", "learned"),
+    [
+        (False, lambda _: np.array([25.0, 0.0, 0.0]), False),
+        (False, lambda _: np.array([0.0, 0.0, -30.0]), True),
+        (True, lambda angle: 60.0 * np.array([np.cos(angle), np.sin(angle), 0.0]), False),
+        (True, lambda _: np.array([0.0, 0.0, -30.0]), True),
+    ],
+    ids=["sideways", "down", "along the arm, with a URDF", "down, with a URDF"],
+)
+def test_only_a_vertical_load_is_learned(urdf, newtons, learned):
+    estimator = StateEstimator.from_snapshot(trained_on_program(GEARED))
+    if urdf:
+        estimator.set_urdf(urdf_text(GEARED))
+    answers = Answers(estimator, pulled(simulate(Trial(GEARED, "program", 2, 1.2)), newtons))
+    assert answers.alarms("dynamics")
+    assert bool(answers.swaps()) == learned
+
+
+def test_a_new_part_is_learned_on_a_path_that_the_empty_tool_only_takes_the_other_way():
+    run = simulate(Trial(GEARED, "program", 2, 1.2))
+    run = replace(run, payloads=[name and "another" for name in run.payloads])
+    estimator = StateEstimator.from_snapshot(trained_on_program(GEARED))
+    Answers(estimator, run)
+    assert estimator.pipeline.arm.bank.models["another"].ready
+
+
+def test_the_base_is_the_vertical_axis_although_its_friction_passes_for_a_load():
+    estimator = StateEstimator.from_snapshot(
+        trained_on_program(Build(varied(ARMS["z1"], 608), 608))
+    )
+    models = estimator.pipeline.arm.bank.models.values()
+    assert [vertical_axis(model).joint for model in models] == [0, 0]

@@ -84,11 +84,15 @@ class ReplayBuffer:
         """The slot of the same motion on another pass, or -1."""
         return self._twins[: self.size]
 
+    def distances(self, table: Array | Singles) -> Array:
+        """Of each sample's pose and speed from this table's, squared."""
+        rows = [POSITION, VELOCITY]
+        return np.asarray(((self.tables[rows] - table[rows, :, None]) ** 2).sum(axis=(0, 1)), float)
+
     def pair_latest(self) -> None:
         """Make twins of the latest sample and the most similar one from an earlier pass."""
         latest = int(self.clocks.argmax())
-        gaps = self.tables[[POSITION, VELOCITY]]
-        distances = ((gaps - gaps[:, :, latest, None]) ** 2).sum(axis=(0, 1))
+        distances = self.distances(self.tables[:, :, latest])
         earlier = np.flatnonzero(self.clocks < self.clocks[latest] - _ANOTHER_PASS_S)
         if len(earlier):
             twin = earlier[distances[earlier].argmin()]
