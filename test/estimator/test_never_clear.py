@@ -56,6 +56,15 @@ def test_an_alarm_outlasts_another_model_or_none_until_the_arm_backs_away(interr
     assert not any(map(is_alarm, labels[-300:]))
 
 
+def test_a_payloads_name_does_not_end_an_alarm_that_a_cold_model_has_taken_over():
+    samples, estimator = clamped_then_backing_out(), trained()
+    for sample in samples[:480]:
+        estimator.update(sample)
+    estimator.reset()
+    labels = {estimator.update(replace(s, payload="box")).label for s in samples[500:900]}
+    assert labels == {"contact"}
+
+
 @pytest.mark.parametrize(("end", "label"), [(2.22, "free"), (9.0, "contact")])
 def test_a_push_that_is_let_go_just_before_the_arm_stands_ends_its_alarm(end, label):
     run = stretch(5, stops_at=2)

@@ -73,7 +73,9 @@ def vertical_axis(model: PayloadModel) -> Axis | None:
 
 
 def may_be_weight(model: PayloadModel, load: Array) -> bool:
-    """For a load that is seen on a standing arm."""
+    """For a load that is seen on a standing arm. A model that is still cold cannot tell."""
+    if not model.ready:
+        return False
     z, axis = load / model.data.noise.typical, vertical_axis(model)
     return axis is None or not _tells(z[axis.joint] ** 2, float(z @ z), _STANDING_AXIS_SHARE)
 
