@@ -95,13 +95,12 @@ class ResidualFeatures:
             )
         self.monitors.update(motion, residual, data, self.ready, expected or change.adapting)
 
-        fault = self.monitors.fault or change.mismatch or change.no_weight
+        fault = self.monitors.fault or change.mismatch or ("" if self.ready else change.no_weight)
         ready = self.ready and not generator.settling
         if ready and data.warm_up.provisional and generator.alert:
             ready = not self._may_be_first_move()
-        status = status_of(
-            ready, bool(fault), change.adapting, self.novel, self.dull, data.has_prior
-        )
+        adapting = change.adapting or bool(change.no_weight)
+        status = status_of(ready, bool(fault), adapting, self.novel, self.dull, data.has_prior)
         if status in (WARMING_UP, NO_DATA):
             self.load.pass_over(motion)
             reason = fault or bank.problem or _STILL_LEARNING

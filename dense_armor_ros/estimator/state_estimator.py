@@ -184,10 +184,12 @@ class StateEstimator:
 
     @property
     def notes(self) -> list[str]:
-        """What was concluded so far: an angle unit in doubt, brakes that held, and harmless
-        classes that were never taught."""
-        arm, untaught = self.pipeline.arm, self.untaught_harmless
-        found = (arm.angle_unit.note, arm.monitors.brakes.last_cause, untaught) if arm else ()
+        """What was concluded so far: an angle unit in doubt, brakes that held, a payload that is no
+        weight, and harmless classes that were never taught."""
+        if not (arm := self.pipeline.arm):
+            return []
+        no_weight, untaught = arm.learning.relearning.change.no_weight, self.untaught_harmless
+        found = arm.angle_unit.note, arm.monitors.brakes.last_cause, no_weight, untaught
         return [*filter(None, found)]
 
     @property

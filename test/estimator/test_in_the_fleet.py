@@ -74,11 +74,11 @@ def trained_on_program(build):
     return train([simulate(Trial(build, "program", 1, minutes=3))]).snapshot()
 
 
-def pulled(run, newtons):
-    """From 5 s on, with the force that `newtons` gives for the first joint's angle."""
+def pulled(run, newtons, start=5.0):
+    """With the force that `newtons` gives for the first joint's angle."""
     robot = Robot(GEARED)
     torques = np.array([newtons(q[0]) @ robot.tool_at(q)[1][:3] for q in run.position])
-    shape = np.clip((run.time - 5.0) / 0.3, 0.0, 1.0)[:, None]
+    shape = np.clip((run.time - start) / 0.3, 0.0, 1.0)[:, None]
     return replace(run, effort=run.effort - shape * torques / robot.nm_per_unit)
 
 
@@ -107,6 +107,19 @@ def test_a_new_part_is_learned_on_a_path_that_the_empty_tool_only_takes_the_othe
     estimator = StateEstimator.from_snapshot(trained_on_program(GEARED))
     Answers(estimator, run)
     assert estimator.pipeline.arm.bank.models["another"].ready
+
+
+def test_a_pull_that_begins_just_after_a_new_names_warm_up_is_never_clear():
+    run = simulate(Trial(GEARED, "program", 2, 1.7))
+    run = pulled(run, lambda _: np.array([0.0, 0.0, -30.0]))
+    run = pulled(run, lambda _: np.array([15.0, 25.0, 0.0]), start=13.0)
+    names = zip(run.payloads, run.time, strict=True)
+    run = replace(run, payloads=[f"{name}+" if time > 4.9 else name for name, time in names])
+    estimator = StateEstimator.from_snapshot(trained_on_program(GEARED))
+    estimator.set_urdf(urdf_text(GEARED))
+    late = Answers(estimator, run).during(20)
+    assert not [one.time for one in late if (one.label, one.status) == ("free", "ok")]
+    assert any("no weight explains" in note for note in estimator.notes)
 
 
 def test_the_base_is_the_vertical_axis_although_its_friction_passes_for_a_load():

@@ -64,9 +64,10 @@ class Learning:
             events = self._watch(motion, residual, ready, novel, clock, parameters)
         change = relearning.change
         unsettled = self._generator.settling or self._generator.causes.grips.handover_s
-        if status == NO_DATA or change.drift.raised or unsettled:
+        barred = status == NO_DATA or change.no_weight
+        if barred or change.drift.raised or unsettled:
             adaptation.gate.note_touch(clock)
-        if status == NO_DATA or not parameters["learning.enabled"]:
+        if barred or not parameters["learning.enabled"]:
             return events
         adaptation.note(motion, residual, alarmed, label, clock, parameters)
         if motion.tick_s:
@@ -95,8 +96,8 @@ class Learning:
         clock: float,
         parameters: Parameters,
     ) -> list[DriftEvent]:
+        self.relearning.check_new_payload(motion)
         if not ready:
-            self.relearning.check_new_payload(motion)
             return []
         events = self.relearning.update(motion, residual, clock, parameters)
         if events and events[-1].swapped:

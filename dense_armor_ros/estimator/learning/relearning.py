@@ -43,7 +43,9 @@ class Change:
         """The part of that in which the model in force left no residual to speak of."""
         self.failed = False
         self.weight: WeightCheck | None = None
-        """While another payload is learned."""
+        """While a replacement is learned."""
+        self.new_weight: WeightCheck | None = None
+        """While a new name's model is young."""
         self.no_weight = ""
         """Why a new name's load is not learned, or ""."""
 
@@ -88,17 +90,20 @@ class Relearning:
         self.change.stop_adapting()
 
     def check_new_payload(self, motion: MotionState) -> None:
-        """Take a tick of a name's warm-up. It starts again while the load is no weight."""
-        bank, change = self._bank, self.change
-        trusted = next((model for model in bank.models.values() if model.ready), None)
+        """Take a tick. While its load is no weight, a young model learns nothing, and one that is
+        still warming up starts again."""
+        bank, change, data = self._bank, self.change, self._bank.model.data
         # One that began beside the first model has as good a claim, and another part of the path.
-        later = bank.model.data.warm_up.needs_motion
-        if bank.model.ready or trusted is None or not (later and motion.moving):
+        if not (data.warm_up.needs_motion and (data.young or not bank.model.ready)):
+            change.new_weight, change.no_weight = None, ""
             return
+        if not motion.moving:
+            return
+        check = change.new_weight = change.new_weight or self._check_beside(motion)
         change.no_weight = ""
-        if not self._is_weight(change, trusted, motion):
-            if bank.model.data.warm_up.motion_s:
-                bank.models[bank.name] = trusted.fork(bank.model.data.buffer.capacity)
+        if check and not check.is_weight(motion, self._generator.free_effort):
+            if data.warm_up.motion_s and not bank.model.ready:
+                bank.models[bank.name] = check.trusted.fork(data.buffer.capacity)
                 bank.model.data.warm_up.needs_motion = True
             change.no_weight = (
                 f"no weight explains the load on the arm, so payload "
@@ -128,12 +133,16 @@ class Relearning:
             self._gate.break_off()
         return events
 
-    def _is_weight(self, change: Change, trusted: PayloadModel, motion: MotionState) -> bool:
-        """Take a tick of motion."""
-        free = self._generator.free_effort
-        change.weight = change.weight or WeightCheck(trusted)
-        correction = free.nuisance.correction(free.regressors)
-        return change.weight.is_weight(motion, correction, free.stuck_band)
+    def _check_beside(self, motion: MotionState) -> WeightCheck | None:
+        """Against the other payload that has best seen this motion."""
+
+        def doubt(model: PayloadModel) -> tuple[bool, float]:
+            distances = model.data.buffer.distances(motion.filtered)
+            return model.data.young, distances.min(initial=np.inf)
+
+        bank = self._bank
+        others = [one for one in bank.models.values() if one.ready and one is not bank.model]
+        return WeightCheck(min(others, key=doubt)) if others else None
 
     def _recall(
         self, change: Change, motion: MotionState, residual: Residual, unnamed: bool
@@ -178,7 +187,8 @@ class Relearning:
         if not motion.moving:
             return False
         trial, correction = change.background, free.nuisance.correction(free.regressors)
-        weight = self._is_weight(change, bank.model, motion) and not change.drift.dragged
+        change.weight = change.weight or WeightCheck(bank.model)
+        weight = change.weight.is_weight(motion, free) and not change.drift.dragged
         trial.learn(self._gate, clock, wanted=weight)
         if not (weight and trial.wins(bank.model, motion, correction, residual)):
             return False

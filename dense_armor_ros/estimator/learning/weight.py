@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..model.free_effort import FreeEffort
 from ..model.noise import assumed_friction
 from ..model.payload import PayloadModel
 from ..model.rigid.arm import GRAVITY
@@ -95,13 +96,13 @@ class WeightCheck:
         self.part_moments = np.zeros((9, 9))
         self.squared_score = 0.0
 
-    def is_weight(self, motion: MotionState, correction: Array, band: Array) -> bool:
-        """Take a tick, with the nuisance parameters' `correction` and the static friction."""
+    def is_weight(self, motion: MotionState, free: FreeEffort) -> bool:
+        """Take a tick of motion."""
         table, noise, gain = motion.filtered, self.trusted.data.noise, motion.tick_s / _WINDOW_S
         if not self.trusted.data.buffer.size:
             return True
-        residual, unit = self.trusted.residual(table) - correction, noise.typical * noise.tail
-        band = band + self._friction_error(table)
+        residual = self.trusted.residual(table) - free.nuisance.correction(free.regressors)
+        unit, band = noise.typical * noise.tail, free.stuck_band + self._friction_error(table)
         z = (residual - np.clip(residual, -band, band)) / unit
         # Both are evaluated, since they keep their sums.
         return all(
