@@ -128,3 +128,34 @@ def test_the_base_is_the_vertical_axis_although_its_friction_passes_for_a_load()
     )
     models = estimator.pipeline.arm.bank.models.values()
     assert [vertical_axis(model).joint for model in models] == [0, 0]
+
+
+def warnings_of(build, motion, tmp_path, gains=1.0, change=lambda effort: effort):
+    """Of training with the URDF, and with the true gains times `gains`."""
+    (path := tmp_path / "arm.urdf").write_text(urdf_text(build))
+    run, warnings = simulate(Trial(build, motion, minutes=3)), []
+    given = {"urdf.path": path, "urdf.effort_gains": (Robot(build).nm_per_unit * gains).tolist()}
+    estimator = train([replace(run, effort=change(run.effort))], given, warnings=warnings)
+    return " ".join(warnings + estimator.urdf.warnings)
+
+
+@pytest.mark.parametrize(
+    ("arm", "unit", "motion"),
+    [("panda", 601, "planner"), ("panda", 100, "program"), ("ur5", 104, "program")],
+)
+def test_a_wrist_that_tells_little_does_not_contradict_its_right_gain(arm, unit, motion, tmp_path):
+    assert warnings_of(Build(varied(ARMS[arm], unit), unit), motion, tmp_path) == ""
+
+
+def test_a_gain_that_is_far_off_is_contradicted_even_by_a_vague_estimate(tmp_path):
+    said = warnings_of(GEARED, "program", tmp_path, gains=np.repeat([1.0, 0.1], 3))
+    assert "contradict urdf.effort_gains" in said
+
+
+def test_a_differential_wrist_is_found_to_be_coupled(tmp_path):
+    mixing = np.eye(6)
+    mixing[3:5, 3:5] = [[0.5, 0.5], [-0.5, 0.5]]
+    build = Build(varied(ARMS["ur5"], 605), 605)
+    assert "coupled" in warnings_of(
+        build, "planner", tmp_path, change=lambda effort: effort @ mixing
+    )

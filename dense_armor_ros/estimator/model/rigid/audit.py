@@ -30,7 +30,7 @@ _SLIGHT_GRAVITY = 12.0
 # A neighbour's friction is decisive once it accounts for this share of all the squared error.
 # That includes this share of the joint's own friction, which on one path anything can explain,
 # and all of it while the joint is stuck.
-_MOSTLY, _OWN_FRICTION = 0.5, 0.15
+_TELLING_SHARE, _OWN_FRICTION = 0.25, 0.15
 # A rival whose squared misfit is this many times the noise explains nothing either.
 _MOST_MISFIT = 4.0
 
@@ -45,7 +45,7 @@ class Audit:
     def coupled(self) -> np.ndarray:
         """The joints whose effort has a neighbour's torque or friction in it."""
         torque, friction = np.maximum(self.findings[[_LINKED, _FOREIGN_FRICTION]], 0.0)
-        return torque / _DECISIVE + friction / _MOSTLY > 1.0
+        return torque / _DECISIVE + friction / _TELLING_SHARE > 1.0
 
     @property
     def misjudged(self) -> np.ndarray:

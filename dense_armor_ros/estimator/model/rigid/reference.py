@@ -22,7 +22,10 @@ _FAR_FROM_URDF = 7.5
 _GIVEN_WITHIN = 0.005
 _CALIBRATED_WITHIN = 0.015
 # A given gain is contradicted this many deviations from the estimate, whose own is at least this.
-_CONTRADICTING, _LEAST_DOUBT = 3.0, 0.1
+_CONTRADICTING, _LEAST_DOUBT = 3.0, 0.125
+# The estimate for a joint with under this share of the largest torque is vague beyond this share of
+# itself. A vague one may be this many times further off than it says.
+_LIGHT_SHARE, _LIGHT_KNOWN_WITHIN, _VAGUE_DOUBT = 0.25, 0.3, 3.0
 
 
 class Reference:
@@ -99,14 +102,21 @@ class Reference:
     def check_gains(self, free: Scales) -> None:
         """Compare the given gains with those estimated: all together, and each with the rest."""
         self.free_scale, self.free_std = free.mean, free.std
-        checked = free.known & (self.given_gains != 0.0)
-        self.contradicted = checked & (free.mean * self.given_gains < 0.0)
-        if checked.any():
-            errors = np.log(np.abs(free.mean * self.given_gains)[checked])
-            own = np.hypot(np.sqrt(free.own_doubt[checked]), _LEAST_DOUBT)
-            common = weighted_quantile(errors, own**-2.0, 0.5)
-            together = abs(common) > _CONTRADICTING * np.hypot(free.common_doubt, own.min() / 2)
-            self.contradicted[checked] |= together | (abs(errors - common) > _CONTRADICTING * own)
+        given, ratios = self.given_gains != 0.0, free.mean * self.given_gains
+        light = self.regressor.torque_nm < _LIGHT_SHARE * self.regressor.torque_nm.max()
+        vague = light & (free.std > _LIGHT_KNOWN_WITHIN * np.abs(free.mean))
+        common, known = 1.0, given & free.known & ~vague
+        self.contradicted = np.zeros_like(given)
+        if known.any():
+            precision = 1.0 / (free.own_doubt[known] + _LEAST_DOUBT**2)
+            common = weighted_quantile(np.abs(ratios[known]), precision, 0.5)
+            doubt = np.hypot(free.common_doubt, 0.5 / np.sqrt(precision.max()))
+            self.contradicted = known & (abs(np.log(common)) > _CONTRADICTING * doubt)
+        # An estimate that is too vague to give a force can still rule out a gain that is far off.
+        rough = _VAGUE_DOUBT * free.std * self.given_gains
+        own = np.where(known, np.sqrt(free.own_doubt) * common, rough)
+        own = np.hypot(own, _LEAST_DOUBT * common)
+        self.contradicted |= given & (np.abs(ratios - common) > _CONTRADICTING * own)
 
     def abdicate(self) -> None:
         """The leader is gone. Another takes over once it has seen enough."""
