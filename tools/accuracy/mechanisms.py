@@ -56,10 +56,6 @@ MECHANISMS = {
             "model.free_effort._LEAST_GROWTH": (1.0, 1.0, 0.5),
         },
     ),
-    "witness": Mechanism(
-        "Fits the URDF's gains and friction to a second payload too",
-        {"model.rigid.reference.Reference.hear": lambda *_: None},
-    ),
     "grips": Mechanism(
         "Excuses a weight while it changes hands", {"explain.grips.Grips.efforts": lambda *_: []}
     ),

@@ -70,17 +70,6 @@ AUDIT = Section(
     ),
 )
 
-WITNESS = Section(
-    "rigid_witness",
-    1,
-    "What another payload's samples say of the reference's weights.",
-    (
-        Field("samples", I8, attribute="witness_samples", low=0),
-        Field("information", F8, _SQUARE, attribute="witness.information"),
-        Field("pull", F8, _WEIGHTS, attribute="witness.pull"),
-    ),
-)
-
 COMPENSATION = Section(
     "compensation",
     1,
@@ -151,7 +140,6 @@ WEIGHING = Section(
 _FITTED = {
     "urdf/reference": REFERENCE,
     "urdf/audit": AUDIT,
-    "urdf/witness": WITNESS,
     "/rigid": RIGID_DYNAMICS,
     "/compensation": COMPENSATION,
 }
@@ -183,7 +171,6 @@ def urdf_parts(
     sizes["sample_rows"] = 2 * regressor.joints + 2
     yield "urdf/reference", REFERENCE, stage.observer.reference
     yield "urdf/audit", AUDIT, stage.observer.reference
-    yield "urdf/witness", WITNESS, stage.observer.reference
     yield "resume/weighing", WEIGHING, stage.observer
     for name, model in models.items():
         if stage.serves(model) or f"{name}/rigid" in stored:

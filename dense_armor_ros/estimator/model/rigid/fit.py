@@ -126,7 +126,7 @@ class RigidFit:
         elif step == slices:
             self._fit_shared(data)
         elif (joint := step - slices - 1) < len(self.weights):
-            self._fit_joint(joint, data)
+            self._fit_joint(joint)
         else:
             self._finish(data)
         return self.step == 0
@@ -169,7 +169,7 @@ class RigidFit:
     def _fit_shared(self, data: TrainingSet) -> None:
         reference, regressor = self.reference, self.reference.regressor
         if not self.leads and self.samples > 2 * reference.samples:
-            reference.elect(self)
+            reference.leader, reference.kg = self, self.kg
         if not self.leads:
             self.inertias, self.inertia_covariance = reference.weigh(self._telling(data))
             self.kg = reference.kg + self.inertias.item(regressor.tool.start)
@@ -182,7 +182,7 @@ class RigidFit:
         # A spring or a sensor's offset may be far larger than usual, if the efforts insist.
         self.own_std[:, :3] = np.hypot(self.own_std[:, :3], self.weights[:, STATIC])
         vague = _VAGUE_SCALE * self._plausible_scale(size)
-        evidence = (self._telling(data) + reference.witness).without_own_terms(self.own_std)
+        evidence = self._telling(data).without_own_terms(self.own_std)
         prior, signs = reference.scale_prior(vague), self.effort_signs()
         mean, root = regressor.mean, regressor.root
 
@@ -275,20 +275,16 @@ class RigidFit:
         prior[:-OWN, :-OWN] += covariance
         return mean, prior
 
-    def _fit_joint(self, joint: int, data: TrainingSet) -> None:
-        (mean, prior), witness = self._prior(joint), self.reference.witness
-        information, pull = self.information[joint], self.pull[joint]
-        if self.leads:
-            information, pull = information + witness.information[joint], pull + witness.pull[joint]
-        elif data.movers()[joint] and not data.replaces:
-            self.reference.hear(joint, information, pull, self.samples)
+    def _fit_joint(self, joint: int) -> None:
+        mean, prior = self._prior(joint)
+        information = self.information[joint]
         self.compensation.applies[joint] = self.reference.compensated
         # In units of the prior's deviations, so that the effort's unit cannot matter.
         std = np.sqrt(prior.diagonal()) + 1e-150
         units = np.outer(std, std)
         prior = prior / units
         gain, identity = prior @ (information * units), np.eye(len(mean))
-        pull = prior @ (std * (pull - information @ mean))
+        pull = prior @ (std * (self.pull[joint] - information @ mean))
         self.weights[joint] = mean + std * np.linalg.solve(identity + gain, pull)
         covariance = np.linalg.solve(identity + gain / _UNMODELLED, prior)
         self.covariance[joint] = 0.5 * (covariance + covariance.T) * units

@@ -36,9 +36,6 @@ class Evidence:
     information: Array
     pull: Array
 
-    def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.information + other.information, self.pull + other.pull)
-
     def weighted(self, shares: Array) -> "Evidence":
         """With each joint's samples counting this much."""
         return Evidence(self.information * shares[:, None, None], self.pull * shares[:, None])

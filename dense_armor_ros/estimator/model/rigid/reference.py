@@ -40,10 +40,6 @@ class Reference:
         """In the leader's last fit."""
         self.weights = np.zeros((joints, width))
         self.covariance = np.zeros((joints, width, width))
-        self.witness = Evidence(np.zeros((joints, width, width)), np.zeros((joints, width)))
-        """What another payload's samples say of the leader's weights. A program often goes one way
-        with a part and back without, and neither half alone can tell friction from an offset."""
-        self.witness_samples = 0
         self.kg = 0.0
         """The leader's load, beyond that of the first leader."""
         self.scale, self.scale_std = np.zeros(joints), np.ones(joints)
@@ -174,23 +170,10 @@ class Reference:
 
     def other_covariance(self, joint: int) -> Array:
         """Of another fit's weights about these, apart from its payload."""
-        return self.covariance[joint] + self._friction_change(joint)
-
-    def hear(self, joint: int, information: Array, pull: Array, samples: int) -> None:
-        """Take a joint's sums from another payload, unless the witness has seen far more."""
-        if samples < max(_SETTLED_SAMPLES, self.witness_samples / 2):
-            return
-        change, inertial = self._friction_change(joint), slice(self.regressor.inertial)
-        squared_scale = self.scale[joint] ** 2 + self.scale_std[joint] ** 2
-        change[inertial, inertial] = squared_scale * self.regressor.payload_covariance
-        both = np.linalg.solve(np.eye(len(pull)) + information @ change, np.c_[information, pull])
-        self.witness.information[joint] = 0.5 * (both[:, :-1] + both[:, :-1].T)
-        self.witness.pull[joint], self.witness_samples = both[:, -1], samples
-
-    def elect(self, leader: Any) -> None:
-        """Another fit leads from now on, which may have been the witness."""
-        self.leader, self.kg, self.witness_samples = leader, leader.kg, 0
-        self.witness.information[:] = self.witness.pull[:] = 0.0
+        weights = self.weights[joint]
+        change = np.zeros_like(weights)
+        change[FRICTION] = _FRICTION_CHANGE * np.abs(weights[FRICTION]).max()
+        return self.covariance[joint] + np.diag(change**2)
 
     def weigh(self, evidence: Evidence) -> tuple[Array, Array]:
         """What another fit's payload adds to the inertias, and the covariance of that."""
@@ -220,11 +203,6 @@ class Reference:
             total += weight * found.mean
         variance = np.divide(1.0, precision, out=np.zeros_like(total), where=precision > 0.0)
         self.calibrated_scale, self.calibrated_std = total * variance, np.sqrt(variance)
-
-    def _friction_change(self, joint: int) -> Array:
-        change = np.zeros_like(self.weights[joint])
-        change[FRICTION] = _FRICTION_CHANGE * np.abs(self.weights[joint, FRICTION]).max()
-        return np.diag(change**2)
 
     def _change(self, evidence: Evidence, weights: Array) -> Evidence:
         covariance = [self.other_covariance(joint) for joint in range(len(weights))]
