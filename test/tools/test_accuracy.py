@@ -18,7 +18,7 @@ from tools.accuracy.observer import Observer
 from tools.accuracy.outcome import Outcome, force_errors, outcome_of
 from tools.accuracy.room import weakened
 from tools.accuracy.selection import Selection
-from tools.accuracy.tables import table_of, totals
+from tools.accuracy.tables import changes, table_of, totals
 from tools.simulation.cell import urdf_text
 from tools.simulation.cell.streamed import Streamed, simulate_streamed
 from tools.simulation.files import write_recording
@@ -103,6 +103,19 @@ def test_columns_are_totalled_side_by_side_only_over_the_same_rows():
 def test_a_result_is_computed_once_for_each_key():
     numbers = iter(range(9))
     assert [cached(numbers.__next__, key) for key in "abab"] == [0, 1, 0, 1]
+
+
+def test_a_mechanism_is_listed_where_it_does_good_or_harm():
+    usual = Outcome(60, 60, false_stops=1, touches=2, delays_s=[0.1], clamps=1, clamps_held=1)
+    outcomes = {
+        "as it is": usual,
+        "later": replace(usual, delays_s=[0.2]),
+        "fewer stops": replace(usual, false_stops=0),
+        "missed": replace(usual, delays_s=[]),
+        "lost": replace(usual, clamps_held=0),
+    }
+    listed = changes({name: {"plain": one} for name, one in outcomes.items()})
+    assert list(listed) == ["as it is", "fewer stops", "missed", "lost"]
 
 
 @pytest.mark.parametrize("name", MECHANISMS)

@@ -27,7 +27,7 @@ from .mechanisms import MECHANISMS
 from .outcome import Outcome
 from .rows import REAL, SIMULATED, Row
 from .selection import DATA, Selection
-from .tables import Results, faults, force_remarks, pushes_table, remarks, table_of, totals
+from .tables import Results, changes, faults, force_remarks, pushes_table, remarks, table_of, totals
 
 Parts = list[str | Table]
 
@@ -145,7 +145,8 @@ def mechanism_tables(runner: Runner, jobs: Sequence[Job], columns: Sequence[str]
         for group, line in totals(runner.rows, results).items():
             lines.setdefault(group, {})[f"without {off[0]}" if off else "as it is"] = line
     legend = [f"- `{name}`: {mechanism.purpose}." for name, mechanism in MECHANISMS.items()]
-    return [*(table_of(*group, columns) for group in lines.items()), "\n".join(legend)]
+    tables = [table_of(group, changes(line), columns) for group, line in lines.items()]
+    return [*(table for table in tables if len(table.rows) > 1), "\n".join(legend)]
 
 
 def _what_is_measured(args: argparse.Namespace) -> Iterator[str]:

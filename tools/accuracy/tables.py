@@ -46,6 +46,18 @@ def totals(rows: Sequence[Row], results: Results) -> dict[str, Line]:
     return summed
 
 
+def changes(results: Results) -> Results:
+    """The first line, and those with other false stops, touches found or clamps held."""
+    counts = {
+        name: [(one.false_stops, len(one.delays_s), one.clamps_held) for one in line.values()]
+        for name, line in results.items()
+    }
+    first = next(iter(results))
+    return {
+        name: results[name] for name in counts if name == first or counts[name] != counts[first]
+    }
+
+
 def table_of(title: str, results: Results, columns: Sequence[str]) -> Table:
     lines = {name: line for name, line in results.items() if line}
     firsts = [next(iter(line.values())) for line in lines.values()]
