@@ -8,8 +8,8 @@ from ..intake.values import listing
 from ..sample import Array
 from ..signals.motion import EFFORT, MotionState
 from ..signals.residual import Residual
+from ..signals.score import ALERT_SCORE
 
-_FITS_SCORE = 6.0
 # An effort is off within this many noise scales of zero, plus these shares of what it should be
 # and of what it usually is.
 _OFF_Z, _OFF_SHARE, _OFF_USUAL = 3.0, 0.05, 0.02
@@ -35,7 +35,7 @@ class BrakeMonitor:
 
     def update(self, motion: MotionState, residual: Residual, usual: Array) -> None:
         """Called for every sample, since the fall of the efforts looks like an impact."""
-        if max(residual.contact_score, residual.collision_score, residual.rise) < _FITS_SCORE:
+        if max(residual.contact_score, residual.collision_score, residual.rise) < ALERT_SCORE:
             self.cause, self._misfit_s, self._held_s = "", 0.0, 0.0
             return
         self._misfit_s += motion.dt
