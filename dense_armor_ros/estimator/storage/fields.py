@@ -82,7 +82,7 @@ class Field:
             return None
         if not self.shape:
             return _SCALARS[self.type][0](value)
-        return list(value) if self.type == TEXT else np.array(value, self.type)
+        return list(map(str, value)) if self.type == TEXT else np.array(value, self.type)
 
     def write(self, owner: object, stored: Any) -> None:
         """An array that fits is filled in place, so that views of it stay valid."""

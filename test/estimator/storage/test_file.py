@@ -41,6 +41,14 @@ def test_a_saved_model_continues_identically(parameters, tmp_path):
     assert same(original.snapshot(), loaded.snapshot())
 
 
+def test_labels_from_a_numpy_array_survive_a_snapshot():
+    estimator, run = StateEstimator({"learning.warm_up_s": 5}), pushed(12, joints=3, rate_hz=64)
+    for (sample, _), label in zip(run, np.array(run.labels, str), strict=True):
+        estimator.update(sample, label)
+    copied = StateEstimator.from_snapshot(estimator.snapshot())
+    assert same(copied.snapshot(), estimator.snapshot())
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
 def test_a_copy_of_a_running_estimator_continues_identically(duplicate):
