@@ -282,11 +282,13 @@ class StateEstimator:
         if problem and self.intake.settled:
             return problem
         arm = self.pipeline.arm
-        return (
-            (arm.monitors.mismatch.problem or arm.learning.relearning.change.mismatch)
-            if arm
-            else ""
-        )
+        return (arm.monitors.mismatch.problem if arm else "") or self.unlearned_change
+
+    @property
+    def unlearned_change(self) -> str:
+        """The `mismatch` that a lasting load or change has ended as, or ""."""
+        arm = self.pipeline.arm
+        return arm.learning.relearning.change.mismatch if arm else ""
 
     @property
     def parameters(self) -> Mapping[str, Any]:

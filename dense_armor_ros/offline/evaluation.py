@@ -67,8 +67,10 @@ def evaluate(
         samples = progress(recording, f"replaying {recording.path.name}")
         skipped_before = estimator.intake.skipped.copy()
         replays.append(replay(estimator, samples, name, feeder, detailed, on_estimate))
-        # Joints that fall silent before the end only cost those samples.
-        if estimator.mismatch and not estimator.intake.missing:
+        # A load that stays, or joints that fall silent before the end, only cost those samples.
+        if estimator.unlearned_change:
+            warnings.append(f"{name}: {estimator.unlearned_change}")
+        elif estimator.mismatch and not estimator.intake.missing:
             raise InputError(f"{name}: does not fit the model: {estimator.mismatch}")
         warnings += recording.warnings
         skipped = estimator.intake.skipped - skipped_before

@@ -13,7 +13,7 @@ pytest.importorskip("pinocchio")
 from support.arms import Answers
 
 from dense_armor_ros.estimator import StateEstimator
-from dense_armor_ros.estimator.learning.weight import vertical_axis
+from dense_armor_ros.estimator.learning.roles import roles_of
 from dense_armor_ros.estimator.urdf import joint_fits
 from dense_armor_ros.offline.replay import replay
 from dense_armor_ros.offline.scoring import summarise
@@ -86,11 +86,12 @@ def pulled(run, newtons, start=5.0):
     ("urdf", "newtons", "learned"),
     [
         (False, lambda _: np.array([25.0, 0.0, 0.0]), False),
+        (False, lambda angle: 40.0 * np.array([np.cos(angle), np.sin(angle), 0.0]), False),
         (False, lambda _: np.array([0.0, 0.0, -30.0]), True),
         (True, lambda angle: 60.0 * np.array([np.cos(angle), np.sin(angle), 0.0]), False),
         (True, lambda _: np.array([0.0, 0.0, -30.0]), True),
     ],
-    ids=["sideways", "down", "along the arm, with a URDF", "down, with a URDF"],
+    ids=["sideways", "along the arm", "down", "along the arm, with a URDF", "down, with a URDF"],
 )
 def test_only_a_vertical_load_is_learned(urdf, newtons, learned):
     estimator = StateEstimator.from_snapshot(trained_on_program(GEARED))
@@ -99,6 +100,16 @@ def test_only_a_vertical_load_is_learned(urdf, newtons, learned):
     answers = Answers(estimator, pulled(simulate(Trial(GEARED, "program", 2, 1.2)), newtons))
     assert answers.alarms("dynamics")
     assert bool(answers.swaps()) == learned
+
+
+def test_a_heavier_tool_is_learned_by_its_inertia_where_a_spring_balances_the_shoulder():
+    arm = ARMS["panda"]
+    light = simulate(Trial(Build(arm), "planner", 1, 1.5))
+    heavy = simulate(Trial(Build(replace(arm, gripper_kg=2.5)), "planner", 2, 0.7))
+    spring = light.effort[:, 1].mean()
+    light.effort[:, 1] -= spring
+    heavy.effort[:, 1] -= spring
+    assert Answers(train([light]), heavy).swaps()
 
 
 def test_a_new_part_is_learned_on_a_path_that_the_empty_tool_only_takes_the_other_way():
@@ -127,7 +138,7 @@ def test_the_base_is_the_vertical_axis_although_its_friction_passes_for_a_load()
         trained_on_program(Build(varied(ARMS["z1"], 608), 608))
     )
     models = estimator.pipeline.arm.bank.models.values()
-    assert [vertical_axis(model).joint for model in models] == [0, 0]
+    assert [roles_of(model).axis.joint for model in models] == [0, 0]
 
 
 def warnings_of(build, motion, tmp_path, gains=1.0, change=lambda effort: effort):
@@ -150,6 +161,11 @@ def test_a_wrist_that_tells_little_does_not_contradict_its_right_gain(arm, unit,
 def test_a_gain_that_is_far_off_is_contradicted_even_by_a_vague_estimate(tmp_path):
     said = warnings_of(GEARED, "program", tmp_path, gains=np.repeat([1.0, 0.1], 3))
     assert "contradict urdf.effort_gains" in said
+
+
+def test_a_wrong_gain_that_a_program_lets_pass_for_a_spring_gives_no_forces(tmp_path):
+    build = Build(varied(ARMS["z1"], 701), 701)
+    assert "joint3" in warnings_of(build, "program", tmp_path, gains=[1, 1, 0.4, 1, 1, 1])
 
 
 def test_a_differential_wrist_is_found_to_be_coupled(tmp_path):

@@ -24,8 +24,8 @@ LONGEST_S = 120.0
 _ENOUGH_MOTION_S = 50.0
 _FITTING_SHARE = 0.3
 _FAILURE = (
-    "the dynamics have changed in a way that could not be relearned; check the mounting, the tool "
-    "and the driver's effort settings, or learn a new model (~/reset)"
+    "the dynamics have changed in a way that could not be relearned; check for a pull on the arm, "
+    "the mounting, the tool and the driver's effort settings, or learn a new model (~/reset)"
 )
 
 

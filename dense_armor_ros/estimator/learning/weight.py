@@ -1,9 +1,8 @@
 """Tells a weight from any other lasting load."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from ..model.dynamics import Prediction
 from ..model.free_effort import FreeEffort
 from ..model.noise import assumed_friction
 from ..model.payload import PayloadModel
@@ -12,19 +11,16 @@ from ..model.rigid.dynamics import RigidBodyDynamics
 from ..sample import Array
 from ..signals.motion import (
     ACCELERATION,
-    DAHL_STATE,
+    EFFORT,
     POSITION,
     SLIDING,
     SPEED,
     STANDING_RAD_S,
     MotionState,
 )
+from .roles import roles_of
 
-_POSES = 8
-# A vertical axis carries less than these shares of the arm's effort at rest, without its friction
-# and with it. So may a wrist, but that swings under this share of the most mass, in noise units.
-_UNLOADED_SHARES, _INERTIA_SHARE = (0.1, 0.3), 0.25
-_WINDOW_S = 6.0
+_WINDOW_S, _LONGEST_DOUBT_S = 6.0, 20.0
 # An axis that static friction holds tells this much less.
 _STUCK_SHARE = 0.15
 # A payload adds up to this share to a joint's friction.
@@ -38,83 +34,68 @@ _AXIS_SHARE, _STANDING_AXIS_SHARE, _SIDEWAYS_SHARE = 0.06, 0.15, 0.25
 _UNEXPLAINED_SHARE, _UNEXPLAINED_Z = 0.55, 8.5
 # A part whose centre is this far from the tool point costs its fit as much as this share would.
 _OFF_CENTRE_M, _OFF_CENTRE_SHARE = 0.1, 0.055
-
-
-class Axis(NamedTuple):
-    joint: int
-    load: float
-    """What it carries at rest beyond its friction, as a share of the arm's effort. A weight may
-    load it by as much."""
-
-
-def vertical_axis(model: PayloadModel) -> Axis | None:
-    """The joint that turns the whole arm, and on which gravity has no hold."""
-    data, noise = model.data, model.data.noise
-    tables = data.buffer.tables[:, :, :: max(data.buffer.size // _POSES, 1)]
-    if data.external or not data.buffer.size:
-        return None
-    poses = []
-    for table in tables.transpose(2, 0, 1).astype(float, "C"):
-        table[DAHL_STATE : SPEED + 1] = 0.0
-        at_rest, inertia = model.dynamics.predict(table), []
-        for unit in np.eye(len(data.arm_size)):
-            table[ACCELERATION] = unit
-            inertia.append(model.dynamics.predict(table).inertial @ unit)
-        poses.append(np.array([at_rest.effort, assumed_friction(noise, at_rest.friction), inertia]))
-    gravity, friction, swing = np.abs(poses).mean(axis=0)
-    relative = swing / (noise.sensor if noise.sensor.all() else noise.typical)
-    heavy = relative > _INERTIA_SHARE * relative.max()
-    # On a program, friction can pass for a standing load.
-    least, most = np.outer(_UNLOADED_SHARES, data.arm_size)
-    likely = heavy & (gravity < np.minimum(least + friction, most))
-    # A later joint that is nearly vertical swings as much, but carries more.
-    joint = int((likely * swing**2 / (gravity + noise.typical)).argmax())
-    load = max(gravity[joint] - friction[joint], 0.0) / data.arm_size[joint]
-    return Axis(joint, load) if likely[joint] else None
+# A weight adds to the shoulder's and the elbow's gravity in about one of these proportions, which
+# leaves less than this share of it, or this score.
+_PROPORTIONS = np.array([[1.5, 1.0], [1.2, 1.0], [1.0, 1.0], [1.0, 1.2], [1.0, 1.5]])
+_UNLIKE_SHARE, _UNLIKE_Z = 0.4, 1.5
+# Only a mass changes the inertia about the vertical axis by this share.
+_MORE_INERTIA = 0.15
 
 
 def may_be_weight(model: PayloadModel, load: Array) -> bool:
     """For a load that is seen on a standing arm. A model that is still cold cannot tell."""
     if not model.ready:
         return False
-    z, axis = load / model.data.noise.typical, vertical_axis(model)
+    z, axis = load / model.data.noise.typical, roles_of(model).axis
     return axis is None or not _tells(z[axis.joint] ** 2, float(z @ z), _STANDING_AXIS_SHARE)
 
 
 class WeightCheck:
-    """Fits a trusted model's residual by what a weight adds, and then by a sideways load as well.
-    The load is no weight if that explains more.
+    """Compares a trusted model's residual with what a weight adds.
 
     A weight puts no standing load on a vertical axis, and only adds to its inertia. With a URDF, it
-    is known what a mass in the tool and a level force add to every joint.
+    is known what a mass in the tool and a level force add to every joint. Without one, a weight
+    bears on the shoulder and the elbow much as the arm's own mass does, or shows by its inertia.
     """
 
     def __init__(self, trusted: PayloadModel) -> None:
         self.trusted = trusted
-        self.axis = vertical_axis(trusted)
+        self.axis, self.bearers = roles_of(trusted)
         self.axis_moments = np.zeros((5, 5))
         self.part_moments = np.zeros((9, 9))
+        self.bearer_moments = np.zeros((3, len(self.bearers)))
+        self.inertia_moments = np.zeros(2)
         self.squared_score = 0.0
+        self.doubt_s = 0.0
+        """A pull is like a weight on parts of a path, so it must fit for as long as it did not."""
 
     def is_weight(self, motion: MotionState, free: FreeEffort) -> bool:
         """Take a tick of motion."""
         table, noise, gain = motion.filtered, self.trusted.data.noise, motion.tick_s / _WINDOW_S
         if not self.trusted.data.buffer.size:
             return True
-        residual = self.trusted.residual(table) - free.nuisance.correction(free.regressors)
-        unit, band = noise.typical * noise.tail, free.stuck_band + self._friction_error(table)
+        dynamics = self.trusted.dynamics
+        prediction = dynamics.predict(table)
+        residual = table[EFFORT] - prediction.effort - free.nuisance.correction(free.regressors)
+        unit = noise.typical * noise.tail
+        band = free.stuck_band + self._friction_error(table, prediction)
+        if isinstance(dynamics, RigidBodyDynamics) and dynamics.extrapolates:
+            fits = self._fits_part(dynamics, table, residual, unit + band, gain)
+        else:
+            fits = self._is_like_gravity(prediction, residual, unit + band, gain)
+            fits |= self._adds_inertia(prediction.inertial / unit, residual / unit, gain)
         z = (residual - np.clip(residual, -band, band)) / unit
-        # Both are evaluated, since they keep their sums.
-        return all(
-            [self._spares_axis(table, z, gain), self._fits_part(table, residual, unit + band, gain)]
-        )
+        fits &= self._spares_axis(table, z, gain)
+        step_s = -motion.tick_s if fits else motion.tick_s
+        self.doubt_s = min(max(self.doubt_s + step_s, 0.0), _LONGEST_DOUBT_S)
+        return not self.doubt_s
 
-    def _friction_error(self, table: Array) -> Array:
+    def _friction_error(self, table: Array, prediction: Prediction) -> Array:
         """The model knows friction only the way that it saw each joint slide here. A part is often
         carried one way, and the empty tool back."""
         data = self.trusted.data
         seen = data.buffer.tables[SLIDING, :, data.buffer.distances(table).argmin()]
-        friction = assumed_friction(data.noise, self.trusted.dynamics.predict(table).friction)
+        friction = assumed_friction(data.noise, prediction.friction)
         return friction * np.clip(np.abs(table[SLIDING] - seen), _MORE_FRICTION, 1.0)
 
     def _spares_axis(self, table: Array, z: Array, gain: float) -> bool:
@@ -129,10 +110,28 @@ class WeightCheck:
         standing, seen = _explained(moments, 4) - _explained(moments, 1), moments[1, 1]
         return not _tells(standing / seen, self.squared_score / seen, _AXIS_SHARE + load)
 
-    def _fits_part(self, table: Array, residual: Array, unit: Array, gain: float) -> bool:
-        dynamics = self.trusted.dynamics
-        if not (isinstance(dynamics, RigidBodyDynamics) and dynamics.extrapolates):
+    def _is_like_gravity(self, free: Prediction, residual: Array, unit: Array, gain: float) -> bool:
+        if not self.bearers:
             return True
+        gravity = free.effort - free.dry - free.viscous - free.inertial
+        own, load = (np.array([gravity, residual]) / unit)[:, self.bearers]
+        moments = self.bearer_moments
+        moments += gain * (np.array([own**2, own * load, load**2]) - moments)
+        explained = (_PROPORTIONS @ moments[1]) ** 2 / (_PROPORTIONS**2 @ moments[0] + _RIDGE)
+        whole = moments[2].sum()
+        return bool(whole - explained.max() < max(_UNLIKE_Z**2, _UNLIKE_SHARE**2 * whole))
+
+    def _adds_inertia(self, inertial: Array, residual: Array, gain: float) -> bool:
+        if self.axis is None:
+            return False
+        own, load = inertial[self.axis.joint], residual[self.axis.joint]
+        self.inertia_moments += gain * (own * np.array([own, load]) - self.inertia_moments)
+        square, product = self.inertia_moments.tolist()
+        return bool(abs(product) > _MORE_INERTIA * (square + 1.0))
+
+    def _fits_part(
+        self, dynamics: RigidBodyDynamics, table: Array, residual: Array, unit: Array, gain: float
+    ) -> bool:
         part = dynamics.predict_rigid(table, np.zeros(4), 0.0)[1] * [1.0, *[_OFF_CENTRE_M] * 3]
         rows = np.column_stack([part, _level_forces(dynamics, table[POSITION]), residual])
         rows *= (dynamics.rigid / unit)[:, None]

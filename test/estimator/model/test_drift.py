@@ -5,6 +5,8 @@ from support.arms import Answers, pushed, same, trained
 from dense_armor_ros.estimator import StateEstimator
 from dense_armor_ros.estimator.learning.background import MOST_NOISE
 from dense_armor_ros.estimator.model.noise import MOST_PEAK
+from dense_armor_ros.offline.evaluation import evaluate
+from dense_armor_ros.recordings import Recording
 from tools.analytic_arm import stretch
 
 pytestmark = pytest.mark.slow
@@ -183,3 +185,14 @@ def test_an_offset_on_the_vertical_axis_is_no_weight_and_stays_an_alarm():
     answers = Answers(trained(), run)
     assert answers.alarms("dynamics") and not answers.swaps()
     assert answers.share("contact", 4) > 0.98
+
+
+def test_an_offset_on_the_shoulder_alone_is_never_clear_and_is_scored_with_a_warning(tmp_path):
+    run = stretch(170)
+    run.effort[run.time > 3, 1] += 10.0
+    estimator, said = trained(), []
+    recording = Recording(tmp_path / "pulled.csv", lambda: iter(run))
+    result = evaluate(estimator, [recording], on_estimate=said.append)
+    assert not [one for one in said if one.time > 4 and (one.label, one.status) == ("free", "ok")]
+    assert "check for a pull" in estimator.mismatch
+    assert f"{recording.path}: {estimator.mismatch}" in result.warnings
