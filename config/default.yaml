@@ -182,6 +182,9 @@
     # for all. Empty or 0: estimated against gravity. (list of number, -1e+09 to 1e+09)
     # urdf.effort_gains: []
 
+    # Joints that a spring balances. Their gains must be given, and are not checked. (list of text)
+    # urdf.spring_joints: []
+
     # Motion to see before labels are given, with a URDF that fits. (number, 1 to 3600)
     # urdf.warm_up_s: 11.0
 

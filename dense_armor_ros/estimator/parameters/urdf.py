@@ -38,6 +38,12 @@ URDF = (
         item=float,
     ),
     Parameter(
+        "urdf.spring_joints",
+        (),
+        "Joints that a spring balances. Their gains must be given, and are not checked.",
+        item=str,
+    ),
+    Parameter(
         "urdf.warm_up_s",
         11.0,  # Less may miss part of a cycle, whose moves then alarm.
         "Motion to see before labels are given, with a URDF that fits.",

@@ -59,14 +59,16 @@ REFERENCE = Section(
 
 AUDIT = Section(
     "rigid_audit",
-    1,
-    "The evidence that the efforts lack gravity, are coupled, or contradict the given gains.",
+    2,
+    "The evidence that the efforts lack gravity, are coupled or sprung, or contradict given gains.",
     (
         Field("findings", F8, (FINDINGS, "joints"), attribute="audit.findings"),
         Field("weightless", BOOL, attribute="audit.weightless"),
         Field("free_scale", F8, J, "effort per N·m"),
         Field("free_std", F8, J, "effort per N·m", low=0),
         Field("contradicted", BOOL, J),
+        Field("sprung", BOOL, J),
+        Field("spring_joints", BOOL, J),
     ),
 )
 

@@ -135,7 +135,10 @@ class RigidBodyDynamics:
         fit, reference, (rigid, learned) = self.fit, self.fit.reference, self.errors[:, joint]
         learned *= 1 + _FLEXIBILITY_SAMPLES / fit.samples
         if learned:
-            sound = reference.regressor.arm.tree.described[joint] and not fit.sprung(joint, data)
+            sprung = fit.sprung(joint, data)
+            if fit.leads:
+                reference.sprung[joint] = sprung
+            sound = reference.described[joint] and not sprung
             beyond = rigid - _FRICTION_ERROR * abs(fit.friction()[0][joint])
             self.fits[joint] = sound and beyond <= _LIMITS[int(self.fits[joint])] * learned
         as_good = not learned or rigid <= _LIMITS[int(self.rigid[joint])] * learned

@@ -27,7 +27,9 @@ _OWN_STD = np.array([0.05, 0.03, 0.03, 0.3, 1.0, 0.3, 1.0, 1.0, 0.1, 0.1])
 _LEAST_SIZE = 0.1  # Of the arm's effort.
 _VAGUE_SCALE = 3.0
 _LEAST_CARRIED = 0.1  # Of a joint's torque over all poses.
-_MAIN_JOINT, _MOSTLY = 0.25, 0.5
+_MAIN_JOINT = 0.25
+# Cables and offsets hold up less than this share of a main joint's effort, or of half the arm's.
+_SPRING_SHARE = 0.3
 _TYPICAL_RAD_S = 0.3
 _TELLING_FRICTION = 4.0
 # The independent samples that a joint is worth if it has never turned.
@@ -236,14 +238,15 @@ class RigidFit:
                 reference.contradicted = reference.audit.misjudged
 
     def sprung(self, joint: int, data: TrainingSet) -> bool:
-        """Whether a main joint's effort is mostly put down to a spring, and not to the masses."""
+        """Whether much of a main joint's effort is put down to a spring, and not to the masses."""
         torque_nm, tables = self.reference.regressor.torque_nm, data.buffer.tables[:, joint]
         minor = torque_nm[joint] < _MAIN_JOINT * torque_nm.max()
         if minor or self.reference.compensated or not data.movers().any():
             return False
         offset, sine, cosine = self.weights[joint, STATIC].tolist()
         spring = offset + sine * np.sin(tables[POSITION]) + cosine * np.cos(tables[POSITION])
-        return bool(np.abs(spring).mean() > _MOSTLY * np.abs(tables[EFFORT]).mean())
+        effort = max(np.abs(tables[EFFORT]).mean(), 0.5 * data.arm_size[joint])
+        return bool(np.abs(spring).mean() > _SPRING_SHARE * effort)
 
     def effort_signs(self) -> Array:
         """Friction opposes the motion, so where it is clear it tells the sign of the effort."""

@@ -52,4 +52,11 @@ def _finding(reference: Reference, joints: Sequence[str]) -> str:
             f"{', '.join(f'{gain:.3g} for {name}' for name, gain in found)}; correct them, or "
             "leave them out to have them estimated"
         )
+    if reference.unexplained.any():
+        return (
+            "the URDF's masses leave a standing torque on "
+            f"{', '.join(compress(joints, reference.unexplained))}: a wrong gain or a linkage "
+            "would, and if a spring balances the joint, give its gain and list it in "
+            "urdf.spring_joints"
+        )
     return ""

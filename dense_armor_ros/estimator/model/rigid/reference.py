@@ -51,6 +51,10 @@ class Reference:
         """As they are estimated without the given gains, to check those."""
         self.contradicted = np.zeros(joints, bool)
         """The given gains that the efforts rule out. No given gain is used then."""
+        self.sprung = np.zeros(joints, bool)
+        """The joints that need a spring to fit. On one path, a linkage or a wrong gain does too."""
+        self.spring_joints = np.zeros(joints, bool)
+        """Those of `urdf.spring_joints` whose gain is given. It is taken on trust."""
         self.audit = Audit(joints)
         self.departure = 0.0
         """How far the inertias are from the URDF's, in prior deviations."""
@@ -91,14 +95,20 @@ class Reference:
         return self.given_gains * (not self.contradicted.any())
 
     @property
+    def unexplained(self) -> np.ndarray:
+        """The joints with a standing torque that neither the URDF nor the user accounts for."""
+        return self.sprung & ~self.spring_joints
+
+    @property
     def gives_forces(self) -> bool:
-        doubtful = self.rejected or self.contradicted.any()
+        doubtful = self.rejected or self.contradicted.any() or self.unexplained.any()
         return bool(not doubtful and self.samples and self.scales.known.any())
 
     def check_gains(self, free: Scales) -> None:
         """Compare the given gains with those estimated: all together, and each with the rest."""
         self.free_scale, self.free_std = free.mean, free.std
-        given, ratios = self.given_gains != 0.0, free.mean * self.given_gains
+        given = (self.given_gains != 0.0) & ~self.spring_joints
+        ratios = free.mean * self.given_gains
         light = self.regressor.torque_nm < _LIGHT_SHARE * self.regressor.torque_nm.max()
         vague = light & (free.std > _LIGHT_KNOWN_WITHIN * np.abs(free.mean))
         common, known = 1.0, given & free.known & ~vague

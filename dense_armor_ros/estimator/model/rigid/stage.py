@@ -89,9 +89,13 @@ class UrdfStage:
             return
         reference, gains = self.observer.reference, parameters["urdf.effort_gains"]
         given = np.broadcast_to(gains or 0.0, len(self.joints))
-        changed = changed or (given != reference.given_gains).any()
+        springs = self._spring_joints(parameters) & (given != 0.0)
+        changed |= (given != reference.given_gains).any() or (
+            springs != reference.spring_joints
+        ).any()
         if changed:
             reference.given_gains[:], reference.contradicted[:] = given, False
+            reference.spring_joints[:] = springs
         for model in models:
             if changed or not self.serves(model):
                 catch_up(self.adopt(model), model)
@@ -248,6 +252,12 @@ class UrdfStage:
         needed_s = parameters["urdf.warm_up_s"]
         all_s = sum(one.data.warm_up.motion_s for one in self.bank.models.values())
         return min(all_s / needed_s, model.data.warm_up.motion_s / min(_NEW_PAYLOAD_S, needed_s))
+
+    def _spring_joints(self, parameters: Parameters) -> np.ndarray:
+        names = parameters["urdf.spring_joints"]
+        if unknown := [name for name in names if name not in self.joints]:
+            self._warn(f"urdf.spring_joints names joints that are not measured: {unknown}")
+        return np.array([joint in names for joint in self.joints])
 
     def _complain(self, problem: str) -> None:
         if not self.problem:

@@ -29,6 +29,14 @@ def linked(run):
     return replace(run, effort=run.effort - np.outer(run.effort[:, 2], [0, 1, 0, 0, 0, 0]))
 
 
+def balanced(run):
+    """A spring takes over half of the shoulder's mean load."""
+    seen = untouched().between(0, 30)
+    amperes = 0.6 * seen.effort[:, 1].mean() / np.cos(seen.position[:, 1]).mean()
+    spring = np.outer(amperes * np.cos(run.position[:, 1]), [0, 1, 0, 0, 0, 0])
+    return replace(run, effort=run.effort - spring)
+
+
 def learned(change, parameters):
     warnings, seen = [], change(untouched().between(0, 30))
     estimator = train([seen], {"urdf.path": urdf_file(), **parameters}, False, warnings=warnings)
@@ -62,6 +70,18 @@ def test_efforts_that_fix_no_gain_still_detect_and_give_no_force(change, paramet
     assert len(warnings) == 1 and reason in warnings[0]
     last = during_the_push(estimator, change)[-1][0]
     assert (last.label, last.contact, last.sensitivity_n) == ("contact", None, None)
+
+
+def test_a_balanced_joint_gives_forces_only_once_it_is_listed(tmp_path):
+    learned(balanced, GAINS)[0].save(path := tmp_path / "m.npz")
+    estimator = StateEstimator.load(path)
+    last = during_the_push(estimator, balanced)[-1][0]
+    assert (last.label, last.contact) == ("contact", None)
+    assert "shoulder_lift_joint" in estimator.urdf.no_forces
+    estimator.set_parameters({"urdf.spring_joints": ["shoulder_lift_joint", "knee"]})
+    assert "knee" in estimator.urdf.warnings[-1]
+    last = during_the_push(estimator, balanced)[-1][0]
+    assert last.contact.newtons == pytest.approx(60, abs=10)
 
 
 @pytest.mark.parametrize("factors", [0.1, 2.0, [1, 1, 1.8, 1, 1, 1], [1, 1, -1, 1, 1, 1]])
