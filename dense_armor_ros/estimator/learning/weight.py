@@ -35,9 +35,9 @@ _UNEXPLAINED_SHARE, _UNEXPLAINED_Z = 0.55, 8.5
 # A part whose centre is this far from the tool point costs its fit as much as this share would.
 _OFF_CENTRE_M, _OFF_CENTRE_SHARE = 0.1, 0.055
 # A weight adds to the shoulder's and the elbow's gravity in about one of these proportions, which
-# leaves less than this share of it, or this score.
+# leaves less than this share of it, or this score. Their friction may change by about this share.
 _PROPORTIONS = np.array([[1.5, 1.0], [1.2, 1.0], [1.0, 1.0], [1.0, 1.2], [1.0, 1.5]])
-_UNLIKE_SHARE, _UNLIKE_Z = 0.4, 1.5
+_UNLIKE_SHARE, _UNLIKE_Z, _FRICTION_CHANGE = 0.4, 1.5, 0.3
 # Only a mass changes the inertia about the vertical axis by this share.
 _MORE_INERTIA = 0.15
 
@@ -63,7 +63,7 @@ class WeightCheck:
         self.axis, self.bearers = roles_of(trusted)
         self.axis_moments = np.zeros((5, 5))
         self.part_moments = np.zeros((9, 9))
-        self.bearer_moments = np.zeros((3, len(self.bearers)))
+        self.bearer_moments = np.zeros((3, 3, len(self.bearers)))
         self.inertia_moments = np.zeros(2)
         self.squared_score = 0.0
         self.doubt_s = 0.0
@@ -113,12 +113,14 @@ class WeightCheck:
     def _is_like_gravity(self, free: Prediction, residual: Array, unit: Array, gain: float) -> bool:
         if not self.bearers:
             return True
-        gravity = free.effort - free.dry - free.viscous - free.inertial
-        own, load = (np.array([gravity, residual]) / unit)[:, self.bearers]
-        moments = self.bearer_moments
-        moments += gain * (np.array([own**2, own * load, load**2]) - moments)
-        explained = (_PROPORTIONS @ moments[1]) ** 2 / (_PROPORTIONS**2 @ moments[0] + _RIDGE)
-        whole = moments[2].sum()
+        friction = free.dry + free.viscous
+        rows = np.array([friction, free.effort - friction - free.inertial, residual]) / unit
+        rows, moments = rows[:, self.bearers], self.bearer_moments
+        moments += gain * (rows[:, None] * rows - moments)
+        # What is left of gravity and the load once a change of friction has explained its part.
+        left = moments - moments[:, :1] * moments[0] / (moments[0, 0] + _FRICTION_CHANGE**-2)
+        explained = (_PROPORTIONS @ left[1, 2]) ** 2 / (_PROPORTIONS**2 @ left[1, 1] + _RIDGE)
+        whole = left[2, 2].sum()
         return bool(whole - explained.max() < max(_UNLIKE_Z**2, _UNLIKE_SHARE**2 * whole))
 
     def _adds_inertia(self, inertial: Array, residual: Array, gain: float) -> bool:
